@@ -1,0 +1,82 @@
+"""Books as JSON. The serializers describe them for the schema; plain functions write them."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_serializer
+from rest_framework import serializers
+
+from bookrec.api.base import Serializer
+from bookrec.cards import Card
+
+
+@extend_schema_serializer(component_name="Book")
+class BookShape(Serializer):
+    id = serializers.IntegerField()
+    title = serializers.CharField()
+    author = serializers.CharField(help_text="Empty if unknown.")
+    author_id = serializers.IntegerField(allow_null=True)
+    isbn = serializers.CharField(
+        allow_null=True, help_text="Of the most-read edition: an ISBN-10 wherever one exists."
+    )
+    year = serializers.IntegerField(allow_null=True)
+    series = serializers.CharField(allow_null=True)
+    volume = serializers.IntegerField(allow_null=True)
+    cover_url = serializers.URLField(
+        allow_null=True, help_text="Null unless the operator has switched publishers' covers on."
+    )
+    reader_count = serializers.IntegerField(help_text="With or without a score.")
+    rating_count = serializers.IntegerField()
+    rating_mean = serializers.FloatField(allow_null=True, help_text="From 1 to 10.")
+    my_score = serializers.IntegerField(allow_null=True)
+
+
+def book_json(card: Card, with_covers: bool) -> dict[str, Any]:
+    book, tally = card.book, card.tally
+    return {
+        "id": book.id,
+        "title": book.title,
+        "author": book.author_name,
+        "author_id": book.author_id,
+        "isbn": book.isbn or None,
+        "year": book.year,
+        "series": book.series or None,
+        "volume": book.volume,
+        "cover_url": book.cover_url if with_covers and book.cover_url else None,
+        "reader_count": tally.readers,
+        "rating_count": tally.scores,
+        "rating_mean": tally.mean and round(tally.mean, 3),
+        "my_score": card.my_score,
+    }
+
+
+@extend_schema_serializer(component_name="Edition")
+class EditionShape(Serializer):
+    isbn = serializers.CharField(source="code")
+    title = serializers.CharField()
+    year = serializers.IntegerField(allow_null=True)
+    publisher = serializers.CharField()
+
+
+@extend_schema_serializer(component_name="BookDetail")
+class BookDetailShape(BookShape):
+    description = serializers.CharField()
+    subjects = serializers.ListField(child=serializers.CharField())
+    histogram = serializers.ListField(
+        child=serializers.IntegerField(), help_text="How many gave each score from 1 to 10."
+    )
+    editions = EditionShape(many=True)
+
+
+@extend_schema_serializer(component_name="RankedBook")
+class RankedBookShape(Serializer):
+    book = BookShape()
+    score = serializers.FloatField(help_text="Comparable within one list only.")
+    reason = serializers.CharField()
+    basis = serializers.CharField(help_text="What the reason rests on, as one word.")
+
+
+def ranked_json(card: Card, with_covers: bool) -> dict[str, Any]:
+    assert card.entry is not None
+    _, score, reason, basis = card.entry
+    book = book_json(card, with_covers)
+    return {"book": book, "score": round(score, 5), "reason": reason, "basis": basis}

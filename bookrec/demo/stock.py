@@ -1,0 +1,47 @@
+"""Filling the demo site."""
+
+import sys
+from pathlib import Path
+
+import pandas as pd
+from django.db import transaction
+
+from bookrec.demo.simulation import READERS, simulate_ratings
+from catalog import bulk
+from catalog.books.models import Book
+from catalog.imports.books import import_books
+from catalog.imports.readers import ensure_readers
+from catalog.jobs.progress import Progress
+from catalog.ratings.models import Rating
+from catalog.readers.models import Source
+from catalog.search.indexing import reindex
+from recommender.console import rebuild_and_describe
+
+SOURCE = "demo"
+
+
+def read_catalog() -> pd.DataFrame:
+    path = Path(__file__).with_name("books.csv")
+    return pd.read_csv(path, dtype={"Title": "str", "Volume": "Int64"})
+
+
+def stock_demo() -> None:
+    if Source.objects.filter(name=SOURCE).exists():
+        return
+    print("Setting up the demo. This happens once.", file=sys.stderr)
+    books = read_catalog()
+    with transaction.atomic():
+        rows = books.rename(columns=str.lower).fillna({"series": ""})
+        import_books(rows.assign(code="", publisher="", cover_url=""), Progress())
+        book_ids = {(book.title, book.year): book.id for book in Book.objects.all()}
+        source = Source.objects.create(name=SOURCE, is_simulated=True)
+        reader_ids = ensure_readers(map(str, range(READERS)), source, public=True)
+        ids = [book_ids[each] for each in zip(books.Title, books.Year, strict=True)]
+        votes = [
+            (reader_ids[str(reader)], ids[book], score or None, 1, True)
+            for reader, book, score in simulate_ratings(books).to_numpy().tolist()
+        ]
+        with bulk.step():
+            bulk.insert(Rating, ["reader_id", "book_id", "score", "batch", "is_vote"], votes)
+    reindex()
+    rebuild_and_describe(only_if_changed=True)

@@ -1,0 +1,97 @@
+import json
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.core.management import BaseCommand, CommandError, CommandParser
+
+from catalog.imports import uploads
+from catalog.imports.forms import ImportOptionsForm
+from catalog.imports.limits import Refusal, check_file_count
+from catalog.imports.models import Import, discard_finished_uploads, import_payload
+from catalog.jobs.console import run_and_wait
+from catalog.site.setup import migrate
+from recommender.console import rebuild_and_describe
+
+
+class Command(BaseCommand):
+    help = "Import books, users and ratings from CSV files, folders or zips, and rebuild."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        helps = {
+            name: str(field.help_text) for name, field in ImportOptionsForm.base_fields.items()
+        }
+        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
+        parser.add_argument("--public-readers", action="store_true", help=helps["public_readers"])
+        parser.add_argument("--source", metavar="NAME", help=helps["source"])
+        parser.add_argument("--scale", metavar="N", help="What the ratings are out of.")
+        parser.add_argument("--json", action="store_true", help="Print the report as JSON.")
+        parser.add_argument(
+            "--no-rebuild", action="store_true", help="Leave the rebuild for later."
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        form = ImportOptionsForm(options)
+        if not form.is_valid():
+            raise CommandError(" ".join(f"--{name}: {why[0]}" for name, why in form.errors.items()))
+        migrate()
+        payload = _payload(options["paths"], form.cleaned_data)
+        try:
+            report = run_and_wait(Import.KIND, payload).result
+        finally:
+            discard_finished_uploads()
+        self.stderr.style_func = str
+        if options["json"]:
+            self.stdout.write(json.dumps({"files": report["files"]}))
+        else:
+            self.stdout.write("\n".join(map(_describe_file, report["files"])))
+        for remark in _remarks(report):
+            self.stderr.write(remark)
+        if not options["no_rebuild"]:
+            self.stderr.write(rebuild_and_describe(only_if_changed=True))
+
+
+def _payload(paths: list[Path], options: dict[str, Any]) -> dict[str, Any]:
+    found: list[Path] = []
+    optional: list[str] = []
+    for path in paths:
+        if not path.is_dir():
+            found.append(path)
+            continue
+        inside = [each for each in sorted(path.iterdir()) if each.is_file()]
+        tables = [each for each in inside if uploads.may_hold_table(each)]
+        maybe = [each for each in tables if each.suffix.lower() in uploads.MAYBE_TABLE_SUFFIXES]
+        zips = [each for each in inside if each.suffix.lower() == ".zip"]
+        if not tables and not zips:
+            raise CommandError(f"{path} holds no CSV file or zip.")
+        found += tables + zips
+        optional += map(str, maybe)
+    try:
+        check_file_count(len(found))
+        with ExitStack() as stack:
+            files = [File(stack.enter_context(path.open("rb"))) for path in found]
+            return import_payload(files, optional=optional, **options)
+    except OSError as error:
+        raise CommandError(f"Cannot read {error.filename}: {error.strerror}.") from None
+    except Refusal as refusal:
+        raise CommandError(str(refusal)) from None
+
+
+def _describe_file(file: dict[str, Any]) -> str:
+    return (
+        "{name}: {rows:,} rows of {kind}. {created:,} created, {updated:,} updated, "
+        "{unchanged:,} unchanged, {rejected:,} rejected."
+    ).format(**file)
+
+
+def _remarks(report: dict[str, Any]) -> list[str]:
+    remarks = [
+        "{name}: {rows:,} rejected, first on line {first_line}: {cause}.".format(**cause)
+        for cause in report["causes"]
+    ]
+    if path := report["rejected_path"]:
+        remarks.append(f"The rejected rows are in {default_storage.path(path)}")
+    return [*remarks, *report["notes"]]

@@ -1,0 +1,111 @@
+import os
+import signal
+import socket
+from http.client import HTTPConnection, HTTPException
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, CommandParser
+from django.db import connection
+
+import bookrec
+from bookrec.supervisor import Role, Supervisor
+from catalog.books.models import Book
+from catalog.site.setup import issue_setup_token, migrate
+
+EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+class Command(BaseCommand):
+    help = "Run the web server, a worker and the schedule, until stopped."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.allow_abbrev = False
+        parser.add_argument("--host", default="127.0.0.1", help="The address to listen on.")
+        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument(
+            "--demo", action="store_true", help="A separate site with books and simulated readers."
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        address, port = _free_address(options["host"], options["port"])
+        migrate()
+        if settings.DEMO:
+            # Imported here, since it brings pandas, which a real site's start need not wait for.
+            from bookrec.demo.stock import stock_demo
+
+            stock_demo()
+        host = EVERY_ADDRESS.get(address, options["host"])
+        greeting = _greeting(f"http://{_bracketed(host)}:{port}")
+        connection.close()
+        try:
+            with Supervisor(_roles(address, port), _environment(options["host"])) as supervisor:
+                while supervisor.keep_running(0.1 if greeting else 1):
+                    if greeting and _answers(host, port):
+                        self.stdout.write(greeting)
+                        self.stdout.flush()
+                        greeting = ""
+        except ChildProcessError as error:
+            raise CommandError(str(error)) from None
+        self.stdout.write("Stopped.")
+
+
+def _free_address(host: str, port: int) -> tuple[str, int]:
+    """The web server shares a port with any other that allows it, and so would not complain."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        with socket.create_server((host, port), family=family) as probe:
+            return probe.getsockname()[:2]  # type: ignore[no-any-return]
+    except (OSError, OverflowError) as error:
+        raise CommandError(f"Cannot listen on {host}:{port}: {error}. Try --port.") from None
+
+
+def _roles(address: str, port: int) -> list[Role]:
+    web = f"""granian bookrec.wsgi:application --interface wsgi --host {address} --port {port}
+        --workers {min(4, os.cpu_count() or 1)} --blocking-threads 16 --no-ws
+        --respawn-failed-workers --workers-kill-timeout 5 --log-level error"""
+    worker = "celery --app bookrec --quiet worker --beat --loglevel warning"
+    # SIGQUIT does not wait for a running job, which goes back to the queue instead.
+    return [
+        Role("web server", web.split(), signal.SIGTERM),
+        Role("worker", worker.split(), signal.SIGQUIT),
+    ]
+
+
+def _environment(host: str) -> dict[str, str]:
+    paths = [str(Path(bookrec.__file__).parent.parent), os.environ.get("PYTHONPATH")]
+    # Whoever listens on every address is reached under names that we cannot know.
+    hosts = os.environ.get("BOOKREC_ALLOWED_HOSTS") or (
+        "*" if host in EVERY_ADDRESS else _bracketed(host)
+    )
+    return os.environ | {
+        "PYTHONPATH": os.pathsep.join(filter(None, paths)),
+        "BOOKREC_ALLOWED_HOSTS": hosts,
+        "CELERY_SKIP_CHECKS": "1",
+    }
+
+
+def _bracketed(host: str) -> str:
+    return f"[{host}]" if ":" in host else host
+
+
+def _greeting(url: str) -> str:
+    lines = [f"bookrec is running at {url}/ (Ctrl-C stops it).", f"Data: {settings.DATA_DIR}"]
+    if token := issue_setup_token():
+        lines += ["Create the administrator with this one-time link:", f"  {url}/setup/{token}/"]
+    elif not Book.objects.exists():
+        lines.append(f"Import your books at {url}/admin/imports/import/add/")
+    return "\n".join(lines)
+
+
+def _answers(host: str, port: int) -> bool:
+    web = HTTPConnection(host, port, timeout=1)
+    try:
+        web.request("GET", "/healthz", headers={"Host": "localhost"})
+        return web.getresponse().status == 200
+    except (OSError, HTTPException):
+        return False
+    finally:
+        web.close()

@@ -1,0 +1,69 @@
+"""Keeping the site's processes running, and stopping them together."""
+
+import logging
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+STOP_SECONDS = 8
+# A process that cannot stay up this long will not be helped by starting it again.
+SHORTEST_LIFE_SECONDS = 5
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Role:
+    name: str
+    # Arguments to `python -m`.
+    module: Sequence[str]
+    stop_signal: signal.Signals
+    process: "subprocess.Popen[bytes]" = field(init=False)
+    started: float = field(init=False)
+
+    def start(self, env: Mapping[str, str]) -> None:
+        # -P: a folder named bookrec in the working directory must not stand in for this one.
+        command = [sys.executable, "-P", "-m", *self.module]
+        self.process = subprocess.Popen(command, env=env, stdin=subprocess.DEVNULL)
+        self.started = time.monotonic()
+
+
+class Supervisor:
+    def __init__(self, roles: Sequence[Role], env: Mapping[str, str]) -> None:
+        self._roles, self._env = roles, env
+        self._stopping = threading.Event()
+
+    def __enter__(self) -> "Supervisor":
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, lambda *_: self._stopping.set())
+        for role in self._roles:
+            role.start(self._env)
+        return self
+
+    def keep_running(self, seconds: float) -> bool:
+        """Wait, and restart what has died. False once the site has been told to stop."""
+        if self._stopping.wait(seconds):
+            return False
+        for role in self._roles:
+            if (status := role.process.poll()) is None:
+                continue
+            if status > 0 and time.monotonic() - role.started < SHORTEST_LIFE_SECONDS:
+                raise ChildProcessError(f"The {role.name} could not start.")
+            logger.warning("The %s stopped (status %s). Starting it again.", role.name, status)
+            role.start(self._env)
+        return True
+
+    def __exit__(self, *_: object) -> None:
+        for role in self._roles:
+            role.process.send_signal(role.stop_signal)
+        deadline = time.monotonic() + STOP_SECONDS
+        for role in self._roles:
+            try:
+                role.process.wait(max(0, deadline - time.monotonic()))
+            except subprocess.TimeoutExpired:
+                role.process.kill()
+                role.process.wait()

@@ -1,0 +1,60 @@
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.views import redirect_to_login
+from django.db.models import F
+from django.db.models.functions import Lower
+from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRedirect
+
+from bookrec.cards import deal
+from bookrec.web.requests import ReaderRequest, is_htmx, page_of, return_address
+from catalog.books.models import Book
+from catalog.ratings import writes
+from catalog.ratings.models import MAX_SCORE, Rating
+from catalog.readers.models import Reader
+from recommender.serving.current import Serving
+
+SCORES = {str(score): score for score in range(1, MAX_SCORE + 1)} | {"read": None}
+ORDERS = {
+    "recent": ("Recent", F("changed_at").desc()),
+    "best": ("Highest rated", F("score").desc(nulls_last=True)),
+    "title": ("Title", Lower("book__title").asc()),
+}
+
+
+@require_POST
+def rate(request: HttpRequest, book_id: int) -> HttpResponse:
+    book = get_object_or_404(Book, id=book_id)
+    back = return_address(request, book.get_absolute_url())
+    if not isinstance(request.user, Reader):
+        login = redirect_to_login(back)
+        return HttpResponseClientRedirect(login.url) if is_htmx(request) else login
+    choice = request.POST.get("score", "")
+    if choice == "clear":
+        writes.unrate(request.user, book)
+    elif choice in SCORES:
+        writes.rate(request.user, book, SCORES[choice])
+    else:
+        return HttpResponseBadRequest(f"A score is a whole number from 1 to {MAX_SCORE}.")
+    if not is_htmx(request):
+        return redirect(back)
+    context = {
+        "book": book,
+        "score": SCORES.get(choice),
+        "is_read": choice != "clear",
+        "back": back,
+    }
+    return render(request, "parts/stars.html", context)
+
+
+@login_required
+def my_books(request: ReaderRequest) -> HttpResponse:
+    order = request.GET.get("order", "")
+    order = order if order in ORDERS else "recent"
+    ratings = Rating.objects.of(request.user).order_by(ORDERS[order][1], "-id")
+    page = page_of(request, ratings.values_list("book", flat=True))
+    [cards] = deal(Serving.now(), request.user, Book.objects.in_order(list(page)))
+    orders = {key: label for key, (label, _) in ORDERS.items()}
+    context = {"page": page, "cards": cards, "order": order, "orders": orders}
+    return render(request, "pages/my_books.html", context)

@@ -1,0 +1,28 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from bookrec.cards import deal
+from bookrec.web.requests import page_of
+from catalog.books.models import Book
+from catalog.search.books import MAX_QUERY, MAX_RESULTS, search_books
+from recommender.serving.current import Serving
+
+SUGGESTIONS = 6
+
+
+def search(request: HttpRequest) -> HttpResponse:
+    query = _query(request)
+    page = page_of(request, search_books(query, MAX_RESULTS))
+    [cards] = deal(Serving.now(), request.user, Book.objects.in_order(list(page)))
+    context = {"query": query, "page": page, "cards": cards, "most": MAX_RESULTS}
+    return render(request, "pages/search.html", context)
+
+
+def suggest(request: HttpRequest) -> HttpResponse:
+    query = _query(request)
+    books = Book.objects.in_order(search_books(query, SUGGESTIONS))
+    return render(request, "parts/suggestions.html", {"query": query, "books": books})
+
+
+def _query(request: HttpRequest) -> str:
+    return request.GET.get("q", "")[:MAX_QUERY].strip()

@@ -1,0 +1,32 @@
+from django.contrib.auth import login
+from django.contrib.auth.forms import BaseUserCreationForm
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+
+from catalog.books.models import Book
+from catalog.readers.models import Reader
+from catalog.site.setup import create_first_administrator, is_setup_token
+
+
+class AdministratorForm(BaseUserCreationForm[Reader]):
+    class Meta:
+        model = Reader
+        fields = ["username"]
+
+
+@never_cache
+def setup(request: HttpRequest, token: str) -> HttpResponse:
+    if not is_setup_token(token):
+        raise Http404
+    form = AdministratorForm(request.POST or None)
+    form.fields["password1"].help_text = "At least 8 characters, and not a common password."
+    form.fields["password2"].help_text = ""
+    if not form.is_valid():
+        return render(request, "pages/setup.html", {"form": form})
+    username, password = form.cleaned_data["username"], form.cleaned_data["password1"]
+    administrator = create_first_administrator(token, username, password)
+    if administrator is None:
+        raise Http404
+    login(request, administrator)
+    return redirect("admin:index" if Book.objects.exists() else "admin:imports_import_add")

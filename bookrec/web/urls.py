@@ -1,0 +1,22 @@
+from allauth.account import views as allauth
+from django.urls import path
+
+from bookrec.web import account, books, home, popular, ratings, search, setup
+
+urlpatterns = [
+    path("", home.home, name="home"),
+    path("books/<int:book_id>/", books.book, name="book"),
+    path("books/<int:book_id>/rate/", ratings.rate, name="rate"),
+    path("authors/<int:author_id>/", books.author, name="author"),
+    path("popular/", popular.popular, name="popular"),
+    path("search/", search.search, name="search"),
+    path("search/suggest/", search.suggest, name="suggest"),
+    path("my-books/", ratings.my_books, name="my_books"),
+    path("account/", account.account, name="account"),
+    path("accounts/signup/", allauth.signup, name="account_signup"),
+    path("accounts/login/", allauth.login, name="account_login"),
+    path("accounts/logout/", allauth.logout, name="account_logout"),
+    path("accounts/inactive/", allauth.account_inactive, name="account_inactive"),
+    path("accounts/password/change/", account.change_password, name="account_change_password"),
+    path("setup/<str:token>/", setup.setup, name="setup"),
+]

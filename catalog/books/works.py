@@ -1,0 +1,169 @@
+"""Deciding which editions are one work, and what to call it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+from catalog.books.names import Name
+from catalog.books.titles import Title, series_key, title_key
+from catalog.text import words
+
+T = TypeVar("T")
+
+
+class Printing(NamedTuple):
+    """What one edition calls itself."""
+
+    title: Title
+    name: Name
+    # The edition's code, or "". Without an author, it is all that tells two books apart.
+    code: str
+
+
+class Work(NamedTuple):
+    # Positions in the list of printings.
+    members: list[int]
+    title: str
+    author: Name
+    series: str
+    volume: int | None
+
+
+def group_works(printings: Sequence[Printing]) -> Iterator[Work]:
+    """Partition the printings. Their order does not change the partition."""
+    printings = _lift_subtitles(printings)
+    namesakes = defaultdict(list)
+    for position, (title, name, code) in enumerate(printings):
+        namesakes[title.key, name.family or code].append(position)
+    for members in namesakes.values():
+        if len(members) == 1:
+            title, name, _ = printings[members[0]]
+            yield Work(members, title.full, name, title.series, title.volume)
+            continue
+        for same_author in _by_given_name(printings, members):
+            for named, same_subtitle in _by_subtitle(printings, same_author):
+                for number, same_number in _by_number(printings, same_subtitle):
+                    yield _describe(printings, same_number, named, number)
+
+
+def _lift_subtitles(printings: Sequence[Printing]) -> list[Printing]:
+    """ "The Lord of the Rings: The Two Towers" is "The Two Towers", if its author has that too."""
+    plain = {(title.key, name.family) for title, name, _ in printings if title.full == title.main}
+    lifted = list(printings)
+    for position, (title, name, code) in enumerate(printings):
+        if title.subtitle and name.family:
+            key = title_key(title.subtitle)
+            if key == title.key:
+                bare = title._replace(full=title.main, subtitle="")
+                lifted[position] = Printing(bare, name, code)
+            elif (key, name.family) in plain and not title.series:
+                volume = Title(title.subtitle, title.subtitle, key, "", title.main, title.number)
+                lifted[position] = Printing(volume, name, code)
+    return lifted
+
+
+def _split(members: list[int], key: Callable[[int], str]) -> dict[str, list[int]]:
+    groups = defaultdict(list)
+    for member in members:
+        groups[key(member)].append(member)
+    return groups
+
+
+def _by_given_name(printings: Sequence[Printing], members: list[int]) -> Iterable[list[int]]:
+    """James and Judith Wright are two poets. "J. Wright" or "Jud" joins one only if it is clear."""
+    spelled = {printings[member].name.given for member in members}
+    longest = [
+        given
+        for given in spelled
+        if not any(other != given and other.startswith(given) for other in spelled)
+    ]
+
+    def person(member: int) -> str:
+        given = printings[member].name.given
+        fits = [name for name in longest if name.startswith(given)]
+        return fits[0] if len(fits) == 1 else given
+
+    return _split(members, person).values()
+
+
+def _by_subtitle(
+    printings: Sequence[Printing], members: list[int]
+) -> Iterator[tuple[bool, list[int]]]:
+    """A subtitle names a volume if it has rivals, or is as short as "House Atreides"."""
+    spellings = {member: " ".join(_keywords(printings[member].title)) for member in members}
+    names: dict[str, str] = {"": ""}
+    for spelling in sorted(set(spellings.values()) - {""}, key=lambda text: (len(text), text)):
+        # Catalogs cut long subtitles short.
+        whole = (name for name in names.values() if name and f"{spelling} ".startswith(f"{name} "))
+        names[spelling] = next(whole, spelling)
+    has_rivals = len(set(names.values())) > 2
+    volumes = {
+        names[spellings[member]]
+        for member in members
+        if has_rivals or _surely_names_volume(printings[member].title)
+    }
+    groups = _split(members, lambda m: names[spellings[m]] * (names[spellings[m]] in volumes))
+    for name, group in groups.items():
+        yield bool(name), group
+
+
+def _keywords(title: Title) -> list[str]:
+    return [word for word in words(title.subtitle) if word not in ("the", "a", "and", "of")]
+
+
+def _surely_names_volume(title: Title) -> bool:
+    parts = words(title.subtitle)
+    is_terse = 0 < len(parts) <= 2 and parts[0] != "the"
+    return is_terse or (bool(title.series) and series_key(title.series) == series_key(title.main))
+
+
+def _by_number(
+    printings: Sequence[Printing], members: list[int]
+) -> Iterable[tuple[str, list[int]]]:
+    """Numbers tell volumes apart only within a series: one book can be in two publishers' lines."""
+    titles = {member: printings[member].title for member in members}
+    numbers = defaultdict(set)
+    for title in titles.values():
+        if title.number:
+            series = series_key(title.series)
+            numbers["" if series == series_key(title.main) else series].add(title.number)
+    has_parts = any(title.is_part for title in titles.values())
+    if not has_parts and all(len(found) == 1 for found in numbers.values()):
+        return [("", members)]
+    unnumbered = "1" if any("1" in found for found in numbers.values()) else ""
+    return _split(members, lambda member: titles[member].number or unnumbered).items()
+
+
+def _describe(printings: Sequence[Printing], members: list[int], named: bool, number: str) -> Work:
+    titles = [printings[member].title for member in members]
+    spellings = [title.full for title in titles]
+    if not named and not number and len(set(map(title_key, spellings))) > 1:
+        spellings = [title.main for title in titles]
+    title = best_spelling(spellings)
+    volumes = [each.volume for each in titles if each.volume is not None]
+    series = [each.series for each in titles if each.series and each.volume is not None]
+    series = series or [each.series for each in titles if each.series]
+    if number or named:
+        series = series or [each.main for each in titles]
+    if number and not any(each.is_part and each.full == title for each in titles):
+        title = f"{title} ({'Volume ' * bool(volumes)}{number})"
+    names = [printings[member].name for member in members]
+    key = commonest([name.key for name in names])
+    display = best_spelling([name.display for name in names if name.key == key])
+    return Work(
+        members,
+        title,
+        next(name for name in names if name.display == display),
+        best_spelling(series) if series else "",
+        commonest(sorted(volumes)) if volumes else None,
+    )
+
+
+def best_spelling(spellings: Iterable[str]) -> str:
+    """The commonest that is not in capitals; of those, one that kept its accents."""
+    counts = Counter(spellings)
+    return min(counts, key=lambda text: (text.isupper(), -counts[text], text.isascii(), text))
+
+
+def commonest(values: Iterable[T]) -> T:
+    return Counter(values).most_common(1)[0][0]

@@ -1,0 +1,102 @@
+"""Writing many rows at once, without keeping other writers waiting."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.models import Model
+
+from catalog.site.models import record_change
+
+CHUNK_ROWS = 10_000
+# SQLite has no queue of writers: they poll, and need a gap to find.
+PAUSE_SECONDS = 0.025
+
+Row = Sequence[Any]
+
+
+@contextmanager
+def step() -> Iterator[int]:
+    """One short transaction of a long job, then a turn for other writers. Gives its revision."""
+    started = time.monotonic()
+    with transaction.atomic():
+        yield record_change(bulk=True)
+    if connection.vendor == "sqlite":
+        time.sleep(min(PAUSE_SECONDS, time.monotonic() - started))
+
+
+@contextmanager
+def large_cache() -> Iterator[None]:
+    """Keep the indexes that a long job writes to in memory."""
+    if connection.vendor != "sqlite":
+        yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("PRAGMA cache_size=-200000")
+        # A checkpoint after each step would copy the same index pages again and again.
+        cursor.execute("PRAGMA wal_autocheckpoint=50000")
+        try:
+            yield
+        finally:
+            cursor.execute("PRAGMA cache_size=-2000")
+            cursor.execute("PRAGMA wal_autocheckpoint=1000")
+
+
+def insert(model: type[Model], columns: Sequence[str], rows: Iterable[Row]) -> None:
+    target = f"{_quote(model._meta.db_table)} ({', '.join(map(_quote, columns))})"
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        if connection.vendor == "postgresql":
+            with cursor.cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            marks = ", ".join(["%s"] * len(columns))
+            cursor.cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", list(rows))
+
+
+def update(model: type[Model], columns: Sequence[str], rows: Iterable[Row]) -> None:
+    """Each row holds the new values, and then the id."""
+    assignments = ", ".join(f"{_quote(column)} = %s" for column in columns)
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"UPDATE {_quote(model._meta.db_table)} SET {assignments} WHERE id = %s", list(rows)
+        )
+
+
+def update_in_steps(model: type[Model], columns: Sequence[str], rows: Sequence[Row]) -> None:
+    for start in range(0, len(rows), CHUNK_ROWS):
+        with step():
+            update(model, columns, rows[start : start + CHUNK_ROWS])
+
+
+def reserve_ids(model: type[Model], count: int) -> Sequence[int]:
+    """Ids that nobody else will be given, so that rows can refer to each other unwritten."""
+    table = model._meta.db_table
+    if not count:
+        return []
+    with transaction.atomic(), connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            cursor.execute(
+                "SELECT nextval((SELECT pg_get_serial_sequence(%s, 'id')::regclass))"
+                " FROM generate_series(1, %s)",
+                [table, count],
+            )
+            return [row[0] for row in cursor.fetchall()]
+        cursor.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = %s", [table])
+        last: int = cursor.fetchone()[0]
+        cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [table])
+        cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [table, last + count])
+        return range(last + 1, last + count + 1)
+
+
+def refresh_statistics() -> None:
+    """Without this, the query planner takes tables that were just filled to be empty."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            cursor.execute("ANALYZE")
+
+
+def _quote(name: str) -> str:
+    return connection.ops.quote_name(name)

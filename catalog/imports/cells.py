@@ -1,0 +1,89 @@
+"""Reading single cells. Each function raises ValueError, with the cause, to reject a row."""
+
+import math
+import re
+from datetime import date
+
+import ftfy
+
+from catalog.imports.limits import MAX_CELL
+from catalog.ratings.models import MAX_SCORE
+
+_NEEDS_REPAIR = re.compile(r"[^ -%'-~]")
+# Book-Crossing encoded accents twice and lost a byte on the way, which ftfy cannot guess.
+_LOST_BYTE = re.compile("Ã[\x83ƒ]?\\?(?:Ã[\x82‚])?Â")
+_SHARP_S = re.compile(r"(?<=[a-z\x80-\xbf])Ã\?")
+_FTFY = ftfy.TextFixerConfig(unescape_html=True, uncurl_quotes=False, explain=False)
+_YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
+_AMAZON_COVERS = "http://images.amazon.com/"
+_MISSING = {"", "null", "nan", "\\n"}
+
+
+def text(cell: str, longest: int = MAX_CELL) -> str:
+    if len(cell) > longest:
+        raise ValueError(f"a cell is longer than {longest:,} characters")
+    if _NEEDS_REPAIR.search(cell):
+        cell = ftfy.fix_text(_SHARP_S.sub("ÃŸ", _LOST_BYTE.sub("Ã", cell)), _FTFY)
+    if '\\"' in cell and cell.endswith('"'):
+        # Kaggle's copy turned `a \"b\" c` into `a \b\" c"`.
+        cell = cell[:-1].replace('\\"', '"').replace("\\", '"')
+    return " ".join(cell.split())
+
+
+def paragraphs(cell: str) -> str:
+    text(cell)
+    return "\n".join(text(line) for line in cell.strip().splitlines())
+
+
+def reader_id(cell: str) -> str:
+    if cell.isdecimal() and len(cell) <= 64:
+        return cell
+    cell = text(cell, 64)
+    if cell.lower() in _MISSING:
+        raise ValueError("no reader id")
+    if re.fullmatch(r"(?i)\d[.,]\d+e\+\d+", cell):
+        raise ValueError("a spreadsheet rounded the reader id to scientific notation")
+    return cell[:-2] if re.fullmatch(r"\d+[.,]0", cell) else cell
+
+
+def number(cell: str) -> float | None:
+    try:
+        value = float(cell.replace(",", "."))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
+
+
+def score(cell: str, scale: int) -> int:
+    """From 1 to 10, or 0 for "read, not scored"."""
+    value = number(cell)
+    if value is None:
+        raise ValueError("the rating is not a number" if cell.strip() else "no rating")
+    if not 0 <= value <= scale:
+        raise ValueError(f"the rating is outside 0 to {scale}")
+    return max(1, math.floor(value * MAX_SCORE / scale + 0.5)) if value else 0
+
+
+def year(cell: str) -> int | None:
+    found = _YEAR.search(re.sub(r"^(\d)[, .\xa0](\d{3})\b", r"\1\2", cell.strip()))
+    return int(found[0]) if found and 1000 <= int(found[0]) <= date.today().year + 1 else None
+
+
+def age(cell: str) -> int | None:
+    value = number(cell)
+    return int(value) if value is not None and 5 <= value <= 100 else None
+
+
+def volume(cell: str) -> int | None:
+    value = number(cell)
+    return int(value) if value is not None and value.is_integer() and 0 <= value < 10_000 else None
+
+
+def cover_url(cell: str) -> str:
+    cell = cell.strip()
+    if cell.startswith(_AMAZON_COVERS):
+        # That host has no valid certificate. This one serves the same paths.
+        cell = "https://images-na.ssl-images-amazon.com/" + cell[len(_AMAZON_COVERS) :]
+    elif cell.startswith("http://"):
+        cell = "https" + cell[4:]
+    return cell if cell.startswith("https://") and len(cell) < 1000 and cell.isprintable() else ""

@@ -1,0 +1,52 @@
+"""Running a job from a command, with or without a worker."""
+
+import time
+from typing import Any
+
+from django.core.management import CommandError
+from django.db.models.functions import Now
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+from catalog.jobs import queue
+from catalog.jobs.models import Job
+
+
+def run_and_wait(kind: str, payload: dict[str, Any]) -> Job:
+    """Run a job in this process, or follow the worker that claims it first."""
+    job = Job.objects.create(kind=kind, payload=payload)
+    console = Console(stderr=True, markup=False, highlight=False)
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task("", total=1)
+
+        def show(activity: str, share: float) -> None:
+            if not console.is_terminal and activity != bar.tasks[0].description:
+                console.print(activity)
+            bar.update(task, description=activity, completed=share)
+
+        try:
+            _see_through(job, show)
+        except KeyboardInterrupt:
+            Job.objects.filter(id=job.id).unfinished().update(
+                status=Job.Status.FAILED, error="Stopped by the operator.", finished_at=Now()
+            )
+            raise CommandError(
+                "Stopped. Run the command again to finish.", returncode=130
+            ) from None
+    if job.status == Job.Status.FAILED:
+        raise CommandError(job.error)
+    return job
+
+
+def _see_through(job: Job, show: queue.Watcher) -> None:
+    while True:
+        queue.requeue_expired()
+        queue.run(job.id, show)
+        job.refresh_from_db()
+        if job.is_finished:
+            return
+        show(job.activity or f"Waiting for another {job.kind} to end", job.progress)
+        time.sleep(0.2)

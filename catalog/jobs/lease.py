@@ -1,0 +1,78 @@
+"""Holding a job while it runs."""
+
+import logging
+import threading
+import time
+from datetime import timedelta
+from typing import Any
+
+from django.db import DatabaseError, IntegrityError, connection, transaction
+from django.db.models import F
+from django.db.models.functions import Now
+
+from catalog.jobs.models import Job
+
+DURATION = timedelta(seconds=30)
+RENEWAL_SECONDS = 5
+PROGRESS_SECONDS = 0.5
+
+logger = logging.getLogger(__name__)
+
+
+class LeaseLost(Exception):
+    """The job was given to another worker."""
+
+
+def claim(job_id: int) -> Job | None:
+    """Start a queued job, unless it is taken or another of its kind is running."""
+    try:
+        with transaction.atomic():
+            claimed = Job.objects.filter(id=job_id, status=Job.Status.QUEUED).update(
+                status=Job.Status.RUNNING,
+                attempts=F("attempts") + 1,
+                started_at=Now(),
+                leased_until=Now() + DURATION,
+            )
+            return Job.objects.get(id=job_id) if claimed else None
+    except IntegrityError:
+        return None
+
+
+class Lease:
+    """Renews a claimed job's lease, and saves its progress, from a thread of its own."""
+
+    def __init__(self, job: Job) -> None:
+        self._held = Job.objects.filter(id=job.id, status=Job.Status.RUNNING, attempts=job.attempts)
+        self._progress = ("", 0.0)
+        self._lost = False
+        self._released = threading.Event()
+        self._thread = threading.Thread(target=self._renew_until_released, daemon=True)
+        self._thread.start()
+
+    def report(self, activity: str, share: float) -> None:
+        if self._lost:
+            raise LeaseLost
+        self._progress = (activity[:300], share)
+
+    def release(self, status: Job.Status, **fields: Any) -> None:
+        self._released.set()
+        self._thread.join()
+        finished_at = None if status == Job.Status.QUEUED else Now()
+        self._held.update(
+            status=status, activity="", leased_until=None, finished_at=finished_at, **fields
+        )
+
+    def _renew_until_released(self) -> None:
+        saved, saved_at = self._progress, time.monotonic()
+        while not self._released.wait(PROGRESS_SECONDS):
+            if self._progress == saved and time.monotonic() - saved_at < RENEWAL_SECONDS:
+                continue
+            saved, saved_at = self._progress, time.monotonic()
+            try:
+                self._lost = not self._held.update(
+                    activity=saved[0], progress=saved[1], leased_until=Now() + DURATION
+                )
+            except DatabaseError as error:
+                logger.warning("Could not renew a job's lease: %s", error)
+                connection.close()
+        connection.close()

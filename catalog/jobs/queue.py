@@ -1,0 +1,106 @@
+"""Queueing, running and recovering jobs."""
+
+import logging
+from collections.abc import Callable
+from typing import Any
+
+from celery import current_app
+from django.conf import settings
+from django.core.cache import cache
+from django.db import transaction
+from django.db.models import Min
+from django.db.models.functions import Now
+from django.utils.module_loading import import_string
+from kombu.exceptions import KombuError
+
+from catalog.jobs.lease import Lease, LeaseLost, claim
+from catalog.jobs.models import Job
+from catalog.jobs.progress import Progress
+
+MAX_ATTEMPTS = 10
+WORKER_SILENCE_SECONDS = 20
+
+Handler = Callable[[Job, Progress], dict[str, Any]]
+Watcher = Callable[[str, float], None]
+
+logger = logging.getLogger(__name__)
+
+
+class JobError(Exception):
+    """A failure whose message is meant for the operator, and needs no traceback."""
+
+
+def enqueue(kind: str, payload: dict[str, Any]) -> Job:
+    job = Job.objects.create(kind=kind, payload=payload)
+    transaction.on_commit(lambda: _wake(job.id))
+    return job
+
+
+def enqueue_once(kind: str) -> Job:
+    """For work that reads the catalog as it finds it, so that one waiting job serves all."""
+    waiting = Job.objects.filter(kind=kind, status=Job.Status.QUEUED, payload={})
+    return waiting.first() or enqueue(kind, {})
+
+
+def run(job_id: int, watcher: Watcher | None = None) -> None:
+    """Run the job here, if it can be claimed."""
+    job = claim(job_id)
+    if job is None:
+        return
+    lease = Lease(job)
+
+    def report(activity: str, share: float) -> None:
+        lease.report(activity, share)
+        if watcher:
+            watcher(activity, share)
+
+    try:
+        handler: Handler = import_string(settings.JOB_HANDLERS[job.kind])
+        result = handler(job, Progress(report))
+    except JobError as error:
+        lease.release(Job.Status.FAILED, error=str(error))
+    except LeaseLost:
+        lease.release(Job.Status.QUEUED)
+    except Exception as error:
+        logger.exception("%s failed", job)
+        lease.release(Job.Status.FAILED, error=f"{type(error).__name__}: {error}")
+    except BaseException:
+        # The process is being stopped, which is no fault of the job's.
+        lease.release(Job.Status.QUEUED)
+        raise
+    else:
+        lease.release(Job.Status.DONE, result=result, progress=1)
+
+
+def requeue_expired() -> None:
+    expired = Job.objects.filter(status=Job.Status.RUNNING, leased_until__lt=Now())
+    if expired.exists():
+        expired.filter(attempts__gte=MAX_ATTEMPTS).update(
+            status=Job.Status.FAILED,
+            finished_at=Now(),
+            error=f"Its worker died {MAX_ATTEMPTS} times. The machine may be short of memory.",
+        )
+        expired.update(status=Job.Status.QUEUED, leased_until=None)
+
+
+def wake_waiting() -> None:
+    """Wake a worker for the oldest queued job of each kind that is not running."""
+    busy = Job.objects.filter(status=Job.Status.RUNNING).values("kind")
+    waiting = Job.objects.filter(status=Job.Status.QUEUED).exclude(kind__in=busy)
+    for oldest in waiting.values("kind").annotate(job_id=Min("id")):
+        _wake(oldest["job_id"])
+
+
+def note_worker_alive() -> None:
+    cache.set("worker-alive", True, WORKER_SILENCE_SECONDS)
+
+
+def worker_is_alive() -> bool:
+    return bool(cache.get("worker-alive"))
+
+
+def _wake(job_id: int) -> None:
+    try:
+        current_app.send_task("catalog.jobs.tasks.run_job", [job_id])
+    except KombuError as error:
+        logger.warning("The broker is unreachable, so job %s waits for a sweep: %s", job_id, error)

@@ -1,0 +1,42 @@
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth.admin import UserAdmin
+from django.contrib.auth.forms import AdminPasswordChangeForm
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from catalog.readers import writes
+from catalog.readers.models import Reader
+
+
+class SetPasswordForm(AdminPasswordChangeForm):  # type: ignore[type-arg]
+    def save(self, commit: bool = True) -> Reader:
+        usable = self.cleaned_data["set_usable_password"]
+        writes.set_password(self.user, self.cleaned_data["password1"] if usable else None)
+        return self.user  # type: ignore[no-any-return]
+
+
+@admin.register(Reader)
+class AccountAdmin(UserAdmin[Reader]):
+    """Site accounts only. Imported readers change through imports."""
+
+    change_password_form = SetPasswordForm
+    list_display = ["username", "visibility", "is_staff", "is_active", "joined_at"]
+    list_filter = ["is_staff", "is_active"]
+    search_fields = ["username"]
+    ordering = ["-id"]
+    readonly_fields = ["visibility", "joined_at", "last_login"]
+    fieldsets = [
+        (None, {"fields": ["username", "password", "visibility", "joined_at", "last_login"]}),
+        ("Permissions", {"fields": ["is_active", "is_staff", "is_superuser", "groups"]}),
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Reader]:
+        return Reader.objects.accounts()
+
+    def delete_model(self, request: HttpRequest, obj: Any) -> None:
+        writes.delete_readers(Reader.objects.filter(id=obj.id))
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Reader]) -> None:
+        writes.delete_readers(queryset)

@@ -1,0 +1,74 @@
+"""Searching: the latest snapshot, plus a small index in memory of the books changed since."""
+
+import re
+from functools import lru_cache
+from pathlib import Path
+from typing import cast
+
+import tantivy
+
+from catalog.books.models import Book
+from catalog.ratings.models import Rating
+from catalog.search.documents import SCHEMA, documents, write_index
+from catalog.search.indexing import MOST_RECENT_BOOKS
+from catalog.search.models import Snapshot
+from catalog.search.queries import attempts
+from catalog.text import words
+
+MAX_QUERY = 200
+MAX_RESULTS = 480
+_LOOKS_LIKE_CODE = re.compile(r"(?i)(isbn[-\d]*:?)?[\d\s-]{8,}x?|b[0-9a-z]{9}")
+
+
+def search_books(text: str, limit: int) -> list[int]:
+    """Ids, best first."""
+    text = text[:MAX_QUERY].strip()
+    if _LOOKS_LIKE_CODE.fullmatch(text) and (book := Book.objects.with_isbn(text).first()):
+        return [book.id]
+    parts = words(text)
+    if not parts:
+        return []
+    limit = min(limit, MAX_RESULTS)
+    snapshot = Snapshot.objects.last()
+    stored = _open(snapshot.path) if snapshot else None
+    recent = Book.objects.filter(revision__gt=snapshot.revision if snapshot and stored else -1)
+    changed = dict(recent.order_by("-revision").values_list("id", "revision")[:MOST_RECENT_BOOKS])
+    fresh = _index_in_memory(frozenset(changed.items())) if changed else None
+    for query in attempts(parts):
+        scores = _hits(stored, query, limit + len(changed))
+        scores = {book_id: score for book_id, score in scores.items() if book_id not in changed}
+        scores |= _hits(fresh, query, limit)
+        if scores:
+            return sorted(scores, key=lambda book_id: -scores[book_id])[:limit]
+    return []
+
+
+def _hits(searcher: tantivy.Searcher | None, query: tantivy.Query, limit: int) -> dict[int, float]:
+    if searcher is None:
+        return {}
+    hits = searcher.search(query, limit, count=False, weight_by_field="readers").hits
+    ids = searcher.fast_field_values("id", [address for _, address in hits])
+    return {cast(int, book_id): score for book_id, (score, _) in zip(ids, hits, strict=True)}
+
+
+def _open(path: Path) -> tantivy.Searcher | None:
+    try:
+        return _searcher(path)
+    except ValueError:
+        # Deleted. The schedule writes it again.
+        return None
+
+
+@lru_cache(maxsize=1)
+def _searcher(path: Path) -> tantivy.Searcher:
+    return tantivy.Index.open(str(path)).searcher()
+
+
+@lru_cache(maxsize=1)
+def _index_in_memory(revisions: frozenset[tuple[int, int]]) -> tantivy.Searcher:
+    ids = [book_id for book_id, _ in revisions]
+    index = tantivy.Index(SCHEMA)
+    readers = Rating.objects.filter(book__in=ids).reader_counts()
+    write_index(index, documents(Book.objects.filter(id__in=ids), readers))
+    index.reload()
+    return index.searcher()

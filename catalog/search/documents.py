@@ -1,0 +1,68 @@
+"""What the search index holds for a book."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+import tantivy
+from django.db.models import F, QuerySet
+
+from catalog.books.models import Book, Edition
+from catalog.text import words
+
+ARTICLES = ("the", "a", "an")
+
+
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    builder.add_integer_field("id", fast=True, indexed=True)
+    builder.add_integer_field("readers", fast=True)
+    # Text is folded before it gets here, in the same way as queries.
+    builder.add_text_field("words", tokenizer_name="whitespace", index_option="basic")
+    builder.add_text_field("other_words", tokenizer_name="whitespace", index_option="basic")
+    builder.add_text_field("title", tokenizer_name="raw", index_option="basic")
+    builder.add_text_field("author", tokenizer_name="raw", index_option="basic")
+    return builder.build()
+
+
+SCHEMA = _schema()
+
+
+def phrase(parts: list[str]) -> str:
+    """A whole title or name as one term."""
+    return "".join(parts[1:] if len(parts) > 1 and parts[0] in ARTICLES else parts)
+
+
+def documents(books: QuerySet[Book], readers: Mapping[int, int]) -> Iterator[tantivy.Document]:
+    other_titles = defaultdict(list)
+    editions = (
+        Edition.objects.filter(book__in=books) if books.query.where else Edition.objects.all()
+    )
+    for book_id, title in editions.exclude(title=F("book__title")).values_list("book", "title"):
+        other_titles[book_id].append(title)
+    authors: dict[str | None, tuple[str, str]] = {}
+    rows = books.values_list("id", "title", "author__name", "series", "subjects")
+    for book_id, title, author, series, subjects in rows:
+        if author not in authors:
+            parts = words(author or "")
+            initials = "".join(part for part in parts if len(part) == 1)
+            authors[author] = " ".join([*parts, initials]), phrase(parts)
+        title_words = words(title)
+        document = tantivy.Document()
+        document.add_integer("id", book_id)
+        document.add_integer("readers", readers.get(book_id, 0))
+        document.add_text("words", " ".join([*title_words, authors[author][0]]))
+        main_words = words(title.partition(":")[0]) if ":" in title else title_words
+        document.add_text("title", phrase(main_words))
+        document.add_text("author", authors[author][1])
+        if series or subjects or book_id in other_titles:
+            others = " ".join([series, subjects, *other_titles.get(book_id, ())])
+            document.add_text("other_words", " ".join(words(others)))
+        yield document
+
+
+def write_index(index: tantivy.Index, entries: Iterator[tantivy.Document]) -> None:
+    writer = index.writer(heap_size=100_000_000, num_threads=1)
+    for document in entries:
+        writer.add_document(document)
+    writer.commit()
+    writer.wait_merging_threads()

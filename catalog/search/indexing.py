@@ -1,0 +1,49 @@
+"""Writing a snapshot of the search index."""
+
+from datetime import timedelta
+from typing import Any
+
+import tantivy
+from django.utils import timezone
+
+from catalog import folders
+from catalog.books.models import Book
+from catalog.jobs.models import Job
+from catalog.jobs.progress import Progress
+from catalog.ratings.models import Rating
+from catalog.search.documents import SCHEMA, documents, write_index
+from catalog.search.models import FOLDER_KIND, Snapshot
+from catalog.site.models import Revision
+
+# Books changed since the snapshot are indexed by each web process, so they must stay few.
+MOST_RECENT_BOOKS = 1000
+# How long the reader counts that order the results may lag.
+LONGEST_LAG = timedelta(hours=6)
+
+
+def reindex() -> None:
+    revision = Revision.load().number
+    with folders.writing(FOLDER_KIND) as folder:
+        entries = documents(Book.objects.all(), Rating.objects.reader_counts())
+        write_index(tantivy.Index(SCHEMA, str(folder)), entries)
+        Snapshot.objects.create(folder=folder.name, revision=revision)
+    # The one before stays for requests that are about to open it.
+    for old in Snapshot.objects.order_by("-id")[2:]:
+        folders.remove(FOLDER_KIND, old.folder)
+        old.delete()
+
+
+def run_reindex(job: Job, progress: Progress) -> dict[str, Any]:
+    progress("Indexing for search")
+    reindex()
+    return {}
+
+
+def is_stale() -> bool:
+    snapshot = Snapshot.objects.last()
+    if snapshot is None or not (snapshot.path / "meta.json").exists():
+        return Book.objects.exists()
+    if snapshot.revision == Revision.load().number:
+        return False
+    recent = Book.objects.filter(revision__gt=snapshot.revision)[:MOST_RECENT_BOOKS].count()
+    return recent > MOST_RECENT_BOOKS // 4 or snapshot.created_at < timezone.now() - LONGEST_LAG

@@ -1,0 +1,71 @@
+"""From what a reader typed to a scored query.
+
+Scores are constants, not BM25, so that hits from different indexes can be compared.
+"""
+
+from collections.abc import Iterator
+
+from tantivy import Occur, Query
+
+from catalog.search.documents import SCHEMA, phrase
+
+MOST_WORDS = 12
+EXACT, PREFIX, ONE_TYPO, TWO_TYPOS = 1.0, 0.85, 0.45, 0.25
+# Words that only a series, a subject or an edition's own title has.
+ELSEWHERE = 0.7
+# For the whole query, on top of what its words earn.
+WHOLE_TITLE, WHOLE_AUTHOR, TITLE_START = 0.9, 0.7, 0.3
+
+
+def attempts(parts: list[str]) -> Iterator[Query]:
+    """Queries to try in turn, from every word matching to most of them."""
+    parts = parts[:MOST_WORDS]
+    clauses = [_word(part, is_last=at == len(parts) - 1) for at, part in enumerate(parts)]
+    bonus = (Occur.Should, Query.boost_query(_bonus(parts), len(parts)))
+    yield Query.boolean_query([*((Occur.Must, clause) for clause in clauses), bonus])
+    if len(parts) > 1:
+        joined = _word("".join(parts), is_last=True)
+        needed = max(1, len(parts) * 2 // 3)
+        most = Query.boolean_query([(Occur.Should, clause) for clause in clauses], needed)
+        either = Query.disjunction_max_query([most, Query.boost_query(joined, len(parts))])
+        yield Query.boolean_query([(Occur.Must, either), bonus])
+
+
+def _word(word: str, is_last: bool) -> Query:
+    ways = [_term("words", word, EXACT), _term("other_words", word, ELSEWHERE)]
+    if is_last:
+        ways.append(_near("words", word, 0, PREFIX, prefix=True))
+        ways.append(_near("other_words", word, 0, PREFIX * ELSEWHERE, prefix=True))
+    if word == "and":
+        # The title may have "&", which folding drops.
+        ways.append(Query.const_score_query(Query.all_query(), ONE_TYPO))
+    if len(word) >= 4 and not word.isdecimal():
+        ways.append(_near("words", word, 1, ONE_TYPO))
+        ways.append(_near("other_words", word, 1, ONE_TYPO * ELSEWHERE))
+        if is_last and len(word) >= 6:
+            ways.append(_near("words", word, 1, TWO_TYPOS, prefix=True))
+        if len(word) >= 8:
+            ways.append(_near("words", word, 2, TWO_TYPOS))
+    return Query.disjunction_max_query(ways)
+
+
+def _bonus(parts: list[str]) -> Query:
+    """For a book whose whole title or author was typed, before or after any other words."""
+    whole = phrase(parts)
+    ways = [_term("title", whole, WHOLE_TITLE), _term("author", whole, WHOLE_AUTHOR)]
+    ways.append(_near("title", whole, 0, TITLE_START, prefix=True))
+    if len(whole) >= 5:
+        ways.append(_near("title", whole, 1, WHOLE_TITLE * ONE_TYPO))
+    for cut in range(1, len(parts)):
+        for piece in (parts[:cut], parts[cut:]):
+            ways.append(_term("title", phrase(piece), WHOLE_TITLE * len(piece) / len(parts)))
+    return Query.disjunction_max_query(ways)
+
+
+def _term(field: str, text: str, score: float) -> Query:
+    return Query.const_score_query(Query.term_query(SCHEMA, field, text, "basic"), score)
+
+
+def _near(field: str, text: str, typos: int, score: float, prefix: bool = False) -> Query:
+    query = Query.fuzzy_term_query(SCHEMA, field, text, distance=typos, prefix=prefix)
+    return Query.const_score_query(query, score)

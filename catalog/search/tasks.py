@@ -1,0 +1,13 @@
+from celery import shared_task
+
+from catalog.jobs import queue
+from catalog.jobs.models import Job
+from catalog.search import indexing
+
+
+@shared_task
+def reindex_if_stale() -> None:
+    # An import ends by writing a snapshot itself.
+    busy = Job.objects.unfinished().filter(kind__in=["import", "reindex"]).exists()
+    if not busy and indexing.is_stale():
+        queue.enqueue_once("reindex")

@@ -1,0 +1,53 @@
+from django.db import models, transaction
+from django.db.models import F, Q
+
+
+class Site(models.Model):
+    """The operator's choices. There is one row."""
+
+    name = models.CharField(max_length=60, default="bookrec")
+    show_publisher_covers = models.BooleanField(
+        default=False,
+        help_text="Each cover is fetched from a third party, who learns what a reader looks at.",
+    )
+    setup_token_hash = models.CharField(max_length=64, blank=True, editable=False)
+
+    class Meta:
+        verbose_name = verbose_name_plural = "site settings"
+        constraints = [models.CheckConstraint(condition=Q(id=1), name="one_site")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @classmethod
+    def load(cls) -> "Site":
+        return cls.objects.filter(id=1).first() or cls(id=1)
+
+
+class Revision(models.Model):
+    """Counts changes to the catalog, so that what is derived from it can tell that it is stale."""
+
+    number = models.BigIntegerField(default=0)
+    last_bulk_change = models.BigIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.CheckConstraint(condition=Q(id=1), name="one_revision")]
+
+    def __str__(self) -> str:
+        return str(self.number)
+
+    @classmethod
+    def load(cls) -> "Revision":
+        return cls.objects.filter(id=1).first() or cls(id=1)
+
+
+def record_change(*, bulk: bool = False) -> int:
+    """Call inside the transaction that changes the catalog. Numbers follow the order of commits."""
+    changes = {"number": F("number") + 1}
+    if bulk:
+        changes["last_bulk_change"] = changes["number"]
+    with transaction.atomic(savepoint=False):
+        if not Revision.objects.update(**changes):
+            Revision.objects.get_or_create(id=1)
+            Revision.objects.update(**changes)
+        return Revision.load().number

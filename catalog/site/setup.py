@@ -1,0 +1,48 @@
+"""Bringing a new site to life: its tables, and its first administrator."""
+
+import hashlib
+import secrets
+
+from django.core.management import CommandError, call_command
+from django.db import OperationalError, connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+
+from catalog.readers.models import Reader
+from catalog.site.models import Site
+
+
+def migrate() -> None:
+    try:
+        executor = MigrationExecutor(connection)
+    except OperationalError as error:
+        raise CommandError(f"Cannot open the database: {error}") from None
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        call_command("migrate", verbosity=0, interactive=False)
+
+
+def issue_setup_token() -> str | None:
+    """A token that creates the first administrator, or None if there is one."""
+    if Reader.objects.administrators().exists():
+        return None
+    token = secrets.token_urlsafe(24)
+    Site.objects.update_or_create(id=1, defaults={"setup_token_hash": _hash(token)})
+    return token
+
+
+def is_setup_token(token: str) -> bool:
+    return (
+        Site.objects.filter(setup_token_hash=_hash(token)).exists()
+        and not Reader.objects.administrators().exists()
+    )
+
+
+@transaction.atomic
+def create_first_administrator(token: str, username: str, password: str) -> Reader | None:
+    """None if the token has been spent."""
+    if not Site.objects.filter(setup_token_hash=_hash(token)).update(setup_token_hash=""):
+        return None
+    return Reader.objects.create_superuser(username, password)
+
+
+def _hash(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()

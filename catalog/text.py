@@ -1,0 +1,32 @@
+"""Comparing text without regard to case, accents or punctuation."""
+
+import unicodedata
+
+_SPELLED_OUT = {"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i", "þ": "th", "+": "+"}
+
+
+class _Folding(dict[int, str | None]):
+    """A table for `str.translate` that fills itself as characters are met."""
+
+    def __missing__(self, point: int) -> str | None:
+        character = chr(point)
+        folded: str | None = character
+        if character in _SPELLED_OUT:
+            folded = _SPELLED_OUT[character]
+        elif character in "'’`" or 0x300 <= point <= 0x36F:
+            folded = None
+        elif unicodedata.category(character)[0] not in "LNM":
+            folded = " "
+        elif 0x3400 <= point <= 0x9FFF:
+            # Chinese and Japanese put no spaces between words.
+            folded = f" {character} "
+        self[point] = folded
+        return folded
+
+
+_FOLDING = _Folding()
+
+
+def words(text: str) -> list[str]:
+    """`"L'Étranger, 1942"` gives `["letranger", "1942"]`."""
+    return unicodedata.normalize("NFKD", text).casefold().translate(_FOLDING).split()

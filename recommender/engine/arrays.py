@@ -1,0 +1,70 @@
+"""Array types, and sparse rows that can be memory-mapped."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Bools = NDArray[np.bool_]
+Arrays = Mapping[str, NDArray[Any]]
+
+
+class Rows(NamedTuple):
+    """A CSR matrix as bare arrays. Unlike SciPy's, it opens without a copy or a check."""
+
+    indptr: Ints
+    indices: Ints
+    data: Floats
+
+    @classmethod
+    def of(cls, matrix: Any) -> "Rows":
+        matrix = matrix.tocsr()
+        return cls(matrix.indptr, matrix.indices, matrix.data.astype(np.float32, copy=False))
+
+    @classmethod
+    def load(cls, arrays: Arrays, name: str) -> "Rows":
+        return cls(*(arrays[f"{name}.{part}"] for part in cls._fields))
+
+    def named(self, name: str) -> Arrays:
+        return {f"{name}.{part}": array for part, array in self._asdict().items()}
+
+    def row(self, index: int) -> tuple[Ints, Floats]:
+        span = slice(self.indptr[index], self.indptr[index + 1])
+        return self.indices[span], self.data[span]
+
+    def gather(self, rows: Ints) -> tuple[Ints, Ints, Floats]:
+        """Every entry of these rows: its row's position in `rows`, its column and its value."""
+        starts = self.indptr[rows]
+        lengths = self.indptr[rows + 1] - starts
+        owners = np.repeat(np.arange(len(rows)), lengths)
+        at = np.arange(len(owners)) + (starts - (np.cumsum(lengths) - lengths))[owners]
+        return owners, self.indices[at], self.data[at]
+
+    def weighted_sum(self, rows: Ints, weights: Floats) -> tuple[Ints, Floats]:
+        """The columns, ascending, and values of `weights @ matrix[rows]`."""
+        owners, columns, values = self.gather(rows)
+        distinct, at = np.unique(columns, return_inverse=True)
+        return distinct, sum_by(at, values * weights[owners], len(distinct))
+
+
+def sum_by(groups: Ints, values: Floats, group_count: int) -> Floats:
+    return np.bincount(groups, values, group_count).astype(np.float64, copy=False)
+
+
+def positions(sorted_ids: Ints, ids: Ints) -> Ints:
+    """Where each id stands in `sorted_ids`, or -1."""
+    if not len(sorted_ids):
+        return np.full(len(ids), -1)
+    at = np.minimum(np.searchsorted(sorted_ids, ids), len(sorted_ids) - 1)
+    return np.where(sorted_ids[at] == ids, at, -1)
+
+
+def rank_within(groups: Ints) -> Ints:
+    """For each element, how many earlier ones are in its group."""
+    order = np.argsort(groups, kind="stable")
+    ranks = np.empty(len(groups), np.int64)
+    ranks[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
+    return ranks

@@ -1,0 +1,79 @@
+"""TF-IDF vectors of what the catalog says about each book."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.preprocessing import normalize
+
+from recommender.engine.arrays import Ints, Rows, rank_within
+
+# A common word lists only its best books, which bounds the cost of a look-up.
+BOOKS_PER_TERM = 400
+
+
+class Content(NamedTuple):
+    """One entry a book. Authors and series are numbered from 0, with -1 for none."""
+
+    authors: Ints
+    series: Ints
+    titles: Sequence[str]
+    subjects: Sequence[str]
+    descriptions: Sequence[str]
+
+
+class ContentIndex(NamedTuple):
+    terms_of_book: Rows
+    books_of_term: Rows
+    # The first term of each field, in the order of `Content`.
+    field_starts: Ints
+
+
+def index_content(content: Content, readers: Ints) -> ContentIndex:
+    words = {"stop_words": "english", "strip_accents": "unicode", "sublinear_tf": True}
+    labels = {"tokenizer": _labels, "token_pattern": None}
+    fields = [
+        0.8 * _one_hot(content.authors),
+        0.7 * _one_hot(content.series),
+        0.8 * _tfidf(content.titles, words),
+        0.8 * _tfidf(content.subjects, labels),
+        0.6 * _tfidf(content.descriptions, words),
+    ]
+    vectors = sp.hstack(fields, format="csr", dtype=np.float32)
+    if all(vectors.shape):
+        vectors = normalize(vectors, copy=False)
+    entries = vectors.tocoo()
+    order = np.argsort(-entries.data * np.log(2 + readers[entries.row]), kind="stable")
+    best = order[rank_within(entries.col[order]) < BOOKS_PER_TERM]
+    postings = sp.csr_array(
+        (entries.data[best], (entries.col[best], entries.row[best])), vectors.shape[::-1]
+    )
+    starts = np.cumsum([0, *(field.shape[1] for field in fields[:-1])])
+    return ContentIndex(Rows.of(vectors), Rows.of(postings), starts)
+
+
+def _labels(text: str) -> list[str]:
+    return [label.strip() for label in text.split(";") if label.strip()]
+
+
+def _one_hot(groups: Ints) -> Any:
+    books = np.flatnonzero(groups >= 0)
+    shape = (len(groups), int(groups.max(initial=-1)) + 1)
+    return sp.csr_array((np.ones(len(books), np.float32), (books, groups[books])), shape)
+
+
+def _tfidf(texts: Sequence[str], options: dict[str, Any]) -> Any:
+    present = np.flatnonzero([bool(text) for text in texts])
+    try:
+        vectors = (
+            TfidfVectorizer(dtype=np.float32, **options)
+            .fit_transform(texts[at] for at in present.tolist())
+            .tocoo()
+        )
+    except ValueError:
+        # Not one usable word.
+        return sp.csr_array((len(texts), 0), dtype=np.float32)
+    shape = (len(texts), vectors.shape[1])
+    return sp.csr_array((vectors.data, (present[vectors.row], vectors.col)), shape)

@@ -1,0 +1,173 @@
+"""Each book's nearest neighbours by cosine, without ever holding all pairs.
+
+    similarity(i, j) = sum over readers of x_ui * x_uj / (|x_i| * |x_j| + shrinkage)
+
+where x is a reader's interest in a book, times (1 + books read / damping) ** -0.5.
+"""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+import numba
+import numpy as np
+import scipy.sparse as sp
+
+from recommender.engine.arrays import Floats, Ints, Rows
+
+BLOCKS_PER_THREAD = 16
+
+
+@dataclass(frozen=True)
+class CosineOptions:
+    neighbours: int = 100
+    shrinkage: float = 10
+    # A reader of this many books counts half as much as a reader of one. None turns it off.
+    damping: float | None = 20
+    min_shared: int = 3
+    # Hidden readers count towards a pair only if at least this many of them share it.
+    min_hidden: int = 3
+
+
+def cosine_neighbours(
+    matrix: "sp.csr_array[Any, Any]",
+    options: CosineOptions,
+    hidden_readers: int = 0,
+    threads: int | None = None,
+) -> Rows:
+    """For a (readers, books) matrix, each book's neighbours, in no order.
+
+    The first `hidden_readers` rows are those of readers who are not public.
+    """
+    book_count = matrix.shape[1]
+    lengths = np.diff(matrix.indptr)
+    values = matrix.data.astype(np.float32)
+    if options.damping:
+        values *= np.repeat((1 + lengths / options.damping) ** -0.5, lengths).astype(np.float32)
+    norms = np.sqrt(np.bincount(matrix.indices, values**2, book_count)).astype(np.float32)
+
+    # Most books have too few readers to share enough of them with any other.
+    readers = np.bincount(matrix.indices, minlength=book_count)
+    kept = np.flatnonzero(readers >= options.min_shared)
+    # With the most-read books first, the busiest sums share the processor's cache.
+    kept = kept[np.argsort(-readers[kept], kind="stable")]
+    by_reader = sp.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)[:, kept]
+    by_book = by_reader.T.tocsr()
+    operands = (*_plain(by_book), *_plain(by_reader), norms[kept], hidden_readers)
+    limits = (options.neighbours, float(options.shrinkage), options.min_shared, options.min_hidden)
+
+    threads = threads or os.cpu_count() or 1
+    blocks = np.array_split(np.argsort(kept), threads * BLOCKS_PER_THREAD)
+    with ThreadPoolExecutor(threads) as pool:
+        parts = list(pool.map(lambda block: _neighbours_of(block, *operands, *limits), blocks))
+    sizes, indices, scores = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
+    indptr = np.zeros(book_count + 1, np.int64)
+    indptr[np.sort(kept) + 1] = sizes
+    return Rows(np.cumsum(indptr), kept.astype(np.int32)[indices], scores)
+
+
+def _plain(matrix: "sp.csr_array[Any, Any]") -> tuple[Ints, Ints, Floats]:
+    # One signature means one compilation, and unsigned indices spare a test for negatives.
+    return matrix.indptr.astype(np.uint64), matrix.indices.astype(np.uint32), matrix.data
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def _neighbours_of(
+    block: Ints,
+    book_starts: Ints,
+    book_readers: Ints,
+    book_values: Floats,
+    reader_starts: Ints,
+    reader_books: Ints,
+    reader_values: Floats,
+    norms: Floats,
+    hidden_readers: int,
+    neighbours: int,
+    shrinkage: float,
+    min_shared: int,
+    min_hidden: int,
+) -> tuple[Ints, Ints, Floats]:
+    dots = np.zeros(len(norms), np.float32)
+    shared = np.zeros(len(norms), np.int32)
+    met = np.empty(len(norms) + 1, np.uint32)
+    scores = np.empty(len(norms) + 1, np.float32)
+    sizes = np.zeros(len(block), np.int64)
+    out_books = np.empty(len(block) * min(neighbours, len(norms)), np.uint32)
+    out_scores = np.empty(len(out_books), np.float32)
+    written = 0
+    for position, book in enumerate(block):
+        count = 0
+        among_hidden = hidden_readers > 0
+        last = np.int64(book_starts[book + 1])
+        for entry in range(np.int64(book_starts[book]), last + 1):
+            if among_hidden and (entry == last or book_readers[entry] >= hidden_readers):
+                among_hidden = False
+                count = _forget_small_groups(met, count, dots, shared, min_hidden)
+            if entry == last:
+                break
+            reader, value = book_readers[entry], book_values[entry]
+            for at in range(reader_starts[reader], reader_starts[reader + 1]):
+                other = reader_books[at]
+                met[count] = other
+                count += shared[other] == 0
+                shared[other] += 1
+                dots[other] += value * reader_values[at]
+
+        shared[book] = 0
+        found, norm, shrink = 0, norms[book], np.float32(shrinkage)
+        floor = np.float32(0)
+        for at in range(count):
+            other = met[at]
+            score = dots[other] / (norm * norms[other] + shrink)
+            if score > floor and shared[other] >= min_shared:
+                met[found], scores[found] = other, score
+                found += 1
+                if found == 3 * neighbours:
+                    floor, found = _keep_best(met, scores, found, neighbours), neighbours
+            dots[other], shared[other] = 0, 0
+        if found > neighbours:
+            _keep_best(met, scores, found, neighbours)
+            found = neighbours
+        out_books[written : written + found] = met[:found]
+        out_scores[written : written + found] = scores[:found]
+        sizes[position] = found
+        written += found
+    return sizes, out_books[:written], out_scores[:written]
+
+
+@numba.njit(cache=True, nogil=True)
+def _forget_small_groups(met: Ints, count: int, dots: Floats, shared: Ints, smallest: int) -> int:
+    kept = 0
+    for at in range(count):
+        other = met[at]
+        if shared[other] >= smallest:
+            met[kept] = other
+            kept += 1
+        else:
+            dots[other], shared[other] = 0, 0
+    return kept
+
+
+@numba.njit(cache=True, nogil=True)
+def _keep_best(books: Ints, scores: Floats, count: int, wanted: int) -> np.float32:
+    """Quickselect: move the best `wanted` to the front, and return the lowest of them."""
+    low, high = 0, count - 1
+    while low < high:
+        pivot, left, right = scores[(low + high) // 2], low, high
+        while left <= right:
+            while scores[left] > pivot:
+                left += 1
+            while scores[right] < pivot:
+                right -= 1
+            if left <= right:
+                scores[left], scores[right] = scores[right], scores[left]
+                books[left], books[right] = books[right], books[left]
+                left, right = left + 1, right - 1
+        if wanted - 1 <= right:
+            high = right
+        elif wanted - 1 >= left:
+            low = left
+        else:
+            break
+    return np.float32(scores[wanted - 1])

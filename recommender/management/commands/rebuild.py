@@ -1,0 +1,15 @@
+from typing import Any
+
+from django.core.management import BaseCommand
+
+from catalog.site.setup import migrate
+from recommender.console import rebuild_and_describe
+
+
+class Command(BaseCommand):
+    help = "Rebuild the recommendations now, and wait for it."
+    requires_system_checks = []
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        migrate()
+        self.stdout.write(rebuild_and_describe(only_if_changed=False))

@@ -1,0 +1,66 @@
+from pathlib import Path
+
+from django.db import models
+from django.db.models import Q
+
+from catalog import folders
+
+FOLDER_KIND = "builds"
+
+
+class Tuning(models.Model):
+    """The operator's choices. There is one row."""
+
+    popular_threshold = models.PositiveIntegerField(
+        default=15, help_text="A book needs more scores than this to be among the top rated."
+    )
+
+    class Meta:
+        verbose_name = verbose_name_plural = "recommendation settings"
+        constraints = [models.CheckConstraint(condition=Q(id=1), name="one_tuning")]
+
+    def __str__(self) -> str:
+        return "Recommendation settings"
+
+    @classmethod
+    def load(cls) -> "Tuning":
+        return cls.objects.filter(id=1).first() or cls(id=1)
+
+
+class BuildQuerySet(models.QuerySet["Build"]):
+    def published(self, stage: "Build.Stage") -> "BuildQuerySet":
+        """Newest first. The first one serves."""
+        return self.filter(stage=stage, status=Build.Status.PUBLISHED).order_by("-id")
+
+
+class Build(models.Model):
+    """One stage of a rebuild: a folder of arrays, or the reason why there is none."""
+
+    class Stage(models.TextChoices):
+        SIMILAR = "similar", "Similar and popular books"
+
+    class Status(models.TextChoices):
+        RUNNING = "running"
+        PUBLISHED = "published"
+        FAILED = "failed"
+
+    stage = models.CharField(max_length=10, choices=Stage)
+    status = models.CharField(max_length=10, choices=Status, default=Status.RUNNING)
+    revision = models.BigIntegerField(help_text="The catalog's revision when it was read.")
+    folder = models.CharField(max_length=32, blank=True)
+    started_at = models.DateTimeField(auto_now_add=True)
+    seconds = models.FloatField(null=True)
+    sizes = models.JSONField(default=dict)
+    error = models.TextField(blank=True)
+
+    objects = BuildQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"Build {self.pk}"
+
+    @property
+    def path(self) -> Path:
+        return folders.locate(FOLDER_KIND, self.folder)
+
+    def describe_sizes(self) -> str:
+        return ", ".join(f"{size:,} {name}" for name, size in sorted(self.sizes.items()))

@@ -1,0 +1,36 @@
+"""Noticing that the catalog has changed."""
+
+from django.conf import settings
+from django.utils import timezone
+
+from catalog.jobs.models import Job
+from catalog.site.models import Revision
+from recommender.models import Build
+
+JOB_KIND = "rebuild"
+
+
+def is_up_to_date() -> bool:
+    revision = Revision.load().number
+    return all(build and build.revision == revision for build in _serving())
+
+
+def is_due() -> bool:
+    """At once after an import or a loss; after the interval for everyday changes and failures."""
+    revision = Revision.load()
+    if not revision.number or is_up_to_date():
+        return False
+    if Job.objects.unfinished().filter(kind__in=[JOB_KIND, "import"]).exists():
+        return False
+    attempt = Build.objects.last()
+    return (
+        attempt is None
+        or attempt.revision < revision.last_bulk_change
+        or attempt.started_at < timezone.now() - settings.REBUILD_INTERVAL
+        or (attempt.status != Build.Status.FAILED and not all(_serving()))
+    )
+
+
+def _serving() -> list[Build | None]:
+    latest = (Build.objects.published(stage).first() for stage in Build.Stage)
+    return [build if build and build.path.is_dir() else None for build in latest]

@@ -1,0 +1,77 @@
+"""The popular lists."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from catalog.books.models import Book
+from recommender.serving.current import Serving
+from recommender.serving.entries import Entry
+
+Order = Literal["top", "read"]
+NEWEST_SHOWN = 240
+
+
+@dataclass(frozen=True)
+class PopularList:
+    book_ids: list[int]
+    scores: list[float]
+    title: str
+    # How the list was made. It says so if that is not how it was asked for.
+    explanation: str
+    reason: str
+    is_fallback: bool
+
+    def __len__(self) -> int:
+        return len(self.book_ids)
+
+    def __getitem__(self, span: slice) -> list[Entry]:
+        scores = dict(zip(self.book_ids[span], self.scores[span], strict=True))
+        books = Book.objects.in_order(list(scores))
+        return [Entry(book, scores[book.id], self.reason, "popular") for book in books]
+
+
+def popular_books(serving: Serving, order: Order, decade: int | None = None) -> PopularList:
+    arrays = serving.arrays
+    if not arrays or not len(arrays["read.books"]):
+        return _newest(decade)
+    used = order if len(arrays[f"{order}.books"]) else "read"
+    books, scores = arrays[f"{used}.books"], arrays[f"{used}.scores"]
+    if decade is not None:
+        within = arrays["years"][books] // 10 == decade // 10
+        books, scores = books[within], scores[within]
+    threshold = int(arrays["threshold"])
+    is_fallback = order == "top" and bool(arrays["is_fallback"])
+    if used == "read":
+        title, reason = "Most read", "Among the most read"
+        explanation = "The books with the most readers, whether or not they gave a rating."
+        if is_fallback:
+            reason += ", as no book has ratings to show yet"
+            explanation = "No book has ratings to show yet, so these are the most read."
+    elif is_fallback:
+        title, reason = "Early favourites", "An early favourite, on few ratings so far"
+        explanation = f"No book has more than {threshold} ratings yet. These are the best so far."
+    else:
+        title, reason = "Top rated", "Among the top rated"
+        explanation = f"Books with more than {threshold} ratings, by average and number together."
+    return PopularList(serving.ids(books), scores.tolist(), title, explanation, reason, is_fallback)
+
+
+def decades(serving: Serving, order: Order) -> list[int]:
+    """Those that have books in the list."""
+    if not serving.arrays:
+        return []
+    years = serving.arrays["years"][serving.arrays[f"{order}.books"]]
+    found: list[int] = np.unique(years[years > 0] // 10 * 10).tolist()
+    return found
+
+
+def _newest(decade: int | None) -> PopularList:
+    books = Book.objects.order_by("-id")
+    if decade is not None:
+        books = books.filter(year__range=(decade // 10 * 10, decade // 10 * 10 + 9))
+    ids = list(books.values_list("id", flat=True)[:NEWEST_SHOWN])
+    explanation = "No ratings have been counted yet, so these are the latest additions."
+    reason = "Newly added, as no ratings have been counted yet"
+    return PopularList(ids, [0.0] * len(ids), "New in the catalog", explanation, reason, True)

@@ -1,0 +1,114 @@
+"""Books like this one: by their readers, and where those are too few, by what they are."""
+
+from collections import Counter
+
+import numpy as np
+
+from catalog.books.models import Book
+from catalog.books.titles import title_key
+from recommender.engine.arrays import Bools, Floats, Ints, Rows, rank_within
+from recommender.serving.current import Serving
+from recommender.serving.entries import Entry
+from recommender.serving.popular import popular_books
+
+MOST_PER_AUTHOR = 3
+LONGEST = 60
+WEAKEST_CONTENT_MATCH = 0.08
+# In the order of the content index's fields.
+CONTENT_REASONS = {
+    "author": "By the same author",
+    "series": "In the same series",
+    "title": "Has a similar title",
+    "subjects": "On the same subjects",
+    "description": "Has a similar description",
+}
+READERS_REASON = "Read by the same readers"
+
+
+def similar_books(serving: Serving, book: Book, count: int) -> list[Entry]:
+    count = min(count, LONGEST)
+    number = int(serving.numbers([book.id])[0])
+    entries = _from_build(serving, book, number, count) if number >= 0 else []
+    if not entries:
+        by_author = more_by_author(serving, book, MOST_PER_AUTHOR)
+        entries = [Entry(other, 0, CONTENT_REASONS["author"], "author") for other in by_author]
+    if not entries:
+        popular = popular_books(serving, "top")
+        reason = f"Nothing like it is known yet. {popular.reason}"
+        entries = [entry._replace(score=0, reason=reason) for entry in popular[: count + 1]]
+    return _varied(book, entries)[:count]
+
+
+def more_by_author(serving: Serving, book: Book, count: int) -> list[Book]:
+    if book.author_id is None:
+        return []
+    others = Book.objects.filter(author=book.author_id).exclude(id=book.id)
+    ids = serving.most_read_first(list(others.values_list("id", flat=True)))
+    return Book.objects.in_order(ids[:count])
+
+
+def _from_build(serving: Serving, book: Book, number: int, count: int) -> list[Entry]:
+    # A few spare, for those that have been deleted or turn out to be the same work.
+    wanted = count + 6
+    read_alike, scores = Rows.load(serving.arrays, "cosine").row(number)
+    order = np.lexsort((read_alike, -scores))
+    numbers, scores = read_alike[order], scores[order]
+    if np.count_nonzero(_within_author_limit(serving, numbers)) < wanted:
+        alike, matches = _by_content(serving, number)
+        fresh = ~np.isin(alike, read_alike)
+        numbers = np.concatenate([numbers, alike[fresh]])
+        # Scaled so that scores descend through the whole list.
+        scores = np.concatenate([scores, matches[fresh] * scores.min(initial=1)])
+    chosen = np.flatnonzero(_within_author_limit(serving, numbers))[:wanted]
+    at = dict(zip(serving.ids(numbers[chosen]), chosen.tolist(), strict=True))
+    entries = []
+    for other in Book.objects.in_order(list(at)):
+        place = at[other.id]
+        basis = "readers" if place < len(read_alike) else _basis(serving, number, numbers[place])
+        reason = CONTENT_REASONS.get(basis, READERS_REASON)
+        entries.append(Entry(other, float(scores[place]), reason, basis))
+    return entries
+
+
+def _within_author_limit(serving: Serving, numbers: Ints) -> Bools:
+    authors = serving.arrays["authors"][numbers]
+    return np.asarray((authors < 0) | (rank_within(authors) < MOST_PER_AUTHOR))
+
+
+def _by_content(serving: Serving, number: int) -> tuple[Ints, Floats]:
+    terms, weights = Rows.load(serving.arrays, "terms_of_book").row(number)
+    others, matches = Rows.load(serving.arrays, "books_of_term").weighted_sum(terms, weights)
+    keep = (matches >= WEAKEST_CONTENT_MATCH) & (others != number)
+    others, matches = others[keep], matches[keep]
+    # Of two books that match alike, the better known is the better offer.
+    fame = np.log(3 + serving.arrays["readers"][others])
+    scores = matches * fame / fame.max(initial=1)
+    order = np.argsort(-scores, kind="stable")
+    return others[order], scores[order]
+
+
+def _basis(serving: Serving, number: int, other: int) -> str:
+    vectors = Rows.load(serving.arrays, "terms_of_book")
+    ours, theirs = (dict(zip(*vectors.row(each), strict=True)) for each in (number, other))
+    shared = [term for term in ours if term in theirs]
+    fields = np.searchsorted(serving.arrays["field_starts"], shared, side="right") - 1
+    weights = [ours[term] * theirs[term] for term in shared]
+    shares = dict(
+        zip(CONTENT_REASONS, np.bincount(fields, weights, len(CONTENT_REASONS)), strict=True)
+    )
+    named = (basis for basis in ("series", "author") if shares[basis])
+    return next(named, max(shares, key=lambda basis: shares[basis]))
+
+
+def _varied(book: Book, entries: list[Entry]) -> list[Entry]:
+    """Without the book itself, or a namesake: it may be an edition under a misspelt author."""
+    titles = {title_key(book.title)}
+    authors: Counter[int | None] = Counter()
+    kept = []
+    for entry in entries:
+        title, author = title_key(entry.book.title), entry.book.author_id
+        if title not in titles and (author is None or authors[author] < MOST_PER_AUTHOR):
+            titles.add(title)
+            authors[author] += 1
+            kept.append(entry)
+    return kept

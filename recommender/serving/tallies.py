@@ -1,0 +1,48 @@
+"""A book's readers and scores: the build's counts, plus the public votes made on the site."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from catalog.ratings.models import Rating
+from recommender.engine.arrays import positions
+from recommender.engine.tallies import COLUMNS, counts_and_sums
+from recommender.serving.current import Serving
+
+
+class Tally(NamedTuple):
+    # By score, with readers who gave none at 0.
+    histogram: list[int]
+    readers: int
+    scores: int
+    mean: float | None
+
+    @property
+    def stars(self) -> float | None:
+        return self.mean / 2 if self.mean else None
+
+
+def tallies_of(serving: Serving, book_ids: Iterable[int]) -> dict[int, Tally]:
+    ids = np.array(sorted(set(book_ids)), np.int64)
+    histogram = np.zeros((len(ids), COLUMNS), np.int64)
+    live = Rating.objects.votes().public().filter(book__in=ids.tolist())
+    if serving.arrays:
+        numbers = serving.numbers(ids)
+        histogram[numbers >= 0] = serving.arrays["settled"][numbers[numbers >= 0]]
+        live = live.made_on_site()
+    if rows := [
+        (at, book, score or 0) for at, book, score in live.values_list("id", "book", "score")
+    ]:
+        votes = np.array(rows)
+        if serving.arrays:
+            # A reader who has just gone public may already be counted among the hidden.
+            votes = votes[positions(serving.arrays["settled_site_ratings"], votes[:, 0]) < 0]
+        np.add.at(histogram, (positions(ids, votes[:, 1]), votes[:, 2]), 1)
+    counts, sums = counts_and_sums(histogram)
+    return {
+        book_id: Tally(row, sum(row), count, total / count if count else None)
+        for book_id, row, count, total in zip(
+            ids.tolist(), histogram.tolist(), counts.tolist(), sums.tolist(), strict=True
+        )
+    }

@@ -1,0 +1,10 @@
+from celery import shared_task
+
+from catalog.jobs import queue
+from recommender import schedule
+
+
+@shared_task
+def rebuild_if_changed() -> None:
+    if schedule.is_due():
+        queue.enqueue(schedule.JOB_KIND, {"only_if_changed": True})

@@ -1,0 +1,65 @@
+// Comforts only: every form and link works without this file.
+
+const on = (type, listener) => document.addEventListener(type, listener, true);
+
+function moveFocus(event, items, step) {
+  const next = items[items.indexOf(document.activeElement) + step];
+  if (!next) return;
+  event.preventDefault();
+  next.focus();
+}
+
+// A row of stars is one tab stop, with arrow keys inside it.
+function gatherStars(root) {
+  for (const row of root.querySelectorAll(".star-row")) {
+    const stop = row.querySelector('[aria-pressed="true"]') ?? row.firstElementChild;
+    for (const button of row.children) button.tabIndex = button === stop ? 0 : -1;
+  }
+}
+
+function closeSuggestions() {
+  document.getElementById("suggestions").replaceChildren();
+}
+
+on("keydown", (event) => {
+  const stars = event.target.closest(".star-row");
+  const search = event.target.closest(".search");
+  if (stars) {
+    const step = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
+    if (step) moveFocus(event, [...stars.children], step);
+  } else if (search && event.key === "Escape") {
+    search.elements.q.focus();
+    closeSuggestions();
+  } else if (search) {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (step) moveFocus(event, [search.elements.q, ...search.querySelectorAll("a")], step);
+  }
+});
+
+for (const type of ["click", "focusin"]) {
+  on(type, (event) => event.target.closest(".search") || closeSuggestions());
+}
+
+// Rating replaces its form, which would otherwise drop the keyboard's place.
+let formHadFocus = false;
+on("htmx:beforeSwap", (event) => {
+  formHadFocus = event.detail.target.contains(document.activeElement);
+});
+on("htmx:load", (event) => {
+  gatherStars(event.target);
+  if (formHadFocus && event.target.matches(".stars")) {
+    event.target.querySelector('[tabindex="0"]').focus({ preventScroll: true });
+  }
+});
+
+on("htmx:beforeRequest", () => (document.getElementById("trouble").hidden = true));
+for (const type of ["htmx:responseError", "htmx:sendError"]) {
+  on(type, () => (document.getElementById("trouble").hidden = false));
+}
+
+// A missing publisher's cover is an error or a 1×1 image. The drawn cover is underneath.
+function dropIfBlank(image) {
+  if (image.matches?.(".cover img") && image.complete && image.naturalWidth <= 1) image.remove();
+}
+for (const type of ["load", "error"]) on(type, (event) => dropIfBlank(event.target));
+for (const image of [...document.images]) if (image.currentSrc) dropIfBlank(image);
