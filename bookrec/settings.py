@@ -104,7 +104,7 @@ JOB_HANDLERS = {
     "rebuild": "recommender.rebuild.run_rebuild",
 }
 REBUILD_INTERVAL = timedelta(minutes=env.float("BOOKREC_REBUILD_MINUTES", 15))
-CELERY_BROKER_URL = _redis_url or "filesystem://"
+CELERY_BROKER_URL = _redis_url or "filesystem://localhost"
 if not _redis_url:
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "data_folder_in": str(DATA_DIR / "broker"),

@@ -1,8 +1,11 @@
 """Writing many rows at once, without keeping other writers waiting."""
 
+import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
+from itertools import chain, islice
 from typing import Any
 
 from django.db import connection, transaction
@@ -14,17 +17,25 @@ CHUNK_ROWS = 10_000
 # SQLite has no queue of writers: they poll, and need a gap to find.
 PAUSE_SECONDS = 0.025
 
+# Many rows to a statement halves the time on SQLite, which allows 32,766 values in one.
+ROWS_A_STATEMENT = 500
+
 Row = Sequence[Any]
+
+
+_turns = threading.local()
 
 
 @contextmanager
 def step() -> Iterator[int]:
-    """One short transaction of a long job, then a turn for other writers. Gives its revision."""
+    """One short transaction of a long job, after a turn for other writers. Gives its revision."""
+    if connection.vendor == "sqlite":
+        time.sleep(max(0, getattr(_turns, "next", 0) - time.monotonic()))
     started = time.monotonic()
     with transaction.atomic():
         yield record_change(bulk=True)
-    if connection.vendor == "sqlite":
-        time.sleep(min(PAUSE_SECONDS, time.monotonic() - started))
+    ended = time.monotonic()
+    _turns.next = ended + min(PAUSE_SECONDS, ended - started)
 
 
 @contextmanager
@@ -35,12 +46,14 @@ def large_cache() -> Iterator[None]:
         return
     with connection.cursor() as cursor:
         cursor.execute("PRAGMA cache_size=-200000")
+        cursor.execute("PRAGMA temp_store=MEMORY")
         # A checkpoint after each step would copy the same index pages again and again.
         cursor.execute("PRAGMA wal_autocheckpoint=50000")
         try:
             yield
         finally:
             cursor.execute("PRAGMA cache_size=-2000")
+            cursor.execute("PRAGMA temp_store=DEFAULT")
             cursor.execute("PRAGMA wal_autocheckpoint=1000")
 
 
@@ -52,8 +65,16 @@ def insert(model: type[Model], columns: Sequence[str], rows: Iterable[Row]) -> N
                 for row in rows:
                     copy.write_row(row)
         else:
-            marks = ", ".join(["%s"] * len(columns))
-            cursor.cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", list(rows))
+            remaining = iter(rows)
+            while group := list(islice(remaining, ROWS_A_STATEMENT)):
+                statement = _insert_statement(target, len(columns), len(group))
+                # Past Django's wrapper, which would rewrite every placeholder on every call.
+                connection.connection.execute(statement, list(chain.from_iterable(group)))
+
+
+@lru_cache(maxsize=16)
+def _insert_statement(target: str, width: int, row_count: int) -> str:
+    return f"INSERT INTO {target} VALUES " + ",".join([f"({','.join('?' * width)})"] * row_count)
 
 
 def update(model: type[Model], columns: Sequence[str], rows: Iterable[Row]) -> None:

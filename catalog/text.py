@@ -25,8 +25,12 @@ class _Folding(dict[int, str | None]):
 
 
 _FOLDING = _Folding()
+# The same table for bytes, which translate several times faster.
+_ASCII_FOLDING = bytes(ord((_FOLDING[point % 128] or " ").lower()) for point in range(256))
 
 
 def words(text: str) -> list[str]:
     """`"L'Étranger, 1942"` gives `["letranger", "1942"]`."""
+    if text.isascii():
+        return text.encode().translate(_ASCII_FOLDING, b"'`").decode().split()
     return unicodedata.normalize("NFKD", text).casefold().translate(_FOLDING).split()

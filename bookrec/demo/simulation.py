@@ -24,7 +24,7 @@ def simulate_ratings(books: pd.DataFrame, seed: int = SEED) -> pd.DataFrame:
     authors = pd.factorize(books.Author)[0]
     fame = books.Fame.to_numpy(float)
     age = books.Year.rank(pct=True).to_numpy() - 0.5
-    merit = rng.normal(0, 0.3, authors.max() + 1)[authors] + 0.25 * (fame - 3)
+    merit = rng.normal(0, 0.2, authors.max() + 1)[authors] + 0.25 * (fame - 3) - 0.6 * age
     series = [group.sort_values("Volume").index for _, group in books.groupby("Series")]
 
     ratings = []

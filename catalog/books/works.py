@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 from catalog.books.names import Name
-from catalog.books.titles import Title, series_key, title_key
+from catalog.books.titles import Title, parse_title, series_key, title_key
 from catalog.text import words
 
 T = TypeVar("T")
@@ -145,7 +145,7 @@ def _describe(printings: Sequence[Printing], members: list[int], named: bool, nu
     series = series or [each.series for each in titles if each.series]
     if number or named:
         series = series or [each.main for each in titles]
-    if number and not any(each.is_part and each.full == title for each in titles):
+    if number and not parse_title(title).number:
         title = f"{title} ({'Volume ' * bool(volumes)}{number})"
     names = [printings[member].name for member in members]
     key = commonest([name.key for name in names])

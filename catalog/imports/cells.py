@@ -20,8 +20,7 @@ _MISSING = {"", "null", "nan", "\\n"}
 
 
 def text(cell: str, longest: int = MAX_CELL) -> str:
-    if len(cell) > longest:
-        raise ValueError(f"a cell is longer than {longest:,} characters")
+    _check_length(cell, longest)
     if _NEEDS_REPAIR.search(cell):
         cell = ftfy.fix_text(_SHARP_S.sub("ÃŸ", _LOST_BYTE.sub("Ã", cell)), _FTFY)
     if '\\"' in cell and cell.endswith('"'):
@@ -31,7 +30,7 @@ def text(cell: str, longest: int = MAX_CELL) -> str:
 
 
 def paragraphs(cell: str) -> str:
-    text(cell)
+    _check_length(cell, MAX_CELL)
     return "\n".join(text(line) for line in cell.strip().splitlines())
 
 
@@ -87,3 +86,8 @@ def cover_url(cell: str) -> str:
     elif cell.startswith("http://"):
         cell = "https" + cell[4:]
     return cell if cell.startswith("https://") and len(cell) < 1000 and cell.isprintable() else ""
+
+
+def _check_length(cell: str, longest: int) -> None:
+    if len(cell) > longest:
+        raise ValueError(f"a cell is longer than {longest:,} characters")

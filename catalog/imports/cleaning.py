@@ -54,7 +54,7 @@ def _parse(table: Table, **parsers: Callable[[str], Any]) -> None:
             except ValueError as error:
                 causes[text] = str(error)
         lines = table.rows.index
-        parsed = np.array(list(map(values.get, texts)), dtype=object)
+        parsed = np.fromiter(map(values.get, texts), object, len(texts))
         table.rows[column] = pd.Series(parsed, lines, dtype=object)
         if causes:
             table.reject(pd.Series(list(map(causes.get, texts)), lines, dtype=object))

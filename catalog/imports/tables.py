@@ -4,18 +4,20 @@ import csv
 import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import Any
 
 import charset_normalizer
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from catalog.imports import formats
 from catalog.imports.limits import MAX_COLUMNS, MAX_LINES, Refusal
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_LINES = 50
-BLOCK_RECORDS = 100_000
+BLOCK_RECORDS = 20_000
 
 
 class NotATable(Refusal):
@@ -60,8 +62,7 @@ def read_table(name: str, data: bytes) -> Table:
         fewest = 1 + positions["reader"]
     blocks = []
     for numbers, records in _blocks(table, header_at + 1, header, fewest, dialect):
-        cells = np.array(records, dtype=object).reshape(len(records), len(header))
-        columns = {column: _shared(cells[:, at]) for column, at in positions.items()}
+        columns = {column: _column(records, at) for column, at in positions.items()}
         blocks.append(pd.DataFrame(columns, index=np.array(numbers, np.int64), dtype=object))
     table.rows = pd.concat(blocks)
     for column in table_format.headers.keys() - positions.keys():
@@ -163,7 +164,8 @@ def _single_line(line: str, width: int, dialect: dict[str, Any]) -> list[str] | 
     return cells if is_sound and (len(cells) == width or '"' not in line) else None
 
 
-def _shared(cells: "np.ndarray[Any, Any]") -> "np.ndarray[Any, Any]":
-    """The same text, with each distinct string held once."""
+def _column(records: list[list[str]], at: int) -> NDArray[np.object_]:
+    """Ratings repeat their readers and scores, so equal cells are made to share one string."""
+    cells = list(map(itemgetter(at), records))
     seen: dict[str, str] = {}
-    return np.array([seen.setdefault(cell, cell) for cell in cells.tolist()], dtype=object)
+    return np.fromiter(map(seen.setdefault, cells, cells), object, len(cells))

@@ -49,11 +49,14 @@ def cosine_neighbours(
 
     # Most books have too few readers to share enough of them with any other.
     readers = np.bincount(matrix.indices, minlength=book_count)
-    kept = np.flatnonzero(readers >= options.min_shared)
-    # With the most-read books first, the busiest sums share the processor's cache.
-    kept = kept[np.argsort(-readers[kept], kind="stable")]
-    by_reader = sp.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)[:, kept]
-    by_book = by_reader.T.tocsr()
+    kept = np.flatnonzero(readers >= max(options.min_shared, 1))
+    by_book = sp.csr_array((values, matrix.indices, matrix.indptr), matrix.shape).T.tocsr()[kept]
+    # Most of the work is in heavy readers' rows. Numbering each one's books together keeps
+    # their sums in the processor's cache.
+    rank = np.argsort(np.argsort(-lengths))
+    order = np.argsort(np.minimum.reduceat(rank[by_book.indices], by_book.indptr[:-1]))
+    kept, by_book = kept[order], by_book[order]
+    by_reader = by_book.T.tocsr()
     operands = (*_plain(by_book), *_plain(by_reader), norms[kept], hidden_readers)
     limits = (options.neighbours, float(options.shrinkage), options.min_shared, options.min_hidden)
 

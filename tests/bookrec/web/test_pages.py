@@ -1,0 +1,112 @@
+import pytest
+
+from catalog.ratings.models import Rating
+from catalog.readers.models import Reader
+from catalog.site.models import Site
+from catalog.site.setup import issue_setup_token
+from tests.support.data import BOOKS, PASSWORD, book, code, import_files, table
+
+HOSTILE = '<script>alert("x")</script>'
+
+
+def test_every_page_shows_its_books(shop, reader_client):
+    dune = book("Dune")
+    reader_client.post(f"/books/{dune.id}/rate/", {"score": "9"})
+    pages = ["/", "/popular/", "/popular/?order=read&decade=1960", "/popular/?page=x&decade=²²²²"]
+    pages += ["/search/?q=dune", "/search/suggest/?q=dun", "/my-books/", "/my-books/?order=title"]
+    for address in [*pages, dune.author.get_absolute_url(), book("Foundation").get_absolute_url()]:
+        assert f'href="{dune.get_absolute_url()}"' in reader_client.get(address).text, address
+    assert reader_client.get(f"/books/{10**30}/").status_code == 404
+
+
+def test_empty_states_say_what_to_do(reader_client):
+    advice = {
+        "/": "import your books",
+        "/popular/?decade=1990": "Try another decade",
+        "/search/?q=x": "browse the popular books",
+        "/my-books/": "click its stars",
+    }
+    for address, words in advice.items():
+        assert words in reader_client.get(address).text
+
+
+def test_rating_without_javascript_returns_to_the_page(shop, reader_client, reader):
+    def rate(score, back):
+        return reader_client.post(f"/books/{emma.id}/rate/", {"score": score, "next": back})
+
+    emma = book("Emma")
+    assert rate("7", "/popular/?page=2").url == "/popular/?page=2"
+    assert rate("11", "/").status_code == 400
+    assert Rating.objects.of(reader).get().score == 7
+    assert rate("clear", "//elsewhere.example/").url == emma.get_absolute_url()
+    assert not Rating.objects.of(reader).exists()
+
+
+def test_a_visitor_is_sent_to_log_in(shop, client):
+    for response in (client.post(f"/books/{book('Emma').id}/rate/"), client.get("/my-books/")):
+        assert response.url.startswith("/accounts/login/?next=")
+    assert client.get("/admin/", follow=True).request["PATH_INFO"] == "/accounts/login/"
+
+
+def test_sign_up_asks_about_visibility_and_the_account_page_changes_it(site, client):
+    client.post(
+        "/accounts/signup/", {"username": "Bo", "password1": PASSWORD, "visibility": "private"}
+    )
+    assert Reader.objects.get(username="bo").visibility == "private"
+    client.post("/account/", {"visibility": "public"})
+    assert Reader.objects.get().visibility == "public"
+    assert client.get("/admin/", follow=True).status_code == 403
+
+
+def test_text_stays_text_and_covers_are_opt_in(operator):
+    row = (code(0), f"Emma {HOSTILE}", HOSTILE, 2000, HOSTILE, 'http://covers.example/"a.jpg')
+    import_files(table([*BOOKS, "Image-URL-L"], row), rebuild=True)
+    emma = operator.get("/api/v1/books/").json()["results"][0]
+    pages = ["/", f"/books/{emma['id']}/", f"/search/?q=emma {HOSTILE}", "/search/suggest/?q=emma"]
+    for address in pages:
+        html = operator.get(address).text
+        assert "&lt;script&gt;" in html and HOSTILE not in html and "covers.example" not in html
+    assert emma["cover_url"] is None
+    Site.objects.update_or_create(id=1, defaults={"show_publisher_covers": True})
+    assert 'src="https://covers.example/&quot;a.jpg"' in operator.get(pages[1]).text
+
+
+def test_the_setup_link_works_once(site, client):
+    old, link = (f"/setup/{issue_setup_token()}/" for _ in range(2))
+    form = {"username": "Boss", "password1": PASSWORD, "password2": PASSWORD}
+    assert client.post(old, form).status_code == 404
+    assert "too common" in client.post(link, form | dict.fromkeys(form, "password")).text
+    assert client.post(link, form).url == "/admin/imports/import/add/"
+    assert client.post(link, form | {"username": "other"}).status_code == 404
+    assert [each.username for each in Reader.objects.administrators()] == ["boss"]
+    assert issue_setup_token() is None
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "",
+        "books/book/?q=dune",
+        "books/book/add/",
+        "books/author/",
+        "imports/import/",
+        "readers/reader/",
+        "readers/reader/add/",
+        "site/site/",
+        "recommender/tuning/",
+    ],
+)
+def test_admin_pages_open(shop, operator, path):
+    assert operator.get(f"/admin/{path}").status_code == 200
+
+
+def test_the_operator_edits_a_book_and_adds_an_account(shop, operator):
+    emma = book("Emma")
+    form = {"title": "Emma", "author": emma.author_id, "description": "A matchmaker errs."}
+    form |= {"editions-TOTAL_FORMS": 0, "editions-INITIAL_FORMS": 0}
+    assert operator.post(f"/admin/books/book/{emma.id}/change/", form).status_code == 302
+    assert "A matchmaker errs." in operator.get(emma.get_absolute_url()).text
+    form = {"username": "Cy", "password1": PASSWORD, "password2": PASSWORD}
+    added = operator.post("/admin/readers/reader/add/", form, follow=True)
+    assert added.status_code == 200
+    assert Reader.objects.get(username="cy").check_password(PASSWORD)

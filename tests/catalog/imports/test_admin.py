@@ -1,0 +1,46 @@
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from catalog.jobs import queue
+from catalog.jobs.models import Job
+from catalog.readers.models import Reader
+from catalog.site.models import Site
+from tests.support.data import books_file, ratings_file
+
+ADD = "/admin/imports/import/add/"
+
+
+def upload(client, *contents, **options):
+    files = [SimpleUploadedFile(f"<b>{at}.csv", text.encode()) for at, text in enumerate(contents)]
+    return client.post(ADD, {"tables": files, **options})
+
+
+def test_an_upload_waits_for_a_worker_and_ends_in_a_report(operator):
+    files = ratings_file((1, 0, 8), (2, 0, 11)), books_file(("Emma", "Jane Austen"))
+    report = upload(operator, *files, show_covers="on").url
+    waiting = operator.get(report).text
+    assert "Waiting for a worker" in waiting and "No worker is running" in waiting
+
+    queue.run(Job.objects.get().id)
+    done = operator.get(report).text
+    assert "The rating is outside 0 to 10" in done and "<b>0" not in done
+    rejected = operator.get(report.replace("change/", "rejected.csv"))
+    assert b"0.csv,3,the rating is outside 0 to 10" in rejected.getvalue()
+    assert Reader.objects.get(external_id="1").visibility == "private"
+    assert Site.load().show_publisher_covers
+
+
+def test_a_wrong_file_and_no_file_are_explained(operator):
+    assert "This field is required" in operator.post(ADD).text
+    report = upload(operator, "<html></html>").url
+    queue.run(Job.objects.get().id)
+    assert "Book-Rating" in operator.get(report).text
+
+
+def test_staff_need_the_permission_to_import_or_see_reports(operator, reader):
+    report = upload(operator, ratings_file((2, 0, 11))).url
+    queue.run(Job.objects.get().id)
+    Reader.objects.filter(id=reader.id).update(is_staff=True)
+    operator.force_login(reader)
+    for address in (ADD, report, report.replace("change/", "rejected.csv")):
+        assert operator.get(address).status_code == 403
+    assert operator.post("/admin/recommender/build/rebuild/").status_code == 403

@@ -1,0 +1,86 @@
+from catalog.books import writes
+from catalog.books.models import Book, Edition
+from catalog.ratings.models import Rating
+from tests.support.data import (
+    BOOKS,
+    book,
+    books_file,
+    catalog_rows,
+    code,
+    import_files,
+    outcomes,
+    ratings_file,
+    table,
+)
+
+EMMAS = [("Emma", "Jane Austen", 1996), ("Emma (Penguin Classics)", "JANE AUSTEN", 1966)]
+
+
+def test_editions_merge_within_and_across_imports(site):
+    import_files(books_file(EMMAS[0]))
+    assert outcomes(*import_files(books_file(*EMMAS, ("Emma", "Anonymous")))) == (2, 0, 1, 0)
+    emma = Book.objects.get(author__name="Jane Austen")
+    assert (emma.year, emma.editions.count(), Book.objects.count()) == (1966, 2, 2)
+
+
+def test_a_second_volume_does_not_join_the_first(site):
+    volumes = [("Ladder (Volume 1)", "Ann Author"), ("Ladder (Volume 4)", "Ann Author")]
+    import_files(books_file(volumes[0]))
+    import_files(books_file(*volumes))
+    assert sorted(Book.objects.values_list("title", "volume")) == [
+        ("Ladder (Volume 1)", 1),
+        ("Ladder (Volume 4)", 4),
+    ]
+
+
+def test_a_corrected_title_keeps_the_book(site):
+    import_files(books_file(("Emam", "Jane Austen")))
+    book_id = book("Emam").id
+    assert outcomes(*import_files(books_file(("Emma", "Jane Austen")))) == (0, 1, 0, 0)
+    assert Book.objects.get(title="Emma").id == book_id
+
+
+def test_an_edition_that_turns_out_to_be_another_book_takes_its_ratings_along(site):
+    import_files(books_file(*EMMAS), ratings_file((1, 0, 9), (1, 1, 4)))
+    import_files(books_file(EMMAS[0], ("Persuasion", "Jane Austen")))
+    assert dict(Rating.objects.votes().values_list("book__title", "score")) == {
+        "Emma": 9,
+        "Persuasion": 4,
+    }
+
+
+def test_blank_cells_erase_nothing(site):
+    import_files(books_file(EMMAS[0]))
+    before = catalog_rows()
+    assert outcomes(*import_files(table(BOOKS, (code(0), "Emma", "", "", "")))) == (0, 0, 1, 0)
+    assert catalog_rows() == before
+
+
+def test_a_book_may_have_details_and_no_isbn(site):
+    file = table(
+        ["ISBN", "Title", "Author", "Subjects", "Description"],
+        ("", "Emma", "Jane Austen", "Classics; Romance", "A matchmaker.\nShe errs."),
+    )
+    assert outcomes(*import_files(file)) == (1, 0, 0, 0)
+    assert outcomes(*import_files(file)) == (0, 0, 1, 0)
+    import_files(books_file(*EMMAS))
+    emma = Book.objects.get()
+    assert (emma.subject_list, emma.description) == (
+        ["Classics", "Romance"],
+        "A matchmaker.\nShe errs.",
+    )
+    assert emma.isbn == code(0)
+
+
+def test_an_import_leaves_the_operators_corrections(site):
+    import_files(books_file(EMMAS[0]))
+    emma = book("Emma")
+    emma.year = 1815
+    writes.save_edited_book(emma)
+    import_files(books_file(*EMMAS))
+    assert (book("Emma").year, Edition.objects.count()) == (1815, 2)
+
+
+def test_a_book_shows_its_most_read_edition(site):
+    import_files(books_file(*EMMAS), ratings_file(*[(reader, 1, 8) for reader in range(3)]))
+    assert book("Emma").isbn == code(1)

@@ -1,0 +1,172 @@
+"""Reading files as people save them."""
+
+import csv
+import io
+import zipfile
+
+import pytest
+from django.core.management import CommandError
+from hypothesis import given
+from hypothesis import strategies as st
+
+from catalog.books.models import Book, Edition
+from catalog.imports import limits, tables
+from catalog.imports.cleaning import clean
+from catalog.imports.tables import read_table
+from catalog.ratings.models import Rating
+from tests.support.data import (
+    BOOKS,
+    RATINGS,
+    books_file,
+    catalog_rows,
+    import_files,
+    import_paths,
+    outcomes,
+    ratings_file,
+    table,
+)
+
+ROWS = [
+    ("0140449132", 'The "Idiot"; or, a Prince', "Émile Zola", "1999", "Folio"),
+    ("080701429X", "NA", "None", "2001", "null"),
+]
+ORIGINAL = {"delimiter": ";", "quoting": csv.QUOTE_ALL, "doublequote": False, "escapechar": "\\"}
+CLEAN = table(BOOKS, *ROWS)
+SAVED_AS = {
+    "kaggle": CLEAN.encode(),
+    "original": table(BOOKS, *ROWS, **ORIGINAL).encode("latin-1"),
+    "semicolons, all quoted": table(BOOKS, *ROWS, delimiter=";", quoting=csv.QUOTE_ALL).encode(),
+    "tabs in UTF-16": table(BOOKS, *ROWS, delimiter="\t").encode("utf-16"),
+    "byte order mark": table(BOOKS, *ROWS, quoting=csv.QUOTE_ALL).encode("utf-8-sig"),
+    "old Mac line ends": CLEAN.replace("\r\n", "\r").encode(),
+    "title above": f"Our books,,,\n\n{CLEAN}".encode(),
+    "empty rows": CLEAN.replace("\r\n", "\n,,,,\n\n  \n").encode(),
+    "other header case": table([h.upper().replace("-", " ") for h in BOOKS], *ROWS).encode(),
+    "reordered": table(["", *BOOKS[::-1]], *[(0, *row[::-1]) for row in ROWS]).encode(),
+    "spreadsheet numbers": CLEAN.replace("0140", "140").replace("1999", "1999.0").encode(),
+    "encoded twice": CLEAN.encode().decode("latin-1").encode(),
+}
+
+
+@pytest.mark.parametrize("how", SAVED_AS)
+def test_every_way_of_saving_gives_the_same_editions(site, how):
+    assert outcomes(*import_files(SAVED_AS[how])) == (2, 0, 0, 0)
+    stored = Edition.objects.order_by("code").values_list(
+        "code", "title", "author_name", "year", "publisher"
+    )
+    assert [tuple(map(str, row)) for row in stored] == ROWS
+
+
+def test_damaged_text_is_repaired(site):
+    rows = [
+        "0000000001,Salt &amp; Pepper,AmÃ?Â©lie Nothomb,0,",
+        '0000000002,"A \\Tale\\"" Told""",Ann Author,2050,',
+        '0000000003,"Rocks (Level 4)\\"";Ann Author""",2000,Test Press,http://example.com/s.jpg',
+        "0000000004,Nul\x00l,Ann Author,,",
+    ]
+    import_files("\n".join([",".join(BOOKS), *rows]))
+    assert list(Book.objects.order_by("isbn").values_list("title", "author__name", "year")) == [
+        ("Salt & Pepper", "Amélie Nothomb", None),
+        ('A "Tale" Told', "Ann Author", None),
+        ("Rocks", "Ann Author", 2000),
+        ("Null", "Ann Author", None),
+    ]
+
+
+def test_bad_rows_are_reported_by_line_and_cause_and_the_rest_are_kept(site):
+    lines = [
+        ",".join(RATINGS),
+        "1,0486424499,8",
+        '2,"0486424499,8',
+        "3,0486424499,8",
+        "",
+        "4,0486424499,11",
+        "5,9.78049E+12,7",
+        ",0486424499,5",
+        "=1+1,0486424499",
+        "6,0486424499,8,surplus",
+        '"7","0486424499",good',
+        "8,0486424499,8",
+    ]
+    assert outcomes(*import_files("\n".join(lines))) == (3, 0, 0, 7)
+    assert set(Rating.objects.values_list("reader__external_id", flat=True)) == {"1", "3", "8"}
+    [report] = (site / "files/reports").iterdir()
+    rejected = list(csv.DictReader(io.StringIO(report.read_text("utf-8-sig"))))
+    assert [(row["Line"], row["Cause"]) for row in rejected] == [
+        ("3", "a quotation mark is misplaced or never closed"),
+        ("6", "the rating is outside 0 to 10"),
+        ("7", "a spreadsheet rounded the ISBN to scientific notation"),
+        ("8", "no reader id"),
+        ("9", "2 cells where the header has 3"),
+        ("10", "4 cells where the header has 3"),
+        ("11", "the rating is not a number"),
+    ]
+    assert rejected[4]["Row"] == "'=1+1,0486424499"
+
+
+def test_shifted_and_contradictory_books_are_rejected(site):
+    rows = [
+        ROWS[0],
+        (ROWS[0][0], "Another", "A", 1, ""),
+        ("0000000009", "T A", "2000", "Press", ""),
+    ]
+    assert outcomes(*import_files(table(BOOKS, *rows))) == (1, 0, 0, 2)
+
+
+@given(st.lists(st.text('12,;"\\ x\x00', max_size=12), max_size=8))
+def test_a_damaged_line_never_takes_a_good_one_with_it(damaged):
+    lines = [line for at, junk in enumerate(damaged) for line in (junk, f"{at},0486424499,5")]
+    found = read_table("ratings.csv", "\n".join([",".join(RATINGS), *lines]).encode())
+    clean(found, None)
+    good = found.rows[found.rows.code == "0486424499"]
+    assert good.reader.tolist() == [str(at) for at in range(len(damaged))]
+    assert not found.rejected.keys() & set(found.rows.index)
+
+
+@pytest.mark.parametrize(
+    "content", ["<html><body>Sign in</body></html>", "", b"\x89PNG\x00\xff\xfe"]
+)
+def test_one_wrong_file_refuses_the_import_and_names_the_columns(site, content):
+    before = catalog_rows()
+    with pytest.raises(CommandError, match=r"1\.csv.*User-ID, ISBN, Book-Rating"):
+        import_files(CLEAN, content)
+    assert catalog_rows() == before
+    assert not list((site / "files/uploads").iterdir())
+
+
+def test_a_zip_or_a_folder_may_hold_other_things(site, tmp_path):
+    members = {"r.csv": ratings_file((1, 0, 8)), "b.csv": books_file(("Emma", "Jane Austen"))}
+    members |= {"README.txt": "Cite us.", "chart.png": "", "._b.csv": "\x00"}
+    with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:
+        for name, content in members.items():
+            archive.writestr(f"dump/{name}", content)
+        archive.extractall(tmp_path)
+    assert [each["created"] for each in import_paths(tmp_path / "all.zip")] == [1, 1]
+    assert [each["unchanged"] for each in import_paths(tmp_path / "dump")] == [1, 1]
+
+
+def test_a_broken_zip_and_a_missing_path_are_refused(site, tmp_path):
+    (tmp_path / "cut.zip").write_bytes(b"PK\x03\x04 and no more")
+    with pytest.raises(CommandError, match="cannot be unpacked"):
+        import_paths(tmp_path / "cut.zip")
+    with pytest.raises(CommandError, match="Cannot read"):
+        import_paths(tmp_path / "absent.csv")
+
+
+def test_limits_refuse_before_anything_is_read(site, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_BYTES", 2**20)
+    monkeypatch.setattr(tables, "MAX_LINES", 10)
+    with zipfile.ZipFile(tmp_path / "bomb.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("ratings.csv", "0" * 2**21)
+    with pytest.raises(CommandError, match="at most 1 MB"):
+        import_paths(tmp_path / "bomb.zip")
+    with pytest.raises(CommandError, match="more than 10 lines"):
+        import_files(CLEAN * 10)
+
+
+def test_an_unstated_scale_is_never_guessed(site):
+    stars = table(["user", "isbn", "rating"], (1, "0486424499", 5), (2, "0486424499", "3,75"))
+    with pytest.raises(CommandError, match="--scale"):
+        import_files(stars)
+    import_files(stars, options=["--scale", "5"])
+    assert sorted(Rating.objects.values_list("score", flat=True)) == [8, 10]

@@ -1,0 +1,60 @@
+import shutil
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from catalog.books import writes
+from catalog.books.models import Book
+from catalog.jobs import queue
+from catalog.jobs.models import Job
+from catalog.search.tasks import reindex_if_stale
+from tests.support.data import book, code, titles
+
+
+def search(api, text):
+    return titles(api.get("/api/v1/books/", {"q": text}))
+
+
+def test_what_was_meant_comes_first(shop, api):
+    meant = {
+        "dune herbrt": "Dune",
+        "DUNE": "Dune",
+        "dune mess": "Dune Messiah",
+        "persuasoin": "Persuasion",
+        "bronte": "Jane Eyre",
+        "Brontë jane": "Jane Eyre",
+        "janeeyre": "Jane Eyre",
+        "foundation by asimov": "Foundation",
+        "barrier santa": "The Santaroga Barrier",
+        code(3).lower(): "Emma",
+    }
+    assert {text: search(api, text)[0] for text in meant} == meant
+    assert search(api, "zzzzzz") == []
+
+
+def test_changes_are_found_at_once(shop, api):
+    writes.save_edited_book(Book(title="Middlemarch"))
+    emma = book("Emma")
+    emma.title = "Sanditon"
+    writes.save_edited_book(emma)
+    writes.delete_books(Book.objects.filter(title="Persuasion"))
+    assert search(api, "middlem") == ["Middlemarch"]
+    assert search(api, "austen") == ["Sanditon"]
+
+
+def test_a_deleted_index_is_written_again(shop, site, api):
+    shutil.rmtree(site / "search")
+    assert search(api, "emma") == ["Emma"]
+    reindex_if_stale()
+    queue.run(Job.objects.unfinished().get().id)
+    reindex_if_stale()
+    assert not Job.objects.unfinished().exists()
+    assert list((site / "search").iterdir())
+
+
+@settings(max_examples=60)
+@given(
+    st.text(st.characters(codec="utf-8"), max_size=300) | st.text('dune "*:()-^~\\', max_size=20)
+)
+def test_any_text_is_only_text(shop, client, text):
+    assert client.get("/search/suggest/", {"q": text}).status_code == 200

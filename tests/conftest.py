@@ -1,0 +1,140 @@
+import os
+import shutil
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from django.core.cache import cache
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+from knox.models import AuthToken
+from playwright.sync_api import sync_playwright
+from rest_framework.test import APIClient
+
+from catalog.readers.models import Reader
+from tests.support import data, services
+
+SHARED = Path(os.environ.get("BOOKREC_TEST_DATA") or Path(__file__).parents[2] / "shared")
+NOTHING_MAY_SKIP = bool(os.environ.get("BOOKREC_TEST_NO_SKIPS"))
+BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+hypothesis_settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "site" in item.fixturenames:
+            item.add_marker(pytest.mark.database)
+        if item.get_closest_marker("database") and services.WANTED and not services.available():
+            item.add_marker(pytest.mark.skip("PostgreSQL and Redis are not both installed"))
+
+
+def pytest_terminal_summary(terminalreporter):
+    skipped = terminalreporter.stats.get("skipped", [])
+    places = Counter((report.nodeid.partition("::")[0], report.longrepr[2]) for report in skipped)
+    for (path, reason), count in places.items():
+        terminalreporter.line(f"{reason}: {count} in {path}")
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if NOTHING_MAY_SKIP and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture
+def site(transactional_db, settings, tmp_path):
+    """An empty site in this process. Its transactions really commit."""
+    settings.DATA_DIR = tmp_path / "data"
+    settings.MEDIA_ROOT = tmp_path / "data" / "files"
+    cache.clear()
+    return settings.DATA_DIR
+
+
+@pytest.fixture
+def shop(site):
+    """Twenty readers of science fiction, twenty of romance, and a few books that nobody read."""
+    books = [
+        ("Dune (Dune Chronicles, Book 1)", "Frank Herbert", 1965),
+        ("Dune Messiah (Dune Chronicles, Book 2)", "Frank Herbert", 1969),
+        ("Foundation", "Isaac Asimov", 1951),
+        ("Emma", "Jane Austen", 1815),
+        ("Persuasion", "Jane Austen", 1817),
+        ("Jane Eyre", "Charlotte Brontë", 1847),
+        ("Children of Dune (Dune Chronicles, Book 3)", "Frank Herbert", 1976),
+        ("The Santaroga Barrier", "Frank Herbert", 1968),
+        ("The Great Barrier Reef", "Anonymous", 1990),
+    ]
+    scores = [10, 7, 8, 9, 6, 0]
+    ratings = [
+        (reader, book, scores[book])
+        for reader in range(40)
+        for book in (range(3) if reader < 20 else range(3, 6))
+    ]
+    data.import_files(data.books_file(*books), data.ratings_file(*ratings), rebuild=True)
+
+
+@pytest.fixture
+def reader(site):
+    return data.account("ann")
+
+
+@pytest.fixture
+def reader_client(client, reader):
+    client.force_login(reader)
+    return client
+
+
+@pytest.fixture
+def operator(client, site):
+    client.force_login(Reader.objects.create_superuser("operator", data.PASSWORD))
+    return client
+
+
+@pytest.fixture
+def api(site):
+    return APIClient()
+
+
+@pytest.fixture
+def api_as(site):
+    def logged_in(reader):
+        token = AuthToken.objects.create(reader)[1]
+        return APIClient(headers={"Authorization": f"Bearer {token}"})
+
+    return logged_in
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not (SHARED / "data").is_dir():
+        pytest.skip("the public data sets are absent (BOOKREC_TEST_DATA)")
+    return SHARED
+
+
+@pytest.fixture
+def browser():
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)
+    if path is None:
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=[*QUIET, "--disable-quic"])
+
+
+@pytest.fixture
+def page(browser):
+    """A browser tab. The test fails if it logs an error."""
+    tab, errors = browser.new_page(), []
+    tab.on("pageerror", errors.append)
+    tab.on("console", lambda message: message.type == "error" and errors.append(message.text))
+    yield tab
+    assert errors == []

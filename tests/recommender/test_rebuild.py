@@ -1,0 +1,75 @@
+import shutil
+from datetime import timedelta
+
+import pytest
+from django.core.management import CommandError
+
+from catalog.jobs import queue
+from catalog.jobs.models import Job
+from catalog.ratings.writes import rate
+from recommender.models import Build
+from recommender.tasks import rebuild_if_changed
+from tests.support.data import book, import_files, ratings_file, rebuild, titles
+
+BUILDS = "/admin/recommender/build/"
+
+
+def schedule_rebuilds():
+    rebuild_if_changed()
+    jobs = list(Job.objects.unfinished())
+    for job in jobs:
+        queue.run(job.id)
+    return bool(jobs)
+
+
+def test_an_import_is_noticed_at_once_and_a_rating_after_the_interval(shop, reader, settings):
+    assert not schedule_rebuilds()
+    import_files(ratings_file((99, 0, 8)))
+    assert schedule_rebuilds()
+    rate(reader, book("Emma"), 8)
+    assert not schedule_rebuilds()
+    settings.REBUILD_INTERVAL = timedelta(0)
+    assert schedule_rebuilds()
+    assert not schedule_rebuilds()
+
+
+def test_a_failed_rebuild_is_shown_and_leaves_the_last_one_serving(shop, operator, monkeypatch):
+    def full_disk(*arguments, **options):
+        raise OSError("No space left")
+
+    before = titles(operator.get("/api/v1/popular/"))
+    import_files(ratings_file((99, 0, 8)))
+    monkeypatch.setattr("numpy.save", full_disk)
+    with pytest.raises(CommandError, match="No space left"):
+        rebuild()
+    assert titles(operator.get("/api/v1/popular/")) == before
+    assert "No space left" in operator.get(BUILDS).text
+    assert not schedule_rebuilds()
+
+
+def test_deleted_builds_come_back_and_old_ones_go(shop, site, client):
+    shutil.rmtree(site / "builds")
+    assert client.get(book("Dune").get_absolute_url()).status_code == 200
+    assert schedule_rebuilds()
+    for _ in range(3):
+        rebuild()
+    assert len(list((site / "builds").iterdir())) == 2 * len(Build.Stage)
+
+
+def test_the_admin_rebuilds_and_says_whether_a_worker_runs(shop, operator):
+    page = operator.post(f"{BUILDS}rebuild/", follow=True).text
+    assert "No worker is running" in page and "9 books" in page
+    assert Job.objects.unfinished().get().kind == "rebuild"
+    queue.note_worker_alive()
+    assert "No worker is running" not in operator.get(BUILDS).text
+
+
+def test_the_operator_sets_the_threshold(shop, operator):
+    operator.post("/admin/recommender/tuning/", {"popular_threshold": 20})
+    assert schedule_rebuilds()
+    assert "No book has more than 20 ratings yet" in operator.get("/popular/").text
+
+
+def test_an_empty_site_rebuilds(site, client):
+    rebuild()
+    assert "import your books" in client.get("/").text

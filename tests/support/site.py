@@ -1,0 +1,81 @@
+"""A whole site in processes of its own, driven as its operator would."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import uuid
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.request import ProxyHandler, Request, build_opener
+
+from tests.support import services
+
+
+class RealSite:
+    def __init__(self, program=(sys.executable, "-m", "bookrec"), **env):
+        self.program = list(program)
+        self.env = os.environ | services.site_environment(uuid.uuid4().hex) | env
+        self.folder = Path(self.env["BOOKREC_DATA_DIR"])
+        self.cwd = services.scratch_folder()
+
+    def run(self, *arguments):
+        command = [*self.program, *map(str, arguments)]
+        return subprocess.run(command, env=self.env, cwd=self.cwd, capture_output=True, text=True)
+
+    @contextmanager
+    def serving(self, *arguments):
+        port = services.free_port()
+        self.url, self.log = f"http://127.0.0.1:{port}", self.cwd / f"{port}.log"
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(
+                [*self.program, "serve", "--port", str(port), *arguments],
+                env=self.env,
+                cwd=self.cwd,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        try:
+            services.wait_until(lambda: "is running" in self.output or self.process.poll(), 180)
+            assert self.process.poll() is None, self.output
+            yield self
+        finally:
+            print(self.output)
+            self.kill()
+
+    @property
+    def output(self):
+        return self.log.read_text()
+
+    @property
+    def setup_link(self):
+        return re.search(r"http\S+/setup/\S+", self.output)[0]
+
+    def press_ctrl_c(self):
+        os.killpg(self.process.pid, signal.SIGINT)
+        return self.process.wait(30)
+
+    def kill(self):
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+
+    def has_processes(self):
+        listing = subprocess.run(["ps", "-Ao", "pgid=,stat="], capture_output=True, text=True)
+        rows = map(str.split, listing.stdout.splitlines())
+        return any(int(group) == self.process.pid and "Z" not in state for group, state in rows)
+
+    def fetch(self, path, method="GET", body=None, token=None):
+        headers = {"Content-Type": "application/json"}
+        if token:
+            headers["Authorization"] = f"Bearer {token}"
+        data = body and json.dumps(body).encode()
+        request = Request(self.url + path, data, headers, method=method)
+        with build_opener(ProxyHandler({})).open(request, timeout=30) as response:
+            return response.read().decode()
+
+    def api(self, path, *arguments, **options):
+        return json.loads(self.fetch(f"/api/v1/{path}", *arguments, **options) or "null")

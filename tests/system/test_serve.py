@@ -1,0 +1,49 @@
+"""The commands, in real processes, with a real worker and broker."""
+
+import json
+import socket
+
+import pytest
+
+from tests.support.data import PASSWORD, books_file, ratings_file
+from tests.support.services import wait_until
+from tests.support.site import RealSite
+
+pytestmark = pytest.mark.database
+
+
+def test_the_schedule_rebuilds_and_ctrl_c_stops_everything(tmp_path):
+    (tmp_path / "books.csv").write_text(books_file(("Emma", "Jane Austen"), ("Dune", "F Herbert")))
+    (tmp_path / "ratings.csv").write_text(ratings_file(*[(reader, 0, 8) for reader in range(16)]))
+    site = RealSite(BOOKREC_REBUILD_MINUTES="0")
+    with site.serving():
+        assert "/setup/" in site.setup_link
+        imported = site.run("import_csv", tmp_path, "--json", "--no-rebuild")
+        assert [each["created"] for each in json.loads(imported.stdout)["files"]] == [2, 16]
+
+        def top():
+            return site.api("popular/")["results"][0]
+
+        wait_until(lambda: top()["reason"] == "Among the top rated")
+        token = site.api("auth/signup/", "POST", {"username": "ann", "password": PASSWORD})["token"]
+        site.api(f"me/ratings/{top()['book']['id']}/", "PUT", {"score": 8}, token)
+        wait_until(lambda: top()["book"]["rating_count"] == 17)
+
+        assert site.press_ctrl_c() == 0
+        wait_until(lambda: not site.has_processes(), 5)
+        assert "Traceback" not in site.output
+    assert (site.folder / "bookrec.sqlite3").exists() == (not site.env["DATABASE_URL"])
+    assert (site.folder / "secret-key").stat().st_mode & 0o077 == 0
+
+
+def test_refusals_have_no_traceback(tmp_path):
+    (tmp_path / "page.csv").write_text("<html></html>")
+    site = RealSite()
+    with socket.create_server(("127.0.0.1", 0), reuse_port=True) as taken:
+        runs = {
+            "Book-Rating": site.run("import_csv", tmp_path / "page.csv"),
+            "--scale": site.run("import_csv", tmp_path / "page.csv", "--scale", "0"),
+            "Cannot listen": site.run("serve", "--port", taken.getsockname()[1]),
+        }
+    for words, run in runs.items():
+        assert run.returncode == 1 and words in run.stderr and "Traceback" not in run.stderr
