@@ -23,12 +23,13 @@ def attempts(parts: list[str]) -> Iterator[Query]:
     clauses = [_word(part, is_last=at == len(parts) - 1) for at, part in enumerate(parts)]
     bonus = (Occur.Should, Query.boost_query(_bonus(parts), len(parts)))
     yield Query.boolean_query([*((Occur.Must, clause) for clause in clauses), bonus])
-    if len(parts) > 1:
-        joined = _word("".join(parts), is_last=True)
-        needed = max(1, len(parts) * 2 // 3)
-        most = Query.boolean_query([(Occur.Should, clause) for clause in clauses], needed)
-        either = Query.disjunction_max_query([most, Query.boost_query(joined, len(parts))])
-        yield Query.boolean_query([(Occur.Must, either), bonus])
+    # Spaces may be missing, or be where none belong.
+    whole = phrase(parts)
+    respaced = [_word(whole, is_last=True), _term("title", whole, 1), _term("author", whole, 1)]
+    needed = max(1, len(parts) * 2 // 3)
+    most = Query.boolean_query([(Occur.Should, clause) for clause in clauses], needed)
+    ways = [most, *(Query.boost_query(way, len(parts)) for way in respaced)]
+    yield Query.boolean_query([(Occur.Must, Query.disjunction_max_query(ways)), bonus])
 
 
 def _word(word: str, is_last: bool) -> Query:

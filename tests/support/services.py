@@ -64,8 +64,8 @@ def _postgres():
     how = {"cwd": folder, "user": "nobody" if os.geteuid() == 0 else None}
     if how["user"]:
         shutil.chown(folder, how["user"])
-    initdb = [find("initdb"), *["-D", "db", "-U", "test", "-A", "trust", "-E", "UTF8", "--locale", "C.UTF-8", "--no-sync"]]
-    subprocess.run(initdb, check=True, capture_output=True, **how)
+    options = "-D db -U test -A trust -E UTF8 --locale C.UTF-8 --no-sync"
+    subprocess.run([find("initdb"), *options.split()], check=True, capture_output=True, **how)
     _start([find("postgres"), "-D", "db", "-F", "-p", str(port), "-k", folder], **how)
     url = f"postgres://test@127.0.0.1:{port}"
 
