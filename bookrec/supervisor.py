@@ -28,7 +28,9 @@ class Role:
     def start(self, env: Mapping[str, str]) -> None:
         # -P: a folder named bookrec in the working directory must not stand in for this one.
         command = [sys.executable, "-P", "-m", *self.module]
-        self.process = subprocess.Popen(command, env=env, stdin=subprocess.DEVNULL)
+        # Logs go to standard error. Standard output has only banners and advice on Ctrl-C.
+        quiet = subprocess.DEVNULL
+        self.process = subprocess.Popen(command, env=env, stdin=quiet, stdout=quiet)
         self.started = time.monotonic()
 
 

@@ -2,13 +2,14 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Case, QuerySet, When
 from django.http import HttpRequest
 
 from catalog.books import writes
 from catalog.books.models import Author, Book, Edition
 from catalog.books.names import parse_name
-from catalog.search.books import MAX_RESULTS, search_books
+from catalog.search.books import search_books
+from catalog.site.admin import DiscreetDeletion
 
 
 class EditionInline(admin.TabularInline[Edition, Book]):
@@ -26,7 +27,7 @@ class BookForm(forms.ModelForm[Book]):
 
 
 @admin.register(Book)
-class BookAdmin(admin.ModelAdmin[Book]):
+class BookAdmin(DiscreetDeletion[Book]):
     form = BookForm
     inlines = [EditionInline]
     list_display = ["title", "author", "year", "series", "volume"]
@@ -41,9 +42,11 @@ class BookAdmin(admin.ModelAdmin[Book]):
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Book], search_term: str
     ) -> tuple[QuerySet[Book], bool]:
-        if search_term:
-            queryset = queryset.filter(id__in=search_books(search_term, MAX_RESULTS))
-        return queryset, False
+        if not search_term:
+            return queryset, False
+        ids = search_books(search_term, 2 * self.list_per_page)
+        rank = Case(*(When(id=book_id, then=at) for at, book_id in enumerate(ids)), default=0)
+        return queryset.filter(id__in=ids).order_by(rank, "id"), False
 
     def save_model(self, request: HttpRequest, obj: Book, form: Any, change: bool) -> None:
         if form.has_changed():

@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 
 from django.db import models
+from django.db.models import Q
 from django.urls import reverse
 
 from catalog.books.codes import code_or_none
@@ -52,6 +53,20 @@ class Book(models.Model):
     revision = models.BigIntegerField(default=0, db_index=True, editable=False)
 
     objects = BookQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(year__range=(-3000, 2200)),
+                name="plausible_year",
+                violation_error_message="That is not a year.",
+            ),
+            models.CheckConstraint(
+                condition=Q(volume__lt=10_000),
+                name="plausible_volume",
+                violation_error_message="A volume's number is below 10,000.",
+            ),
+        ]
 
     def __str__(self) -> str:
         return self.title

@@ -9,7 +9,8 @@ _SUFFIX = r"(?:jr|sr|ii|iii|iv|ph\.?\s?d|m\.\s?d|md|dr|sir|esq)\b\.?"
 # Book-Crossing has "Kurt, Jr. Vonnegut" and "Arthur Conan, Sir Doyle".
 _SUFFIX_AFTER_COMMA = re.compile(rf"(?i),\s*{_SUFFIX}")
 _SUFFIX_WORDS = {"jr", "sr", "ii", "iii", "iv", "phd", "md", "esq"}
-_ROLE = re.compile(r"\s*\([^()]*\)")
+_ROLE_OR_DATES = re.compile(r"\s*\([^()]*\)|,\s*(?:[bd]\. )?\d{4}\??(?:-(?:\d{4})?)?\.?")
+_BETWEEN_AUTHORS = re.compile(r" (?:&|and) | ?[/;] ?")
 _PARTICLES = {"da", "de", "del", "der", "di", "du", "la", "le", "mac", "mc", "st", "van", "von"}
 _CAPITAL_INSIDE = re.compile(r"\bMc[a-z]")
 _RUN_OF_INITIALS = re.compile(r"[B-DF-HJ-NP-TV-XZ]{2,3}(?= )")
@@ -30,7 +31,12 @@ UNKNOWN = Name("", "", "", "")
 
 def parse_name(text: str) -> Name:
     if "," in text or "(" in text:
-        text = _in_reading_order(_SUFFIX_AFTER_COMMA.sub("", _ROLE.sub("", text))).strip()
+        text = _SUFFIX_AFTER_COMMA.sub("", _ROLE_OR_DATES.sub("", text))
+    first, *others = _BETWEEN_AUTHORS.split(text)
+    # "Mary-Kate & Ashley Olsen" and "Better Homes and Gardens" stay whole.
+    if others and " " in first and " " in others[0]:
+        text = first
+    text = _in_reading_order(text).strip()
     initials = _RUN_OF_INITIALS.match(text)
     spaced = " ".join(initials[0]) + text[initials.end() :] if initials else text
     parts = words(spaced)

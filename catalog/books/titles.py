@@ -14,26 +14,31 @@ _NUMBER_NAMES = {
     for value, name in enumerate(names.split(), 1)
 }
 _MARKERS = "books?|bk|vols?|volumes?|part|pt|no|number|tome|band|bd|episode|level"
-_DIGITS = r"\d{1,4}(?:[-.]\d{1,2})?"
+_DIGITS = r"\d{1,4}(?:[-.]\d{1,4})?"
 _MARKED_NUMBER = re.compile(
     rf"(?i)(?:\b(?:{_MARKERS})\b[. ]*#?|#)"
     rf" ?({_DIGITS}|{'|'.join(_NUMBER_NAMES)})\b"
 )
-_BARE_NUMBER = re.compile(rf"(?:^|(?<=[ ,;]))({_DIGITS})\.?$")
+_BARE_NUMBER = re.compile(rf"(?:^|(?<=[ ,;]))({_DIGITS}|[IVX]{{1,4}})\.?$")
 _TRAILING_BRACKETS = re.compile(r"\s*(?:\(((?:[^()]|\([^()]*\))*)\)?|\[([^\[\]]*)\])[\s.]*$")
 _INNER_BRACKETS = re.compile(r"\s*\([^()]*\)")
 _SUBTITLE = re.compile(r"(?i)\s*:(?!\d\d\b)\s*|[;,] (?=or,? )| [-–—] (?=an? )")
 _SERIES_WORD = re.compile(
     r"(?i)\b(series|trilogy|quartet|saga|chronicles|cycle|mysteries|novels)\b"
 )
+_BOOK_CLUB = re.compile(r"(?i)\bbook ?club\b")
+# As in "No. 1 Ladies' Detective Agency".
+_NUMBER_IN_A_NAME = re.compile(r"(?i)(the )?(no\.? ?|#)\d+ (?!of |in )(?=[a-z])")
 _SERIES_FILLER = {"the", "a", "series", "trilogy", "novel", "novels", "mystery", "mysteries", "ser"}
 # Subtitles that say what sort of book or printing this is, and nothing of its content.
 _LABEL = re.compile(
-    r"(?i)\b(editions?|ed|classics?|novels?|roman|novela|romanzo|unabridged|abridged|illustrated"
+    r"(?i)\b(editions?|ed|classics?|novels?|roman$|novela|romanzo|unabridged|abridged|illustrated"
     r"|revised|tie-in|anniversary|large print|paperback|hardcover|audio|bestseller|book club)\b"
 )
 _DESCRIPTION = re.compile(
-    r"(?i)(an?|or|and|by|with|being|how|what|why|my|eine?|une?|una)\b"
+    r"(?i)(or|by|with|being|how|what|why|eine?|une?|una|and other)\b"
+    r"|(an?|and) .*\b(story|stories|tale|mystery|thriller|memoir|romance|fable|guide|history|life"
+    r"|(auto)?biography|play|comedy|tragedy|adventure|journey|account|study|collection)\b"
     r"|(\w+ )?(stories|poems|essays|tales|memoirs?|autobiography|thriller|screenplay)$"
 )
 _LONGEST_VOLUME_NAME = 6
@@ -54,6 +59,8 @@ class Title(NamedTuple):
     number: str = ""
     # The main title is itself the series: "Maus: Volume 2".
     is_part: bool = False
+    # The number stood in the subtitle, where the words before it may name the volume instead.
+    is_in_subtitle: bool = False
 
     @property
     def volume(self) -> int | None:
@@ -95,7 +102,7 @@ def parse_title(text: str) -> Title:
         if after[:3].lower() in ("of ", "in "):
             return Title(main, main, key, "", _series_name(after[3:]), number)
         if before and not after:
-            return Title(text, main, key, "", _series_name(before), number)
+            return Title(text, main, key, "", _series_name(before), number, is_in_subtitle=True)
         return Title(text, main, key, "", main, number, is_part=True)
     if _LABEL.search(subtitle) and len(subtitle.split()) <= _LONGEST_VOLUME_NAME:
         return Title(main, main, key, "", series, number)
@@ -108,7 +115,11 @@ def parse_title(text: str) -> Title:
 def _read_note(note: str) -> tuple[str, str]:
     """The series and number in what stood between brackets."""
     note = _INNER_BRACKETS.sub("", note).strip()
-    if found := _MARKED_NUMBER.search(note) or _BARE_NUMBER.search(note):
+    if _BOOK_CLUB.search(note):
+        return "", ""
+    opening = _NUMBER_IN_A_NAME.match(note)
+    start = opening.end() if opening else 0
+    if found := _MARKED_NUMBER.search(note, start) or _BARE_NUMBER.search(note):
         after = note[found.end() :].strip()
         name = after[3:] if after[:3].lower() in ("of ", "in ") else note[: found.start()]
         return _series_name(name), _as_number(found[1])

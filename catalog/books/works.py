@@ -89,7 +89,7 @@ def _by_given_name(printings: Sequence[Printing], members: list[int]) -> Iterabl
 def _by_subtitle(
     printings: Sequence[Printing], members: list[int]
 ) -> Iterator[tuple[bool, list[int]]]:
-    """A subtitle names a volume if it has rivals, or is as short as "House Atreides"."""
+    """A subtitle names a volume if it has rivals, or if the title before it is a series."""
     spellings = {member: " ".join(_keywords(printings[member].title)) for member in members}
     names: dict[str, str] = {"": ""}
     for spelling in sorted(set(spellings.values()) - {""}, key=lambda text: (len(text), text)):
@@ -100,7 +100,7 @@ def _by_subtitle(
     volumes = {
         names[spellings[member]]
         for member in members
-        if has_rivals or _surely_names_volume(printings[member].title)
+        if has_rivals or _is_named_after_series(printings[member].title)
     }
     groups = _split(members, lambda m: names[spellings[m]] * (names[spellings[m]] in volumes))
     for name, group in groups.items():
@@ -111,10 +111,8 @@ def _keywords(title: Title) -> list[str]:
     return [word for word in words(title.subtitle) if word not in ("the", "a", "and", "of")]
 
 
-def _surely_names_volume(title: Title) -> bool:
-    parts = words(title.subtitle)
-    is_terse = 0 < len(parts) <= 2 and parts[0] != "the"
-    return is_terse or (bool(title.series) and series_key(title.series) == series_key(title.main))
+def _is_named_after_series(title: Title) -> bool:
+    return bool(title.series) and series_key(title.series) == series_key(title.main)
 
 
 def _by_number(
@@ -125,8 +123,8 @@ def _by_number(
     numbers = defaultdict(set)
     for title in titles.values():
         if title.number:
-            series = series_key(title.series)
-            numbers["" if series == series_key(title.main) else series].add(title.number)
+            is_own = title.is_in_subtitle or _is_named_after_series(title)
+            numbers["" if is_own else series_key(title.series)].add(title.number)
     has_parts = any(title.is_part for title in titles.values())
     if not has_parts and all(len(found) == 1 for found in numbers.values()):
         return [("", members)]

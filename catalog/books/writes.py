@@ -2,6 +2,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from catalog.books.models import Author, Book
+from catalog.ratings.models import Rating
 from catalog.site.models import record_change
 
 
@@ -20,5 +21,17 @@ def save_edited_author(author: Author) -> None:
 
 @transaction.atomic
 def delete_books(books: QuerySet[Book]) -> None:
+    """Imported ratings stay, to be linked again if a book with their ISBN arrives."""
+    Rating.objects.filter(book__in=books, code__isnull=False).update(book=None, is_vote=False)
     books.delete()
     record_change()
+
+
+@transaction.atomic
+def absorb_book(emptied_id: int, heir_id: int) -> None:
+    """Remove a book whose editions have all moved. A reader's vote on the heir stands."""
+    moving = Rating.objects.filter(book=emptied_id, code=None)
+    voters = Rating.objects.votes().filter(book=heir_id).values("reader")
+    moving.filter(reader__in=voters).update(is_vote=False)
+    moving.update(book=heir_id)
+    delete_books(Book.objects.filter(id=emptied_id))

@@ -1,6 +1,5 @@
 """Working out what a books file changes: which editions are new, and whose book each is."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -53,6 +52,8 @@ class PlannedBook:
     book_id: int | None
     work: Work
     members: list[Member] = field(default_factory=list)
+    # Books that lose all their editions to this one.
+    absorbs: tuple[int, ...] = ()
 
 
 def plan_books(rows: Sequence[tuple[str, EditionFields, Details]]) -> list[PlannedBook]:
@@ -68,9 +69,12 @@ def plan_books(rows: Sequence[tuple[str, EditionFields, Details]]) -> list[Plann
     news = [m for m in stored.values() if m.is_changed or m.details != NO_DETAILS] + new
     if not news:
         return []
-    _keep_books_inhabited(list(stored.values()))
     known = [*stored.values(), *_books_without_editions()]
     families = {name_of(member.fields.author_name).family for member in news} if known else set()
+    # A retitled edition may leave its book, which must then be described without it.
+    retitled = {member.book_id for member in known if not member.is_settled}
+    families |= {name_of(m.fields.author_name).family for m in known if m.book_id in retitled}
+    vacated = retitled - {member.book_id for member in known if member.is_settled}
     members = [m for m in known if name_of(m.fields.author_name).family in families] + new
 
     printings = [
@@ -82,6 +86,9 @@ def plan_books(rows: Sequence[tuple[str, EditionFields, Details]]) -> list[Plann
     for work in group_works(printings):
         group = [members[position] for position in work.members]
         homes = [member.book_id for member in group if member.is_settled]
+        former = [m.book_id for m in group if m.book_id in vacated] if vacated else []
+        vacated.difference_update(former)
+        homes = homes or former[:1]
         if not homes:
             planned.append(PlannedBook(None, work, group))
             continue
@@ -89,6 +96,8 @@ def plan_books(rows: Sequence[tuple[str, EditionFields, Details]]) -> list[Plann
             book_id = member.book_id if member.is_settled else commonest(homes)
             assert book_id is not None
             existing.setdefault(book_id, PlannedBook(book_id, work)).members.append(member)
+            if member.book_id and member.book_id in former and member.book_id != book_id:
+                existing[book_id].absorbs += (member.book_id,)
     return [*existing.values(), *planned]
 
 
@@ -112,16 +121,6 @@ def _apply_rows(
             member.is_settled = merged[:2] == member.fields[:2]
             member.fields = merged
     return new
-
-
-def _keep_books_inhabited(members: list[Member]) -> None:
-    """A retitled edition may move to another book, unless that would leave its own book empty."""
-    by_book = defaultdict(list)
-    for member in members:
-        by_book[member.book_id].append(member)
-    for editions in by_book.values():
-        if not any(member.is_settled for member in editions):
-            editions[0].is_settled = True
 
 
 def _books_without_editions() -> list[Member]:

@@ -12,6 +12,7 @@ from catalog import bulk
 from catalog.books.models import Author, Book, Edition
 from catalog.books.names import Name
 from catalog.books.works import best_spelling
+from catalog.books.writes import absorb_book
 from catalog.frames import as_rows
 from catalog.imports.book_plan import NO_DETAILS, Details, EditionFields, PlannedBook, plan_books
 from catalog.imports.report import Outcome, Outcomes
@@ -50,6 +51,10 @@ def import_books(rows: pd.DataFrame, progress: Progress) -> Outcomes:
     for start in range(0, len(plan), _BOOKS_A_STEP):
         progress("Saving books", 0.5 + 0.5 * start / len(plan))
         _write(plan[start : start + _BOOKS_A_STEP], authors, outcomes)
+    for book in plan:
+        if book.absorbs and book.book_id:
+            for emptied in Book.objects.filter(id__in=book.absorbs, editions=None):
+                absorb_book(emptied.id, book.book_id)
     return outcomes
 
 

@@ -16,7 +16,7 @@ _SHARP_S = re.compile(r"(?<=[a-z\x80-\xbf])Ã\?")
 _FTFY = ftfy.TextFixerConfig(unescape_html=True, uncurl_quotes=False, explain=False)
 _YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
 _AMAZON_COVERS = "http://images.amazon.com/"
-_MISSING = {"", "null", "nan", "\\n"}
+_MISSING = {"", "null", "nan", "n/a", "#n/a", "none", "-", "\\n"}
 
 
 def text(cell: str, longest: int = MAX_CELL) -> str:
@@ -34,11 +34,15 @@ def paragraphs(cell: str) -> str:
     return "\n".join(text(line) for line in cell.strip().splitlines())
 
 
+def is_missing(cell: str) -> bool:
+    return cell.strip().lower() in _MISSING
+
+
 def reader_id(cell: str) -> str:
     if cell.isdecimal() and len(cell) <= 64:
         return cell
     cell = text(cell, 64)
-    if cell.lower() in _MISSING:
+    if is_missing(cell):
         raise ValueError("no reader id")
     if re.fullmatch(r"(?i)\d[.,]\d+e\+\d+", cell):
         raise ValueError("a spreadsheet rounded the reader id to scientific notation")

@@ -22,6 +22,9 @@ _SLID_AUTHOR = re.compile(r'(.*)\\";(.*)"')
 def clean(table: Table, scale: int | None) -> None:
     if table.kind == "books":
         _mend_shifted_rows(table)
+        if "other_code" in table.headers:
+            is_blank = table.rows.code.map(cells.is_missing).astype(bool)
+            table.rows["code"] = table.rows.code.mask(is_blank, table.rows.other_code)
         _parse(
             table,
             code=_optional_code,
@@ -37,6 +40,7 @@ def clean(table: Table, scale: int | None) -> None:
         )
     elif table.kind == "users":
         _parse(table, reader=cells.reader_id, location=_location, age=cells.age)
+        _reject_labels(table)
     else:
         score = partial(cells.score, scale=scale or _own_scale(table))
         _parse(table, reader=cells.reader_id, code=normalise_code, score=score)
@@ -88,11 +92,24 @@ def _mend_shifted_rows(table: Table) -> None:
             rows.loc[line, ["title", "author", "year", "publisher", "cover_url"]] = mended  # type: ignore[index]
         else:
             causes[line] = "the cells have shifted: a number stands where the author belongs"
+    years = {text for text in rows.publisher.unique() if len(text) == 4 and cells.year(text)}
+    for line, row in rows[rows.publisher.isin(years)].iterrows():
+        if row.year.strip() and cells.number(row.year) is None:
+            causes[line] = "the cells have shifted: a year stands where the publisher belongs"
     table.reject(pd.Series(causes, dtype=object))
 
 
+def _reject_labels(table: Table) -> None:
+    """Any text can be a reader's id, but a word among numbers is a footer such as "Total"."""
+    ids = table.rows.reader
+    words = ids[[not each.isdecimal() for each in ids.tolist()]] if len(ids) else ids
+    labels = [line for line, each in words.items() if not any(map(str.isdigit, each))]
+    if len(words) <= min(2, len(ids) // 3):
+        table.reject(pd.Series("a word among numeric reader ids", labels, dtype=object))
+
+
 def _optional_code(cell: str) -> str:
-    return normalise_code(cell) if cell.strip() else ""
+    return "" if cells.is_missing(cell) else normalise_code(cell)
 
 
 def _title(cell: str) -> str:
@@ -102,4 +119,4 @@ def _title(cell: str) -> str:
 
 
 def _location(cell: str) -> str:
-    return "" if cell == "NULL" else cells.text(cell, 500)
+    return "" if cells.is_missing(cell) else cells.text(cell, 500)

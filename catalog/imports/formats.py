@@ -37,6 +37,8 @@ BOOKS = Format(
     "books",
     {
         "code": _CODE,
+        # For rows whose first ISBN column is blank.
+        "other_code": ("ISBN-13",),
         "title": ("Book-Title", "Title"),
         "author": ("Book-Author", "Author", "Authors"),
         "year": ("Year-Of-Publication", "Year", "Publication-Year"),

@@ -84,12 +84,19 @@ def _store(tables: Sequence[Table], job: Job, progress: Progress) -> dict[str, A
         bulk.refresh_statistics()
         relink_ratings(progress.span(0.3, 0.35))
     if rows.keys() - {"books"}:
-        source = Source.objects.get_or_create(name=job.payload["source"])[0]
+        source, is_new = Source.objects.get_or_create(name=job.payload["source"])
+        if is_new and (others := ", ".join(map(str, Source.objects.exclude(id=source.id)))):
+            notes.append(f"These readers form a new source, {source}, apart from {others}.")
     if "users" in rows:
         outcomes["users"] = import_users(rows["users"], source, public, progress.span(0.35, 0.45))
     if "ratings" in rows:
-        outcomes["ratings"], notes = import_ratings(
+        outcomes["ratings"], rating_notes = import_ratings(
             rows["ratings"], source, public, job.id, progress.span(0.45, 0.88)
+        )
+        notes += rating_notes
+    if job.attempts > 1:
+        notes.append(
+            "The import was interrupted and resumed. Rows saved before count as unchanged."
         )
     if Revision.load().last_bulk_change != revision or job.attempts > 1:
         progress("Indexing for search", 0.88)

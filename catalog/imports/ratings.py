@@ -61,6 +61,10 @@ def import_ratings(
             notes.append(
                 f"Public readers made private, as these ratings are not public: {count:,}."
             )
+        if source.reader_set.filter(visibility=Visibility.PUBLIC).exists():
+            notes.append(
+                f"{source} still has public readers. Sources, in the admin, can hide them."
+            )
     _write(old, new, codes, progress.span(0.15, 1))
     if public:
         # This import's consent does not cover ratings that are not in it.

@@ -7,7 +7,8 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from catalog.readers import writes
-from catalog.readers.models import Reader
+from catalog.readers.models import Reader, Source
+from catalog.site.admin import DiscreetDeletion
 
 
 class SetPasswordForm(AdminPasswordChangeForm):  # type: ignore[type-arg]
@@ -18,7 +19,7 @@ class SetPasswordForm(AdminPasswordChangeForm):  # type: ignore[type-arg]
 
 
 @admin.register(Reader)
-class AccountAdmin(UserAdmin[Reader]):
+class AccountAdmin(DiscreetDeletion[Reader], UserAdmin[Reader]):
     """Site accounts only. Imported readers change through imports."""
 
     change_password_form = SetPasswordForm
@@ -40,3 +41,18 @@ class AccountAdmin(UserAdmin[Reader]):
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Reader]) -> None:
         writes.delete_readers(queryset)
+
+
+@admin.register(Source)
+class SourceAdmin(admin.ModelAdmin[Source]):
+    actions = ["make_private"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Source | None = None) -> bool:
+        return False
+
+    @admin.action(description="Make their readers private", permissions=["change"])
+    def make_private(self, request: HttpRequest, sources: QuerySet[Source]) -> None:
+        self.message_user(request, f"Readers made private: {writes.make_private(sources):,}.")

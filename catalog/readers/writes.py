@@ -1,7 +1,7 @@
 from django.db import transaction
 from django.db.models import QuerySet
 
-from catalog.readers.models import Reader
+from catalog.readers.models import Reader, Source, Visibility
 from catalog.site.models import record_change
 
 
@@ -25,3 +25,12 @@ def set_password(reader: Reader, password: str | None) -> None:
 def delete_readers(readers: QuerySet[Reader]) -> None:
     readers.delete()
     record_change()
+
+
+@transaction.atomic
+def make_private(sources: QuerySet[Source]) -> int:
+    """For data that was declared public by mistake. Returns how many readers changed."""
+    readers = Reader.objects.filter(source__in=sources).exclude(visibility=Visibility.PRIVATE)
+    count = readers.update(visibility=Visibility.PRIVATE)
+    record_change(bulk=True)
+    return count

@@ -25,4 +25,14 @@ class SingleRowAdmin(admin.ModelAdmin[M]):
         return False
 
 
+class DiscreetDeletion(admin.ModelAdmin[M]):
+    """The stock confirmation page lists every dependent row, private ratings among them."""
+
+    def get_deleted_objects(
+        self, objs: Any, request: HttpRequest
+    ) -> tuple[list[str], dict[str, int], set[str], list[str]]:
+        names = [str(each) for each in objs]
+        return names, {str(self.opts.verbose_name_plural): len(names)}, set(), []
+
+
 admin.site.register(Site, SingleRowAdmin)

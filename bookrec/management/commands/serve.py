@@ -65,7 +65,7 @@ def _free_address(host: str, port: int) -> tuple[str, int]:
 def _roles(address: str, port: int) -> list[Role]:
     web = f"""granian bookrec.wsgi:application --interface wsgi --host {address} --port {port}
         --workers {min(4, os.cpu_count() or 1)} --blocking-threads 16 --no-ws
-        --respawn-failed-workers --workers-kill-timeout 5 --log-level error"""
+        --respawn-failed-workers --workers-kill-timeout 5 --no-log"""
     worker = "celery --app bookrec --quiet worker --beat --loglevel warning"
     # SIGQUIT does not wait for a running job, which goes back to the queue instead.
     return [

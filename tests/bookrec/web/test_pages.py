@@ -1,7 +1,8 @@
 import pytest
 
 from catalog.ratings.models import Rating
-from catalog.readers.models import Reader
+from catalog.ratings.writes import rate
+from catalog.readers.models import Reader, Source
 from catalog.site.models import Site
 from catalog.site.setup import issue_setup_token
 from tests.support.data import BOOKS, PASSWORD, book, code, import_files, table
@@ -110,3 +111,17 @@ def test_the_operator_edits_a_book_and_adds_an_account(shop, operator):
     added = operator.post("/admin/readers/reader/add/", form, follow=True)
     assert added.status_code == 200
     assert Reader.objects.get(username="cy").check_password(PASSWORD)
+
+
+def test_the_admin_ranks_its_search_and_refuses_an_impossible_year(shop, operator):
+    assert operator.get("/admin/books/book/?q=dune").context["cl"].result_list[0].title == "Dune"
+    form = {"title": "Emma", "year": 20040, "editions-TOTAL_FORMS": 0, "editions-INITIAL_FORMS": 0}
+    assert "That is not a year" in operator.post("/admin/books/book/add/", form).text
+
+
+def test_staff_see_no_private_rating_and_can_hide_a_source(shop, operator, reader):
+    rate(reader, book("Emma"), 8)
+    assert "8 for" not in operator.get(f"/admin/readers/reader/{reader.id}/delete/").text
+    chosen = {"action": "make_private", "_selected_action": Source.objects.get().id}
+    operator.post("/admin/readers/source/", chosen)
+    assert not Rating.objects.public().exists()

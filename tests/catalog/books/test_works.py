@@ -15,6 +15,10 @@ def works(*editions):
 
 
 SAME = [
+    ("Into Thin Air", "Into Thin Air: Everest Disaster"),
+    ("Typing School (No. 1 Ladies' Agency)", "Typing School (No. 1 Ladies' Agency, 4)"),
+    ("Hernani / Victor Hugo", "Hernani / Hugo, Victor, 1802-1885"),
+    ("Omens / Neil Gaiman", "Omens / Neil Gaiman & Terry Pratchett"),
     ("Beloved", "Beloved : Gift Edition", "BELOVED: A Novel (Plume Contemporary Fiction)"),
     ("The Hobbit", "Hobbit, or There and Back Again", "The Hobbit : The Enchanting Prelude to It"),
     ("Dune", "Dune (Dune Chronicles, Book 1)", "Dune (Dune Chronicles (Berkley Paperback))"),
@@ -33,6 +37,10 @@ SAME = [
     ("Tehanu / Ursula K. Le Guin", "Tehanu / Ursula LeGuin", "Tehanu / Le Guin, Ursula K."),
 ]
 DIFFERENT = [
+    ("Moon: Night Goddess - Book #1", "Moon: Night Shade - Book #3"),
+    ("Diary (1931-1934)", "Diary (1934-1939)", "Foo (I)", "Foo (II)"),
+    ("Sandman: A Game of You", "Sandman: The Wake"),
+    ("History: Roman Britain", "History: Roman Gaul"),
     ("Selected Poems / James Wright", "Selected Poems / Judith Wright", "Selected Poems / A Poet"),
     ("Ladder (Volume 1)", "Ladder (Vol. 4)", "Ladder (Ladder, #2)", "Ladder [3]"),
     ("Almanac (1999)", "Almanac (2000)"),

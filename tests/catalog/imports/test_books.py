@@ -1,6 +1,7 @@
 from catalog.books import writes
 from catalog.books.models import Book, Edition
 from catalog.ratings.models import Rating
+from catalog.ratings.writes import rate
 from tests.support.data import (
     BOOKS,
     book,
@@ -84,3 +85,31 @@ def test_an_import_leaves_the_operators_corrections(site):
 def test_a_book_shows_its_most_read_edition(site):
     import_files(books_file(*EMMAS), ratings_file(*[(reader, 1, 8) for reader in range(3)]))
     assert book("Emma").isbn == code(1)
+
+
+def test_a_corrected_author_merges_the_books_and_keeps_every_vote(site, reader):
+    dune = ("Dune", "Frank Herbert")
+    import_files(books_file(dune, ("Dune", "Frank Hebert")), ratings_file((1, 0, 4), (1, 1, 9)))
+    rate(reader, Book.objects.get(isbn=code(1)), 7)
+    import_files(books_file(dune, dune))
+    assert sorted(Book.objects.get().ratings.votes().values_list("score", flat=True)) == [7, 9]
+    assert Rating.objects.count() == 3
+
+
+def test_a_book_forgets_an_edition_that_moved_to_another_author(site):
+    import_files(books_file(("Emma", "Jane Austen", 1922), EMMAS[0]))
+    import_files(books_file(("Ulysses", "James Joyce", 1922), EMMAS[0]))
+    assert (book("Emma").isbn, book("Emma").year, book("Ulysses").isbn) == (code(1), 1996, code(0))
+
+
+def test_ratings_outlive_their_book(site):
+    import_files(books_file(*EMMAS), ratings_file((1, 0, 9), (1, 1, 4)))
+    writes.delete_books(Book.objects.all())
+    import_files(books_file(*EMMAS))
+    assert book("Emma").ratings.votes().get().score == 9
+
+
+def test_the_isbn_may_be_in_either_column_or_marked_as_missing(site):
+    rows = [("", "9780486424491", "Jane Eyre", "C Bronte"), ("N/A", "", "Emma", "Jane Austen")]
+    import_files(table(["ISBN", "ISBN13", "Title", "Author"], *rows))
+    assert (book("Jane Eyre").isbn, book("Emma").isbn) == ("0486424499", "")

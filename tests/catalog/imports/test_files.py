@@ -110,7 +110,13 @@ def test_shifted_and_contradictory_books_are_rejected(site):
         (ROWS[0][0], "Another", "A", 1, ""),
         ("0000000009", "T A", "2000", "Press", ""),
     ]
-    assert outcomes(*import_files(table(BOOKS, *rows))) == (1, 0, 0, 2)
+    rows.append(("0000000008", "Tones", "A Novel", "M. J. Rose", "2002", ""))
+    assert outcomes(*import_files(table(BOOKS, *rows))) == (1, 0, 0, 3)
+
+
+def test_a_footer_is_not_a_reader(site):
+    assert outcomes(*import_files("User-ID,Age\n1,20\n2,30\nTotal,50")) == (2, 0, 0, 1)
+    assert outcomes(*import_files("User-ID,Age\nann,20\nbob,30\n7,50")) == (3, 0, 0, 0)
 
 
 @given(st.lists(st.text('12,;"\\ x\x00', max_size=12), max_size=8))
