@@ -12,6 +12,7 @@ from django.db import connection
 import bookrec
 from bookrec.supervisor import Role, Supervisor
 from catalog.books.models import Book
+from catalog.jobs import queue
 from catalog.site.setup import issue_setup_token, migrate
 
 EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
@@ -39,6 +40,8 @@ class Command(BaseCommand):
             stock_demo()
         host = EVERY_ADDRESS.get(address, options["host"])
         greeting = _greeting(f"http://{_bracketed(host)}:{port}")
+        # The admin should not warn of a missing worker while this one is starting.
+        queue.note_worker_alive()
         connection.close()
         try:
             with Supervisor(_roles(address, port), _environment(options["host"])) as supervisor:
@@ -65,7 +68,7 @@ def _free_address(host: str, port: int) -> tuple[str, int]:
 def _roles(address: str, port: int) -> list[Role]:
     web = f"""granian bookrec.wsgi:application --interface wsgi --host {address} --port {port}
         --workers {min(4, os.cpu_count() or 1)} --blocking-threads 16 --no-ws
-        --respawn-failed-workers --workers-kill-timeout 5 --no-log"""
+        --respawn-failed-workers --workers-kill-timeout 2 --no-log"""
     worker = "celery --app bookrec --quiet worker --beat --loglevel warning"
     # SIGQUIT does not wait for a running job, which goes back to the queue instead.
     return [
