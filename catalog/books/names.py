@@ -1,6 +1,8 @@
 """Reading authors' names as catalogs spell them."""
 
 import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from catalog.text import words
@@ -54,6 +56,45 @@ def parse_name(text: str) -> Name:
     given = parts[0] if len(parts[0]) > 1 else ""
     kept = [part for part in parts if len(part) > 1] if given else parts
     return Name(text, " ".join([*kept, surname]), f"{parts[0][0]} {surname}", given)
+
+
+def best_spelling(spellings: Iterable[str]) -> str:
+    """The commonest that is not in capitals; of those, one that kept its accents."""
+    counts = Counter(spellings)
+    return min(counts, key=lambda text: (text.isupper(), -counts[text], text.isascii(), text))
+
+
+def usual_names(names: Sequence[Name], works: Iterable[Sequence[int]]) -> dict[str, Name]:
+    """For each key that is a rarer form of an author's name, the usual form.
+
+    Patricia Cornwell and Patricia Daniels Cornwell are known to be one by a work, given as
+    positions in `names`, that has editions under both.
+    """
+    rivals = defaultdict(set)
+    for members in works:
+        keys = {names[member].key for member in members}
+        if len(keys) > 1:
+            for key in keys:
+                rivals[key] |= keys
+    forms = defaultdict(list)
+    for name in names:
+        if name.key in rivals:
+            forms[name.key].append(name)
+
+    def usual(key: str) -> str:
+        givens = [forms[rival][0].given for rival in rivals[key]]
+        # "J. Wright" may share one work with James and another with Judith.
+        if not all(max(givens, key=len).startswith(given) for given in givens):
+            return key
+        best = max(rivals[key], key=lambda rival: (len(forms[rival]), rival))
+        return key if best == key else usual(best)
+
+    found = {}
+    for key in rivals:
+        if (best := usual(key)) != key:
+            display = best_spelling(name.display for name in forms[best])
+            found[key] = forms[best][0]._replace(display=display)
+    return found
 
 
 def _in_reading_order(text: str) -> str:

@@ -30,6 +30,7 @@ _BOOK_CLUB = re.compile(r"(?i)\bbook ?club\b")
 # As in "No. 1 Ladies' Detective Agency".
 _NUMBER_IN_A_NAME = re.compile(r"(?i)(the )?(no\.? ?|#)\d+ (?!of |in )(?=[a-z])")
 _SERIES_FILLER = {"the", "a", "series", "trilogy", "novel", "novels", "mystery", "mysteries", "ser"}
+_SERIES_FILLER |= {"of", "chronicles", "saga", "cycle", "quartet", "books", "sequence"}
 # Subtitles that say what sort of book or printing this is, and nothing of its content.
 _LABEL = re.compile(
     r"(?i)\b(editions?|ed|classics?|novels?|roman$|novela|romanzo|unabridged|abridged|illustrated"

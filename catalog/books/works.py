@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from catalog.books.names import Name
+from catalog.books.names import Name, best_spelling, usual_names
 from catalog.books.titles import Title, parse_title, series_key, title_key
 from catalog.text import words
 
@@ -29,8 +29,17 @@ class Work(NamedTuple):
     volume: int | None
 
 
-def group_works(printings: Sequence[Printing]) -> Iterator[Work]:
+def group_works(printings: Sequence[Printing]) -> list[Work]:
     """Partition the printings. Their order does not change the partition."""
+    works = list(_partition(printings))
+    usual = usual_names(
+        [printing.name for printing in printings],
+        (work.members for work in works if len(work.members) > 1),
+    )
+    return [w._replace(author=usual[w.author.key]) if w.author.key in usual else w for w in works]
+
+
+def _partition(printings: Sequence[Printing]) -> Iterator[Work]:
     printings = _lift_subtitles(printings)
     namesakes = defaultdict(list)
     for position, (title, name, code) in enumerate(printings):
@@ -155,12 +164,6 @@ def _describe(printings: Sequence[Printing], members: list[int], named: bool, nu
         best_spelling(series) if series else "",
         commonest(sorted(volumes)) if volumes else None,
     )
-
-
-def best_spelling(spellings: Iterable[str]) -> str:
-    """The commonest that is not in capitals; of those, one that kept its accents."""
-    counts = Counter(spellings)
-    return min(counts, key=lambda text: (text.isupper(), -counts[text], text.isascii(), text))
 
 
 def commonest(values: Iterable[T]) -> T:

@@ -10,8 +10,7 @@ from django.db.models import Count
 
 from catalog import bulk
 from catalog.books.models import Author, Book, Edition
-from catalog.books.names import Name
-from catalog.books.works import best_spelling
+from catalog.books.names import Name, best_spelling
 from catalog.books.writes import absorb_book
 from catalog.frames import as_rows
 from catalog.imports.book_plan import NO_DETAILS, Details, EditionFields, PlannedBook, plan_books
