@@ -21,6 +21,7 @@ class Card:
     tally: Tally
     is_read: bool
     my_score: int | None
+    is_ignored: bool
     # Its place in a ranked list, if it is in one.
     entry: Entry | None
 
@@ -29,12 +30,14 @@ def deal(serving: Serving, viewer: Viewer, *rows: Sequence[Book | Entry]) -> lis
     """A row of cards for each row of books, in the same two queries however many there are."""
     ids = {_book(item).id for row in rows for item in row}
     tallies = tallies_of(serving, ids)
-    mine = Rating.objects.scores_of(viewer, ids) if isinstance(viewer, Reader) else {}
+    mine = Rating.objects.states_of(viewer, ids) if isinstance(viewer, Reader) else {}
 
     def card(item: Book | Entry) -> Card:
         book = _book(item)
         entry = item if isinstance(item, Entry) else None
-        return Card(book, tallies[book.id], book.id in mine, mine.get(book.id), entry)
+        return Card(
+            book, tallies[book.id], book.id in mine, *mine.get(book.id, (None, False)), entry
+        )
 
     return [[card(item) for item in row] for row in rows]
 

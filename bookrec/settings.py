@@ -102,6 +102,7 @@ JOB_HANDLERS = {
     "import": "catalog.imports.pipeline.run_import",
     "reindex": "catalog.search.indexing.run_reindex",
     "rebuild": "recommender.rebuild.run_rebuild",
+    "evaluate": "recommender.evaluate.run_evaluation",
 }
 REBUILD_INTERVAL = timedelta(minutes=env.float("BOOKREC_REBUILD_MINUTES", 15))
 CELERY_BROKER_URL = _redis_url or "filesystem://localhost"
@@ -179,6 +180,7 @@ AUTH_PASSWORD_VALIDATORS = [
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
+ACCOUNT_SIGNUP_REDIRECT_URL = "welcome"
 ACCOUNT_ADAPTER = "bookrec.accounts.AccountAdapter"
 ACCOUNT_FORMS = {"signup": "bookrec.accounts.SignupForm"}
 ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*"]

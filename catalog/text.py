@@ -1,4 +1,4 @@
-"""Comparing text without regard to case, accents or punctuation."""
+"""Making text fit to compare, and fit to export."""
 
 import unicodedata
 
@@ -34,3 +34,8 @@ def words(text: str) -> list[str]:
     if text.isascii():
         return text.encode().translate(_ASCII_FOLDING, b"'`").decode().split()
     return unicodedata.normalize("NFKD", text).casefold().translate(_FOLDING).split()
+
+
+def inert(cell: str) -> str:
+    """Text that a spreadsheet will not run as a formula."""
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

@@ -4,6 +4,7 @@ from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from django.views.decorators.http import require_POST
 
@@ -11,7 +12,7 @@ from catalog.jobs import queue
 from catalog.jobs.admin import ReadOnlyAdmin
 from catalog.site.admin import SingleRowAdmin
 from catalog.site.models import record_change
-from recommender.models import Build, Tuning
+from recommender.models import Build, Evaluation, Tuning
 from recommender.schedule import JOB_KIND
 
 
@@ -47,3 +48,21 @@ class TuningAdmin(SingleRowAdmin[Tuning]):
         obj.save()
         if form.has_changed():
             record_change(bulk=True)
+
+
+@admin.register(Evaluation)
+class EvaluationAdmin(ReadOnlyAdmin[Evaluation]):
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        """The latest evaluation, and a button that starts another."""
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        may_start = request.user.has_perm("recommender.add_evaluation")
+        if request.method == "POST" and may_start:
+            queue.enqueue_once(Evaluation.KIND)
+            return redirect(request.path)
+        context = self.admin_site.each_context(request) | {
+            "title": "How good are the recommendations?",
+            "job": Evaluation.objects.last(),
+            "may_start": may_start,
+        }
+        return TemplateResponse(request, "admin/recommender/evaluation.html", context)

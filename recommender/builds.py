@@ -28,10 +28,10 @@ class Draft:
 
 
 @contextmanager
-def building(stage: Build.Stage, revision: int) -> Iterator[Draft]:
+def building(stage: Build.Stage, revision: int, rests_on: Build | None = None) -> Iterator[Draft]:
     """Publish what is put in the draft, or record why not. Until then the last build serves."""
     started = time.monotonic()
-    draft = Draft(Build.objects.create(stage=stage, revision=revision))
+    draft = Draft(Build.objects.create(stage=stage, revision=revision, rests_on=rests_on))
     row = Build.objects.filter(id=draft.build.id)
     try:
         yield draft
@@ -52,7 +52,8 @@ def building(stage: Build.Stage, revision: int) -> Iterator[Draft]:
             error=f"{type(error).__name__}: {error}",
         )
         raise
-    _prune(stage)
+    for each in Build.Stage:
+        _prune(each)
 
 
 def forget_interrupted() -> None:
@@ -74,7 +75,12 @@ def _map_arrays(path: Path) -> Arrays:
 
 
 def _prune(stage: Build.Stage) -> None:
+    needed = (
+        Build.objects.published(Build.Stage.PERSONAL).values_list("rests_on", flat=True).first()
+    )
     for old in Build.objects.published(stage).exclude(folder="")[FOLDERS_KEPT:]:
+        if old.id == needed:
+            continue
         folders.remove(FOLDER_KIND, old.folder)
         Build.objects.filter(id=old.id).update(folder="")
     history = Build.objects.filter(stage=stage, folder="").order_by("-id")

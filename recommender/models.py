@@ -1,9 +1,11 @@
 from pathlib import Path
+from typing import ClassVar
 
 from django.db import models
 from django.db.models import Q
 
 from catalog import folders
+from catalog.jobs.models import Job
 
 FOLDER_KIND = "builds"
 
@@ -38,6 +40,7 @@ class Build(models.Model):
 
     class Stage(models.TextChoices):
         SIMILAR = "similar", "Similar and popular books"
+        PERSONAL = "personal", "Personal recommendations"
 
     class Status(models.TextChoices):
         RUNNING = "running"
@@ -47,6 +50,7 @@ class Build(models.Model):
     stage = models.CharField(max_length=10, choices=Stage)
     status = models.CharField(max_length=10, choices=Status, default=Status.RUNNING)
     revision = models.BigIntegerField(help_text="The catalog's revision when it was read.")
+    rests_on = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     folder = models.CharField(max_length=32, blank=True)
     started_at = models.DateTimeField(auto_now_add=True)
     seconds = models.FloatField(null=True)
@@ -64,3 +68,19 @@ class Build(models.Model):
 
     def describe_sizes(self) -> str:
         return ", ".join(f"{size:,} {name}" for name, size in sorted(self.sizes.items()))
+
+
+class EvaluationManager(models.Manager["Evaluation"]):
+    def get_queryset(self) -> models.QuerySet["Evaluation"]:
+        return super().get_queryset().filter(kind=Evaluation.KIND)
+
+
+class Evaluation(Job):
+    """A job that measures the recommendations on the site's own ratings."""
+
+    KIND = "evaluate"
+
+    objects: ClassVar[EvaluationManager] = EvaluationManager()
+
+    class Meta:
+        proxy = True

@@ -7,13 +7,15 @@ import pandas as pd
 from django.db.models import IntegerField
 from django.db.models.functions import Coalesce
 
-from catalog.books.models import Book
-from catalog.books.titles import series_key
+from catalog.books.models import Author, Book, Edition
+from catalog.books.titles import series_key, title_key
 from catalog.frames import read_frame
 from catalog.ratings.models import Rating
+from catalog.readers import hints
 from catalog.readers.models import Reader, Visibility
+from catalog.text import words
 from recommender.engine.arrays import Bools, Ints, positions
-from recommender.engine.content import Content
+from recommender.engine.facts import Editions, Facts, Groups
 from recommender.engine.votes import Votes
 
 
@@ -22,9 +24,9 @@ class Snapshot:
     """A book's number is its position in `book_ids`, which ascend. The same goes for readers."""
 
     book_ids: Ints
-    years: Ints
-    content: Content
+    facts: Facts
     reader_ids: Ints
+    groups: Groups
     votes: Votes
     # For each vote.
     rating_ids: Ints
@@ -32,8 +34,7 @@ class Snapshot:
 
 
 def take_snapshot() -> Snapshot:
-    books = _books()
-    book_ids = books.id.to_numpy()
+    book_ids, facts = _books()
     columns = ("id", "reader", "book", _or_zero("score"), _or_zero("batch"))
     ratings = read_frame(
         Rating.objects.votes().values_list(*columns),
@@ -43,29 +44,31 @@ def take_snapshot() -> Snapshot:
         score=np.int8,
         batch=np.int64,
     )
-    # Each query sees its own moment, so a vote's book may be too new.
+    # Each query sees its own moment, so a vote's book may be too new, or its reader gone.
     ratings["book"] = positions(book_ids, ratings.book.to_numpy())
     ratings = ratings[ratings.book >= 0].sort_values(["reader", "book"])
-    reader_ids, readers = np.unique(ratings.reader.to_numpy(), return_inverse=True)
-    public = Reader.objects.filter(visibility=Visibility.PUBLIC).values_list("id")
-    is_public = np.isin(reader_ids, read_frame(public, id=np.int64).id.to_numpy())
-    series_keys = {name: series_key(name) or None for name in books.series.unique()}
+    reader_ids, numbers = np.unique(ratings.reader.to_numpy(), return_inverse=True)
+    readers = read_frame(
+        Reader.objects.values_list("id", "visibility", _or_zero("age"), "location"),
+        id=np.int64,
+        visibility=object,
+        age=np.int64,
+        location=object,
+    )
+    readers = readers.set_index("id").reindex(reader_ids).fillna({"age": 0, "location": ""})
     return Snapshot(
         book_ids=book_ids,
-        years=books.year.to_numpy(),
-        content=Content(
-            authors=pd.factorize(books.author.mask(books.author == 0))[0],
-            series=pd.factorize(books.series.map(series_keys))[0],
-            titles=books.title.tolist(),
-            subjects=books.subjects.tolist(),
-            descriptions=books.description.tolist(),
-        ),
+        facts=facts,
         reader_ids=reader_ids,
+        groups=Groups(
+            np.array([hints.age_band_number(age) for age in readers.age.tolist()], np.int64),
+            np.array([hints.country_number(place) for place in readers.location], np.int64),
+        ),
         votes=Votes(
-            readers.astype(np.int32),
+            numbers.astype(np.int32),
             ratings.book.to_numpy(np.int32),
             ratings.score.to_numpy(),
-            is_public[readers],
+            (readers.visibility == Visibility.PUBLIC.value).to_numpy()[numbers],
             (len(reader_ids), len(book_ids)),
         ),
         rating_ids=ratings.id.to_numpy(),
@@ -73,11 +76,42 @@ def take_snapshot() -> Snapshot:
     )
 
 
-def _books() -> pd.DataFrame:
-    texts = ("title", "series", "subjects", "description")
-    rows = Book.objects.values_list("id", _or_zero("author"), _or_zero("year"), *texts)
-    numbers = {"id": np.int64, "author": np.int64, "year": np.int16}
-    return read_frame(rows, **numbers, **dict.fromkeys(texts, object)).sort_values("id")
+def _books() -> tuple[Ints, Facts]:
+    numbers = {"author": np.int64, "year": np.int16, "volume": np.int32}
+    texts = dict.fromkeys(["title", "series", "subjects", "description"], object)
+    rows = Book.objects.values_list("id", *map(_or_zero, numbers), *texts)
+    books = read_frame(rows, id=np.int64, **numbers, **texts).sort_values("id")
+    ids = books.id.to_numpy()
+    series = {name: series_key(name) or None for name in books.series.unique()}
+    surnames = {pk: key.rpartition(" ")[2] for pk, key in Author.objects.values_list("id", "key")}
+    works = [
+        f"{title_key(title)} {surnames.get(author, pk)}"
+        for pk, title, author in zip(ids.tolist(), books.title, books.author.tolist(), strict=True)
+    ]
+    return ids, Facts(
+        authors=pd.factorize(books.author.mask(books.author == 0))[0],
+        series=pd.factorize(books.series.map(series))[0],
+        namesakes=pd.factorize(np.array(works, object))[0],
+        volumes=books.volume.to_numpy(),
+        years=books.year.to_numpy(),
+        titles=books.title.tolist(),
+        subjects=books.subjects.tolist(),
+        descriptions=books.description.tolist(),
+        editions=_editions(ids),
+    )
+
+
+def _editions(book_ids: Ints) -> Editions:
+    rows = Edition.objects.values_list("book", "code", "publisher", _or_zero("year"))
+    editions = read_frame(rows, book=np.int64, code=object, publisher=object, year=np.int64)
+    editions["book"] = positions(book_ids, editions.book.to_numpy())
+    editions = editions[editions.book >= 0]
+    # "Penguin", "Penguin Books" and "Penguin USA" are one house.
+    houses = {name: " ".join(words(name)[:1]) or None for name in editions.publisher.unique()}
+    publishers = pd.factorize(editions.publisher.map(houses))[0]
+    return Editions(
+        editions.book.to_numpy(), editions.code.tolist(), publishers, editions.year.to_numpy()
+    )
 
 
 def _or_zero(column: str) -> Coalesce:

@@ -4,7 +4,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from bookrec.api.base import ReaderRequest, Serializer, parsed
-from catalog.readers import writes
+from catalog.readers import hints, writes
 from catalog.readers.models import Visibility
 
 
@@ -12,6 +12,11 @@ class Profile(Serializer):
     username = serializers.CharField(read_only=True)
     joined_at = serializers.DateTimeField(read_only=True)
     visibility = serializers.ChoiceField(Visibility.choices, required=False)
+    new_authors_only = serializers.BooleanField(required=False)
+    age_band = serializers.ChoiceField(list(hints.AGE_BANDS), required=False, allow_blank=True)
+    country = serializers.ChoiceField(
+        list(hints.country_names()), required=False, allow_blank=True, help_text="ISO 3166."
+    )
 
 
 class Me(APIView):
@@ -22,8 +27,6 @@ class Me(APIView):
 
     @extend_schema(request=Profile, responses=Profile)
     def patch(self, request: ReaderRequest) -> Response:
-        """Change who may see my ratings."""
-        changes = parsed(Profile, request.data)
-        if "visibility" in changes:
-            writes.set_visibility(request.user, changes["visibility"])
+        """Change who may see my ratings, and what my recommendations go by."""
+        writes.update_profile(request.user, **parsed(Profile, request.data))
         return self.get(request)

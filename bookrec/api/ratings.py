@@ -6,7 +6,15 @@ from rest_framework import serializers
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from bookrec.api.base import PageQuery, ReaderRequest, Serializer, page, page_shape, parsed
+from bookrec.api.base import (
+    PageQuery,
+    ReaderRequest,
+    Serializer,
+    newest_first,
+    page,
+    page_shape,
+    parsed,
+)
 from bookrec.api.books import books_json
 from bookrec.api.shapes import BookShape
 from catalog.books.models import Book
@@ -24,12 +32,18 @@ class Score(Serializer):
 class RatingShape(Score):
     book = BookShape()
     changed_at = serializers.DateTimeField(allow_null=True)
+    is_ignored = serializers.BooleanField(help_text="My recommendations do not draw on it.")
 
 
 def ratings_json(request: ReaderRequest, ratings: list[Rating]) -> list[dict[str, Any]]:
     books = books_json(request, [rating.book for rating in ratings if rating.book])
     return [
-        {"book": book, "score": rating.score, "changed_at": rating.changed_at}
+        {
+            "book": book,
+            "score": rating.score,
+            "changed_at": rating.changed_at,
+            "is_ignored": rating.is_ignored,
+        }
         for rating, book in zip(ratings, books, strict=True)
     ]
 
@@ -40,14 +54,9 @@ class MyRatings(APIView):
     )
     def get(self, request: ReaderRequest) -> Response:
         """My ratings, the last added first."""
-        query = parsed(PageQuery, request.query_params)
-        limit = query["limit"]
-        mine = Rating.objects.of(request.user).select_related("book__author").order_by("-id")
-        ratings = list(
-            (mine.filter(id__lt=query["cursor"]) if query["cursor"] else mine)[: limit + 1]
-        )
-        cursor = ratings[limit - 1].id if len(ratings) > limit else None
-        return page(request, ratings_json(request, ratings[:limit]), cursor)
+        mine = Rating.objects.of(request.user).select_related("book__author")
+        ratings, cursor = newest_first(mine, parsed(PageQuery, request.query_params))
+        return page(request, ratings_json(request, ratings), cursor)
 
 
 class MyRating(APIView):

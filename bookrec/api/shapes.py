@@ -73,10 +73,15 @@ class RankedBookShape(Serializer):
     score = serializers.FloatField(help_text="Comparable within one list only.")
     reason = serializers.CharField()
     basis = serializers.CharField(help_text="What the reason rests on, as one word.")
+    because_of = serializers.IntegerField(allow_null=True, help_text="The book that it names.")
 
 
 def ranked_json(card: Card, with_covers: bool) -> dict[str, Any]:
     assert card.entry is not None
-    _, score, reason, basis = card.entry
-    book = book_json(card, with_covers)
-    return {"book": book, "score": round(score, 5), "reason": reason, "basis": basis}
+    return {
+        "book": book_json(card, with_covers),
+        "score": round(card.entry.score, 6),
+        "reason": card.entry.reason,
+        "basis": card.entry.basis,
+        "because_of": card.entry.source_id,
+    }

@@ -3,8 +3,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from bookrec.cards import deal
+from bookrec.web import visit
 from bookrec.web.requests import page_of
 from catalog.books.models import Author, Book
+from catalog.readers.models import Reader
 from recommender.serving.current import Serving
 from recommender.serving.similar import MOST_PER_AUTHOR, more_by_author, similar_books
 
@@ -27,7 +29,9 @@ def book(request: HttpRequest, book_id: int) -> HttpResponse:
         "editions": book.editions.order_by(F("year").asc(nulls_last=True), "code"),
         "bars": _bars(card.tally.histogram[1:]),
     }
-    return render(request, "pages/book.html", context)
+    if isinstance(request.user, Reader):
+        context["is_dismissed"] = request.user.dismissals.filter(book=book).exists()
+    return visit.remember(request, render(request, "pages/book.html", context), book.id)
 
 
 def author(request: HttpRequest, author_id: int) -> HttpResponse:

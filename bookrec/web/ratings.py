@@ -1,18 +1,14 @@
 from django.contrib.auth.decorators import login_required
-from django.contrib.auth.views import redirect_to_login
 from django.db.models import F
 from django.db.models.functions import Lower
-from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
-from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST
-from django_htmx.http import HttpResponseClientRedirect
+from django.http import HttpResponse, HttpResponseBadRequest
+from django.shortcuts import redirect, render
 
 from bookrec.cards import deal
-from bookrec.web.requests import ReaderRequest, is_htmx, page_of, return_address
+from bookrec.web.requests import ReaderRequest, book_form, is_htmx, page_of
 from catalog.books.models import Book
 from catalog.ratings import writes
 from catalog.ratings.models import MAX_SCORE, Rating
-from catalog.readers.models import Reader
 from recommender.serving.current import Serving
 
 SCORES = {str(score): score for score in range(1, MAX_SCORE + 1)} | {"read": None}
@@ -23,13 +19,8 @@ ORDERS = {
 }
 
 
-@require_POST
-def rate(request: HttpRequest, book_id: int) -> HttpResponse:
-    book = get_object_or_404(Book, id=book_id)
-    back = return_address(request, book.get_absolute_url())
-    if not isinstance(request.user, Reader):
-        login = redirect_to_login(back)
-        return HttpResponseClientRedirect(login.url) if is_htmx(request) else login
+@book_form
+def rate(request: ReaderRequest, book: Book, back: str) -> HttpResponse:
     choice = request.POST.get("score", "")
     if choice == "clear":
         writes.unrate(request.user, book)
@@ -44,6 +35,7 @@ def rate(request: HttpRequest, book_id: int) -> HttpResponse:
         "score": SCORES.get(choice),
         "is_read": choice != "clear",
         "back": back,
+        "on_wall": "on_wall" in request.POST,
     }
     return render(request, "parts/stars.html", context)
 

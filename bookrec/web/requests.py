@@ -1,11 +1,18 @@
 """Reading what a request asks for."""
 
-from typing import Any
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, cast
 
+from django.contrib.auth.views import redirect_to_login
 from django.core.paginator import Page, Paginator
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRedirect
 
+from catalog.books.models import Book
 from catalog.readers.models import Reader
 
 # Divides by every number of columns that the grid takes.
@@ -31,3 +38,21 @@ def return_address(request: HttpRequest, default: str) -> str:
     address = request.POST.get("next", "")
     is_ours = address.startswith("/") and url_has_allowed_host_and_scheme(address, None)
     return address if is_ours else default
+
+
+def book_form(
+    view: Callable[[ReaderRequest, Book, str], HttpResponse],
+) -> Callable[..., HttpResponse]:
+    """For a reader's form about one book. The view gets the book, and where to go back to."""
+
+    @require_POST
+    @wraps(view)
+    def wrapper(request: HttpRequest, book_id: int) -> HttpResponse:
+        book = get_object_or_404(Book, id=book_id)
+        back = return_address(request, book.get_absolute_url())
+        if request.user.is_authenticated:
+            return view(cast(ReaderRequest, request), book, back)
+        login = redirect_to_login(back)
+        return HttpResponseClientRedirect(login.url) if is_htmx(request) else login
+
+    return wrapper

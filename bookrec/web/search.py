@@ -2,6 +2,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from bookrec.cards import deal
+from bookrec.web import visit
 from bookrec.web.requests import page_of
 from catalog.books.models import Book
 from catalog.search.books import MAX_QUERY, MAX_RESULTS, search_books
@@ -15,7 +16,9 @@ def search(request: HttpRequest) -> HttpResponse:
     page = page_of(request, search_books(query, MAX_RESULTS))
     [cards] = deal(Serving.now(), request.user, Book.objects.in_order(list(page)))
     context = {"query": query, "page": page, "cards": cards, "most": MAX_RESULTS}
-    return render(request, "pages/search.html", context)
+    response = render(request, "pages/search.html", context)
+    is_top_hit = cards and page.number == 1
+    return visit.remember(request, response, cards[0].book.id) if is_top_hit else response
 
 
 def suggest(request: HttpRequest) -> HttpResponse:

@@ -1,12 +1,17 @@
 from allauth.account import views as allauth
 from django.urls import path
 
-from bookrec.web import account, books, home, popular, ratings, search, setup
+from bookrec.web import account, books, for_you, home, popular, ratings, search, setup, welcome
 
 urlpatterns = [
     path("", home.home, name="home"),
     path("books/<int:book_id>/", books.book, name="book"),
     path("books/<int:book_id>/rate/", ratings.rate, name="rate"),
+    path("books/<int:book_id>/dismiss/", for_you.dismiss, name="dismiss"),
+    path("books/<int:book_id>/ignore/", for_you.ignore, name="ignore"),
+    path("for-you/", for_you.for_you, name="for_you"),
+    path("for-you/not-interested/", for_you.dismissed, name="dismissed"),
+    path("welcome/", welcome.welcome, name="welcome"),
     path("authors/<int:author_id>/", books.author, name="author"),
     path("popular/", popular.popular, name="popular"),
     path("search/", search.search, name="search"),

@@ -79,6 +79,11 @@ class Book(models.Model):
         return self.author.name if self.author else ""
 
     @property
+    def export_code(self) -> str:
+        """Its ISBN, or a stand-in that an import accepts in its place."""
+        return self.isbn or f"BOOKREC{self.pk}"
+
+    @property
     def subject_list(self) -> list[str]:
         return [subject.strip() for subject in self.subjects.split(";") if subject.strip()]
 

@@ -70,7 +70,7 @@ def usual_names(names: Sequence[Name], works: Iterable[Sequence[int]]) -> dict[s
     Patricia Cornwell and Patricia Daniels Cornwell are known to be one by a work, given as
     positions in `names`, that has editions under both.
     """
-    rivals = defaultdict(set)
+    rivals: dict[str, set[str]] = defaultdict(set)
     for members in works:
         keys = {names[member].key for member in members}
         if len(keys) > 1:

@@ -2,7 +2,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from catalog.books.models import Author, Book
-from catalog.ratings.models import Rating
+from catalog.ratings.models import Dismissal, Rating
 from catalog.site.models import record_change
 
 
@@ -34,4 +34,6 @@ def absorb_book(emptied_id: int, heir_id: int) -> None:
     voters = Rating.objects.votes().filter(book=heir_id).values("reader")
     moving.filter(reader__in=voters).update(is_vote=False)
     moving.update(book=heir_id)
+    dismissers = Dismissal.objects.filter(book=heir_id).values("reader")
+    Dismissal.objects.filter(book=emptied_id).exclude(reader__in=dismissers).update(book=heir_id)
     delete_books(Book.objects.filter(id=emptied_id))

@@ -13,6 +13,7 @@ from django.core.files.storage import default_storage
 from numpy.typing import NDArray
 
 from catalog.imports.tables import Table
+from catalog.text import inert
 
 Outcomes = NDArray[np.int8]
 
@@ -60,8 +61,3 @@ def save_rejected_rows(job_id: int, tables: Sequence[Table]) -> str | None:
             writer.writerow([inert(table.name), line, cause, inert(row)])
     content = ContentFile(text.getvalue().encode("utf-8-sig"))
     return default_storage.save(f"reports/import-{job_id}-rejected.csv", content)
-
-
-def inert(cell: str) -> str:
-    """Text that a spreadsheet will not run as a formula."""
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

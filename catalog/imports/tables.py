@@ -47,7 +47,7 @@ class Table:
 def read_table(name: str, data: bytes) -> Table:
     if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
         raise Refusal(f"{name} has more than {MAX_LINES:,} lines. Split it.")
-    lines = _lines(data)
+    lines = decode_lines(data)
     header_at, header, table_format, dialect = _find_header(name, lines)
     if len(header) > MAX_COLUMNS:
         raise Refusal(f"{name} has more than {MAX_COLUMNS} columns.")
@@ -70,7 +70,7 @@ def read_table(name: str, data: bytes) -> Table:
     return table
 
 
-def _lines(data: bytes) -> list[str]:
+def decode_lines(data: bytes) -> list[str]:
     # Unrestricted, the library reads Book-Crossing as cp1250; and junk in a row is no reason
     # to give up on the file.
     guess = charset_normalizer.from_bytes(

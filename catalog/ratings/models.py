@@ -30,9 +30,12 @@ class RatingQuerySet(models.QuerySet["Rating"]):
         counts = self.filter(book__isnull=False).values_list("book").annotate(n=Count("*"))
         return dict(counts.filter(n__gte=SMALLEST_GROUP))
 
-    def scores_of(self, reader: Reader, book_ids: Collection[int]) -> dict[int, int | None]:
-        rows = self.of(reader).filter(book__in=book_ids).values_list("book", "score")
-        return dict(rows)
+    def states_of(
+        self, reader: Reader, book_ids: Collection[int]
+    ) -> dict[int, tuple[int | None, bool]]:
+        """The score of each that they have read, and whether it is ignored."""
+        rows = self.of(reader).filter(book__in=book_ids).values_list("book", "score", "is_ignored")
+        return {book_id: (score, is_ignored) for book_id, score, is_ignored in rows}
 
 
 class Rating(models.Model):
@@ -52,6 +55,8 @@ class Rating(models.Model):
     batch = models.BigIntegerField(null=True)
     is_vote = models.BooleanField()
     changed_at = models.DateTimeField(null=True)
+    # The reader does not want their recommendations to draw on it.
+    is_ignored = models.BooleanField(default=False, db_default=False)
 
     objects = RatingQuerySet.as_manager()
 
@@ -74,3 +79,16 @@ class Rating(models.Model):
 
     def __str__(self) -> str:
         return f"{self.score or 'Read'} for {self.code or self.book_id}"
+
+
+class Dismissal(models.Model):
+    """A reader is not interested in a book. Nobody else learns of it."""
+
+    reader = models.ForeignKey(Reader, models.CASCADE, related_name="dismissals", db_index=False)
+    book = models.ForeignKey(Book, models.CASCADE, related_name="dismissals")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["reader", "book"], name="one_dismissal")]
+
+    def __str__(self) -> str:
+        return f"Not interested in {self.book_id}"

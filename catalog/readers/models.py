@@ -10,6 +10,7 @@ from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Lower, Now
 
+from catalog.readers import hints
 from catalog.readers.handles import is_handle
 
 
@@ -77,6 +78,7 @@ class Reader(AbstractBaseUser, PermissionsMixin):
     visibility = models.CharField(max_length=9, choices=Visibility, default=Visibility.FOLLOWERS)
     is_active = models.BooleanField(default=True, db_default=True)
     is_staff = models.BooleanField("staff", default=False, db_default=False)
+    new_authors_only = models.BooleanField(default=False, db_default=False)
     joined_at = models.DateTimeField(db_default=Now(), editable=False)
 
     source = models.ForeignKey(Source, models.CASCADE, null=True, editable=False, db_index=False)
@@ -102,6 +104,14 @@ class Reader(AbstractBaseUser, PermissionsMixin):
                 name="imported_readers_cannot_log_in",
             ),
         ]
+
+    @property
+    def age_band(self) -> str:
+        return hints.age_band(self.age)
+
+    @property
+    def country(self) -> str:
+        return hints.country_code(self.location)
 
     @classmethod
     def normalize_username(cls, username: str) -> str:

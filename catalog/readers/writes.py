@@ -1,6 +1,7 @@
 from django.db import transaction
 from django.db.models import QuerySet
 
+from catalog.readers.hints import AGE_BANDS
 from catalog.readers.models import Reader, Source, Visibility
 from catalog.site.models import record_change
 
@@ -10,6 +11,29 @@ def set_visibility(reader: Reader, visibility: str) -> None:
     if reader.visibility != visibility:
         reader.visibility = visibility
         reader.save(update_fields=["visibility"])
+        record_change()
+
+
+@transaction.atomic
+def update_profile(
+    reader: Reader,
+    *,
+    visibility: str | None = None,
+    new_authors_only: bool | None = None,
+    age_band: str | None = None,
+    country: str | None = None,
+) -> None:
+    """What is not given stays. An empty hint is forgotten."""
+    if visibility is not None:
+        set_visibility(reader, visibility)
+    if new_authors_only is not None:
+        reader.new_authors_only = new_authors_only
+    if age_band is not None:
+        reader.age = AGE_BANDS.get(age_band)
+    if country is not None:
+        reader.location = country
+    reader.save(update_fields=["new_authors_only", "age", "location"])
+    if age_band is not None or country is not None:
         record_change()
 
 

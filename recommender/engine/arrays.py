@@ -22,7 +22,25 @@ class Rows(NamedTuple):
     @classmethod
     def of(cls, matrix: Any) -> "Rows":
         matrix = matrix.tocsr()
-        return cls(matrix.indptr, matrix.indices, matrix.data.astype(np.float32, copy=False))
+        return cls.frozen(matrix.indptr, matrix.indices, matrix.data)
+
+    @classmethod
+    def frozen(cls, indptr: Ints, indices: Ints, data: Floats) -> "Rows":
+        """With the types of rows read from a build, so that Numba compiles each kernel once."""
+        rows = cls(indptr.astype(np.int64), indices.astype(np.int32), data.astype(np.float32))
+        for array in rows:
+            array.setflags(write=False)
+        return rows
+
+    @classmethod
+    def best_of(
+        cls, rows: Ints, columns: Ints, values: Floats, row_count: int, most: int
+    ) -> "Rows":
+        """From entries in any order, each row's `most` largest, largest first."""
+        order = np.lexsort((-values, rows))
+        order = order[rank_within(rows[order]) < most]
+        indptr = np.searchsorted(rows[order], np.arange(row_count + 1))
+        return cls.frozen(indptr, columns[order], values[order])
 
     @classmethod
     def load(cls, arrays: Arrays, name: str) -> "Rows":
@@ -42,6 +60,15 @@ class Rows(NamedTuple):
         owners = np.repeat(np.arange(len(rows)), lengths)
         at = np.arange(len(owners)) + (starts - (np.cumsum(lengths) - lengths))[owners]
         return owners, self.indices[at], self.data[at]
+
+    def block(self, rows: Ints, columns: Ints) -> Floats:
+        """The dense `matrix[rows][:, columns]`, for distinct columns."""
+        owners, found, values = self.gather(rows)
+        order = np.argsort(columns)
+        at = positions(columns[order], found)
+        dense = np.zeros((len(rows), len(columns)), np.float32)
+        dense[owners[at >= 0], order[at[at >= 0]]] = values[at >= 0]
+        return dense
 
     def weighted_sum(self, rows: Ints, weights: Floats) -> tuple[Ints, Floats]:
         """The columns, ascending, and values of `weights @ matrix[rows]`."""

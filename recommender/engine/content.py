@@ -9,37 +9,28 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 
 from recommender.engine.arrays import Ints, Rows, rank_within
+from recommender.engine.facts import Facts
 
 # A common word lists only its best books, which bounds the cost of a look-up.
 BOOKS_PER_TERM = 400
 
 
-class Content(NamedTuple):
-    """One entry a book. Authors and series are numbered from 0, with -1 for none."""
-
-    authors: Ints
-    series: Ints
-    titles: Sequence[str]
-    subjects: Sequence[str]
-    descriptions: Sequence[str]
-
-
 class ContentIndex(NamedTuple):
     terms_of_book: Rows
     books_of_term: Rows
-    # The first term of each field, in the order of `Content`.
+    # The first term of each field, in the order of CONTENT_FIELDS.
     field_starts: Ints
 
 
-def index_content(content: Content, readers: Ints) -> ContentIndex:
+def index_content(facts: Facts, readers: Ints) -> ContentIndex:
     words = {"stop_words": "english", "strip_accents": "unicode", "sublinear_tf": True}
     labels = {"tokenizer": _labels, "token_pattern": None}
     fields = [
-        0.8 * _one_hot(content.authors),
-        0.7 * _one_hot(content.series),
-        0.8 * _tfidf(content.titles, words),
-        0.8 * _tfidf(content.subjects, labels),
-        0.6 * _tfidf(content.descriptions, words),
+        0.8 * _one_hot(facts.authors),
+        0.7 * _one_hot(facts.series),
+        0.8 * _tfidf(facts.titles, words),
+        0.8 * _tfidf(facts.subjects, labels),
+        0.6 * _tfidf(facts.descriptions, words),
     ]
     vectors = sp.hstack(fields, format="csr", dtype=np.float32)
     if all(vectors.shape):

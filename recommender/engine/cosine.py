@@ -15,6 +15,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from recommender.engine.arrays import Floats, Ints, Rows
+from recommender.engine.votes import Votes
 
 BLOCKS_PER_THREAD = 16
 
@@ -67,7 +68,15 @@ def cosine_neighbours(
     sizes, indices, scores = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
     indptr = np.zeros(book_count + 1, np.int64)
     indptr[np.sort(kept) + 1] = sizes
-    return Rows(np.cumsum(indptr), kept.astype(np.int32)[indices], scores)
+    return Rows.frozen(np.cumsum(indptr), kept[indices], scores)
+
+
+def neighbours_by_votes(votes: Votes, values: Floats, options: CosineOptions) -> Rows:
+    """The cosine of `values`, one for each vote, with those that are not public kept hidden."""
+    reader_count, book_count = votes.shape
+    rows = votes.readers + votes.is_public * reader_count
+    matrix = sp.csr_array((values, (rows, votes.books)), (2 * reader_count, book_count))
+    return cosine_neighbours(matrix, options, hidden_readers=reader_count)
 
 
 def _plain(matrix: "sp.csr_array[Any, Any]") -> tuple[Ints, Ints, Floats]:

@@ -24,6 +24,11 @@ def countable(votes: Votes, smallest_group: int) -> tuple[Bools, Ints]:
     return in_large_group(hidden), votes.scores * in_large_group(hidden & (votes.scores > 0))
 
 
+def showable(votes: Votes, smallest_group: int) -> Votes:
+    counts, scores = countable(votes, smallest_group)
+    return votes._replace(scores=scores).where(counts)
+
+
 def histograms(books: Ints, scores: Ints, book_count: int) -> Ints:
     """Shape (book_count, COLUMNS)."""
     cells = np.bincount(books.astype(np.int64) * COLUMNS + scores, minlength=book_count * COLUMNS)

@@ -11,3 +11,5 @@ class Entry(NamedTuple):
     reason: str
     # What the reason rests on, for programs: "readers", "author", "popular" and so on.
     basis: str
+    # The reader's own book that the reason names.
+    source_id: int | None = None

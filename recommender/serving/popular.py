@@ -58,6 +58,11 @@ def popular_books(serving: Serving, order: Order, decade: int | None = None) -> 
     return PopularList(serving.ids(books), scores.tolist(), title, explanation, reason, is_fallback)
 
 
+def starter_books(serving: Serving) -> list[int]:
+    """Well-liked books of many kinds, for a new reader to pick from."""
+    return serving.ids(serving.arrays["wall"]) if serving.arrays else _newest(None).book_ids[:48]
+
+
 def decades(serving: Serving, order: Order) -> list[int]:
     """Those that have books in the list."""
     if not serving.arrays:

@@ -7,6 +7,7 @@ import numpy as np
 from catalog.books.models import Book
 from catalog.books.titles import title_key
 from recommender.engine.arrays import Bools, Floats, Ints, Rows, rank_within
+from recommender.engine.facts import CONTENT_FIELDS
 from recommender.serving.current import Serving
 from recommender.serving.entries import Entry
 from recommender.serving.popular import popular_books
@@ -14,7 +15,6 @@ from recommender.serving.popular import popular_books
 MOST_PER_AUTHOR = 3
 LONGEST = 60
 WEAKEST_CONTENT_MATCH = 0.08
-# In the order of the content index's fields.
 CONTENT_REASONS = {
     "author": "By the same author",
     "series": "In the same series",
@@ -94,7 +94,7 @@ def _basis(serving: Serving, number: int, other: int) -> str:
     fields = np.searchsorted(serving.arrays["field_starts"], shared, side="right") - 1
     weights = [ours[term] * theirs[term] for term in shared]
     shares = dict(
-        zip(CONTENT_REASONS, np.bincount(fields, weights, len(CONTENT_REASONS)), strict=True)
+        zip(CONTENT_FIELDS, np.bincount(fields, weights, len(CONTENT_FIELDS)), strict=True)
     )
     named = (basis for basis in ("series", "author") if shares[basis])
     return next(named, max(shares, key=lambda basis: shares[basis]))

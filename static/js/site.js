@@ -40,15 +40,15 @@ for (const type of ["click", "focusin"]) {
   on(type, (event) => event.target.closest(".search") || closeSuggestions());
 }
 
-// Rating replaces its form, which would otherwise drop the keyboard's place.
+// Rating or dismissing a book replaces its form, which would otherwise drop the keyboard's place.
 let formHadFocus = false;
 on("htmx:beforeSwap", (event) => {
   formHadFocus = event.detail.target.contains(document.activeElement);
 });
 on("htmx:load", (event) => {
   gatherStars(event.target);
-  if (formHadFocus && event.target.matches(".stars")) {
-    event.target.querySelector('[tabindex="0"]').focus({ preventScroll: true });
+  if (formHadFocus && event.target.matches("form")) {
+    event.target.querySelector("button:not([tabindex='-1'])").focus({ preventScroll: true });
   }
 });
 

@@ -83,9 +83,21 @@ def test_volumes_show_their_number_once():
 
 def test_a_shared_work_shows_two_names_to_be_one_author():
     long, short = "Patricia Daniels Cornwell", "Patricia Cornwell"
-    found = works(f"Body / {long}", f"Body / {short}", f"Cause / {long}", f"Trace / {short}", f"Blow / {short}")
+    found = works(
+        f"Body / {long}",
+        f"Body / {short}",
+        f"Cause / {long}",
+        f"Trace / {short}",
+        f"Blow / {short}",
+    )
     assert {work.author.display for work in found} == {short}
-    found = works("Ode / James Wright", "Ode / J. Wright", "Lay / Judith Wright", "Lay / J. Wright", "Air / Judith Wright")
+    found = works(
+        "Ode / James Wright",
+        "Ode / J. Wright",
+        "Lay / Judith Wright",
+        "Lay / J. Wright",
+        "Air / Judith Wright",
+    )
     assert len({work.author.key for work in found if work.title != "Lay"}) == 2
 
 

@@ -1,0 +1,19 @@
+from django.contrib.auth.decorators import login_required
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from bookrec.cards import deal
+from bookrec.web.requests import PAGE_SIZE, ReaderRequest
+from catalog.books.models import Book
+from catalog.search.books import MAX_QUERY, search_books
+from recommender.serving.current import Serving
+from recommender.serving.popular import starter_books
+
+
+@login_required
+def welcome(request: ReaderRequest) -> HttpResponse:
+    serving = Serving.now()
+    find = request.GET.get("find", "")[:MAX_QUERY].strip()
+    ids = search_books(find, PAGE_SIZE) if find else starter_books(serving)
+    [cards] = deal(serving, request.user, Book.objects.in_order(ids))
+    return render(request, "pages/welcome.html", {"cards": cards, "find": find})

@@ -1,0 +1,39 @@
+"""What the engine knows of books and readers, apart from their votes."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from recommender.engine.arrays import Ints
+
+CONTENT_FIELDS = ("author", "series", "title", "subjects", "description")
+
+
+class Editions(NamedTuple):
+    books: Ints
+    codes: Sequence[str]
+    # Numbered from 0, with -1 for none.
+    publishers: Ints
+    years: Ints
+
+
+class Facts(NamedTuple):
+    """One entry a book. Years and volumes are 0 where unknown."""
+
+    # Numbered from 0, with -1 for none.
+    authors: Ints
+    series: Ints
+    # Equal for books that may be one work, under the same title and surname.
+    namesakes: Ints
+    volumes: Ints
+    years: Ints
+    titles: Sequence[str]
+    subjects: Sequence[str]
+    descriptions: Sequence[str]
+    editions: Editions
+
+
+class Groups(NamedTuple):
+    """One entry a reader: small numbers, with 0 for unknown."""
+
+    age_bands: Ints
+    countries: Ints

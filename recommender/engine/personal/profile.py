@@ -1,0 +1,58 @@
+from typing import NamedTuple
+
+import numpy as np
+
+from recommender.engine.arrays import Arrays, Bools, Ints
+from recommender.engine.facts import Groups
+from recommender.engine.votes import DISLIKED, INTEREST, Votes
+
+NO_BOOKS = np.zeros(0, np.int64)
+# Bounds the cost of a request. Books beyond these still count towards their authors.
+MOST_SOURCES = 400
+
+
+class Profile(NamedTuple):
+    """What is known of one reader, in the numbering of one build."""
+
+    # Those to recommend from, the latest first, with 0 for "read, not scored".
+    books: Ints
+    scores: Ints
+    # Others that they have read, which say nothing of their taste.
+    also_read: Ints = NO_BOOKS
+    # Not read, and not to be offered.
+    unwanted: Ints = NO_BOOKS
+    new_authors_only: bool = False
+    age_band: int = 0
+    country: int = 0
+
+    @classmethod
+    def among(cls, votes: Votes, spans: Ints, groups: Groups, reader: int) -> "Profile":
+        own = slice(spans[reader], spans[reader + 1])
+        age_band, country = groups.age_bands[reader], groups.countries[reader]
+        return cls(votes.books[own], votes.scores[own], age_band=age_band, country=country)
+
+    @property
+    def dislikes(self) -> Bools:
+        return (self.scores > 0) & (self.scores <= DISLIKED)
+
+    @property
+    def read(self) -> Ints:
+        return np.concatenate([self.books, self.also_read])
+
+    def sources(self) -> Ints:
+        """Positions of the books to look for more of: the latest, and then the best liked."""
+        at = np.flatnonzero(~self.dislikes)
+        if len(at) <= MOST_SOURCES:
+            return at
+        latest, rest = np.split(at, [MOST_SOURCES // 8])
+        best = rest[np.argsort(-INTEREST[self.scores[rest]], kind="stable")]
+        return np.concatenate([latest, best])[:MOST_SOURCES]
+
+    def barred(self, arrays: Arrays) -> Bools:
+        """For each book, whether it may not be offered."""
+        barred: Bools = arrays["is_panned"].copy()
+        barred[self.read] = barred[self.unwanted] = True
+        if self.new_authors_only:
+            known = arrays["authors"][self.read]
+            barred |= np.isin(arrays["authors"], known[known >= 0], kind="table")
+        return barred

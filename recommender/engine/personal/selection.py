@@ -1,0 +1,99 @@
+"""The rules that a list obeys, whatever scored it."""
+
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from recommender.engine.arrays import Bools, Floats, Ints
+from recommender.engine.personal.evidence import Signals
+from recommender.engine.personal.profile import MOST_SOURCES, Profile
+from recommender.engine.votes import DISLIKED
+
+MOST_PER_AUTHOR, WINDOW = 3, 10
+# In log odds: for the nearest neighbour of a book scored 1, and for a volume that stands in.
+DISLIKE_PENALTY, STAND_IN_PENALTY = 4.0, 0.7
+
+
+def select(
+    signals: Signals, profile: Profile, barred: Bools, books: Ints, scores: Floats, count: int
+) -> tuple[Ints, Floats]:
+    """At most `count` of the scored books, in the order to show them."""
+    books, scores = _in_reading_order(signals, profile, barred, books, scores)
+    scores = scores - _dislike_penalties(signals, profile, books)
+    order = np.lexsort((books, -scores))
+    namesakes = signals.arrays["namesakes"]
+    order = order[np.sort(np.unique(namesakes[books[order]], return_index=True)[1])]
+    order = order[~np.isin(namesakes[books[order]], namesakes[profile.read])]
+    spaced = islice(_spaced(signals.arrays["authors"][books[order]].tolist()), count)
+    order = order[np.fromiter(spaced, np.int64)]
+    return books[order], np.minimum.accumulate(scores[order])
+
+
+def _in_reading_order(
+    signals: Signals, profile: Profile, barred: Bools, books: Ints, scores: Floats
+) -> tuple[Ints, Floats]:
+    """Put the reader's next volume, or the first, in the place of any that lies further on."""
+    arrays, read = signals.arrays, profile.read
+    series_of, volumes = arrays["series_of"], arrays["volumes"]
+    reached: dict[int, int] = {}
+    in_series = read[series_of[read] >= 0]
+    for series, volume in zip(
+        series_of[in_series].tolist(), volumes[in_series].tolist(), strict=True
+    ):
+        reached[series] = max(reached.get(series, 0), volume)
+    known_authors = set(arrays["authors"][read].tolist())
+    best = dict(zip(books.tolist(), scores.tolist(), strict=True))
+    for book in books[volumes[books] > 1].tolist():
+        series = int(series_of[book])
+        if reached.get(series) == 0:
+            # They are in the series already, at a volume whose number we do not know.
+            continue
+        members, numbers = signals.rows["series"].row(series)
+        following = int(numbers.searchsorted(reached.get(series, 0), "right"))
+        # Where the catalog names no start, only a reader of the author may have read it.
+        can_enter = series in reached or numbers[0] == 1 or arrays["authors"][book] in known_authors
+        if can_enter and (following == len(numbers) or volumes[book] <= numbers[following]):
+            continue
+        score, stand_in = best.pop(book) - STAND_IN_PENALTY, int(members[following])
+        if can_enter and not barred[stand_in]:
+            best[stand_in] = max(best.get(stand_in, -np.inf), score)
+    return np.array(list(best), np.int64), np.array(list(best.values()))
+
+
+def _dislike_penalties(signals: Signals, profile: Profile, books: Ints) -> Floats:
+    """Books are like a disliked one by its readers, its series, or its author if none pleased."""
+    disliked = profile.books[profile.dislikes][:MOST_SOURCES]
+    if not len(disliked) or not len(books):
+        return np.zeros(len(books))
+    owners, _, cosines = signals.rows["cosine"].gather(disliked)
+    nearest = np.full(len(disliked), 1e-9)
+    np.maximum.at(nearest, owners, cosines)
+    likeness = (signals.rows["cosine"].block(disliked, books) / nearest[:, None]) ** 2
+    for name, strength in (("authors", 0.7), ("series_of", 1.0)):
+        labels = signals.arrays[name]
+        spoilt = (labels[disliked] >= 0) & ~np.isin(
+            labels[disliked], labels[profile.books[~profile.dislikes]]
+        )
+        shared = (labels[disliked, None] == labels[books]) & spoilt[:, None]
+        likeness = np.maximum(likeness, strength * shared)
+    severity = (DISLIKED + 1 - profile.scores[profile.dislikes][:MOST_SOURCES]) / DISLIKED
+    penalties: Floats = DISLIKE_PENALTY * (likeness * severity[:, None]).max(axis=0)
+    return penalties
+
+
+def _spaced(authors: list[int]) -> Iterator[int]:
+    """Positions, each as early as it can be with no author too often in any window."""
+    waiting = list(range(len(authors)))
+    recent: deque[int] = deque(maxlen=WINDOW - 1)
+    while True:
+        full = {
+            author for author in recent if author >= 0 and recent.count(author) >= MOST_PER_AUTHOR
+        }
+        position = next((at for at in waiting if authors[at] not in full), None)
+        if position is None:
+            return
+        waiting.remove(position)
+        recent.append(authors[position])
+        yield position

@@ -1,0 +1,137 @@
+"""The second stage of a build: teaching the ranker on books hidden from the simple models."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+
+from recommender.engine import tallies
+from recommender.engine.arrays import Arrays, Bools, Floats, Ints, rank_within
+from recommender.engine.facts import Facts, Groups
+from recommender.engine.personal import network
+from recommender.engine.personal.evidence import Evidence, Signals
+from recommender.engine.personal.profile import Profile
+from recommender.engine.personal.signals import fit_signals
+from recommender.engine.personal.tags import index_tags
+from recommender.engine.votes import Votes
+
+# Each fold hides another fifth of the pupils' books.
+FOLDS = 5
+MOST_PUPILS = 20_000
+# With fewer lists than this to learn from, the simple scoring does better.
+FEWEST_LISTS = 300
+LIST_LENGTH = 64
+NETWORKS = 2
+# A hidden book that was read but not scored counts for this much of one that was liked.
+UNSCORED_WORTH = 0.2
+
+Example = tuple[Floats, Floats, Floats]
+
+
+def fit_personal_stage(
+    facts: Facts,
+    votes: Votes,
+    groups: Groups,
+    similar: Arrays,
+    smallest_group: int,
+    progress: Callable[[str, float], None] = lambda activity, share: None,
+) -> dict[str, NDArray[Any]]:
+    """Arrays to use on top of the first stage's. Empty if there is too little to learn from."""
+    rng = np.random.default_rng(0)
+    is_wanted = votes.is_wanted()
+    folds = _assign_folds(votes, is_wanted, rng)
+    if np.count_nonzero(is_wanted & (folds >= 0)) < FEWEST_LISTS:
+        return {}
+    tags = index_tags(facts, similar)
+    examples: list[Example] = []
+    for fold in range(FOLDS):
+        progress("Learning from hidden books", 0.75 * fold / FOLDS)
+        visible = votes.where(folds != fold)
+        # Counts that still held the hidden votes would give the answers away.
+        readers = np.bincount(
+            tallies.showable(visible, smallest_group).books, minlength=votes.shape[1]
+        )
+        fitted = fit_signals(facts, visible, groups, smallest_group)
+        signals = Signals(_read_only({**similar, **tags, **fitted, "readers": readers}))
+        examples += _examples(signals, votes, groups, folds == fold, is_wanted, rng)
+    if len(examples) < FEWEST_LISTS:
+        return {}
+
+    progress("Training the ranker", 0.75)
+    lists = network.Lists(*map(np.stack, zip(*examples, strict=True)))
+    examples.clear()
+    ranker = network.standardise_in_place(lists)
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor() as pool:
+        ranker |= network.stack(list(pool.map(network.train, [lists] * NETWORKS, range(NETWORKS))))
+    ranker["ranker.lists"] = np.array(len(lists.targets))
+    progress("Fitting the models to every rating", 0.93)
+    return _read_only(tags | fit_signals(facts, votes, groups, smallest_group) | ranker)
+
+
+def _assign_folds(votes: Votes, is_wanted: Bools, rng: np.random.Generator) -> Ints:
+    """For each vote, the fold that hides it, or -1 if its reader is not a pupil."""
+    lengths = np.bincount(votes.readers, minlength=votes.shape[0])
+    wants = np.bincount(votes.readers, is_wanted, votes.shape[0])
+    # Hiding the books of every heavy reader would weaken the models for little gain.
+    chances = np.where(lengths < 4, 0.5, 150 / np.maximum(lengths, 1)) * (lengths > 1) * (wants > 0)
+    pupils = rng.permutation(np.flatnonzero(rng.random(len(lengths)) < chances))[:MOST_PUPILS]
+    order = rng.permutation(len(votes.readers))
+    turns = np.empty(len(order), np.int64)
+    turns[order] = rank_within(votes.readers[order])
+    folds = (turns + rng.integers(FOLDS, size=len(lengths))[votes.readers]) % FOLDS
+    return np.where(np.isin(votes.readers, pupils), folds, -1)
+
+
+def _examples(
+    signals: Signals,
+    votes: Votes,
+    groups: Groups,
+    is_hidden: Bools,
+    is_wanted: Bools,
+    rng: np.random.Generator,
+) -> Iterator[Example]:
+    worth = is_hidden * np.where(is_wanted, 1, UNSCORED_WORTH * (votes.scores == 0))
+    worth *= signals.arrays["readers"][votes.books] > 0
+    visible = votes.where(~is_hidden)
+    spans, visible_spans = votes.reader_spans(), visible.reader_spans()
+    for reader in np.unique(votes.readers[worth == 1]):
+        span = slice(spans[reader], spans[reader + 1])
+        books, profile = votes.books[span], Profile.among(visible, visible_spans, groups, reader)
+        if profile.dislikes.all():
+            continue
+        evidence = Evidence(signals, profile)
+        candidates = evidence.candidates(profile.barred(signals.arrays))
+        at = np.minimum(np.searchsorted(books, candidates), len(books) - 1)
+        targets = worth[span][at] * (books[at] == candidates)
+        if (targets == 1).any():
+            # As in NDCG, a reader with many hidden books counts for little more than one with few.
+            targets /= np.count_nonzero(worth[span] == 1) ** 0.7
+            yield _sample(evidence.features(candidates), targets, rng)
+
+
+def _sample(features: Floats, targets: Floats, rng: np.random.Generator) -> Example:
+    """Half of the list is the hidden books and their strongest rivals; half stands for the rest."""
+    order = np.argsort(-(features[:, 0] + 100 * (targets == targets.max())))
+    strongest, rest = np.split(order, [LIST_LENGTH // 2])
+    sampled = rng.permutation(rest)[: LIST_LENGTH // 2]
+    kept = np.concatenate([strongest, sampled])
+    example: Example = (
+        np.zeros((LIST_LENGTH, features.shape[1]), np.float16),
+        np.zeros(LIST_LENGTH, np.float32),
+        np.full(LIST_LENGTH, -np.inf, np.float32),
+    )
+    offsets = np.isin(kept, sampled) * np.log(max(len(rest), 1) / max(len(sampled), 1))
+    for array, values in zip(example, (features[kept], targets[kept], offsets), strict=True):
+        array[: len(kept)] = values
+    return example
+
+
+def _read_only(arrays: Arrays) -> dict[str, NDArray[Any]]:
+    """As a build's arrays are, so that requests find their kernels already compiled."""
+    views = {name: array.view() for name, array in arrays.items()}
+    for view in views.values():
+        view.setflags(write=False)
+    return views

@@ -1,0 +1,64 @@
+"""The personal model that serves, and readers put into its numbering."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from django.db.models import F
+
+from catalog.ratings.models import Rating
+from catalog.readers import hints
+from catalog.readers.models import Reader
+from recommender.builds import open_arrays
+from recommender.engine.arrays import Ints
+from recommender.engine.personal.evidence import Signals
+from recommender.engine.personal.profile import Profile
+from recommender.models import Build
+from recommender.serving.current import Serving
+
+
+@dataclass(frozen=True)
+class Model(Serving):
+    signals: Signals
+
+    @classmethod
+    def serving(cls) -> "Model | None":
+        """The latest ranker with the stage that it rests on, or else the latest first stage."""
+        latest = Build.objects.published(Build.Stage.PERSONAL)
+        folders = latest.values_list("rests_on__folder", "folder").first()
+        if folders and all(folder and open_arrays(folder) for folder in folders):
+            return _open(*folders)
+        folder = (
+            Build.objects.published(Build.Stage.SIMILAR).values_list("folder", flat=True).first()
+        )
+        return _open(folder) if folder and open_arrays(folder) else None
+
+    def known(self, book_ids: "list[int] | Ints") -> Ints:
+        numbers = self.numbers(book_ids)
+        return numbers[numbers >= 0]
+
+    def profile_of(self, reader: Reader) -> Profile:
+        """From the reader's rows as they stand, so that a new rating counts at once."""
+        ratings = Rating.objects.of(reader).order_by(F("changed_at").desc(nulls_last=True), "book")
+        rows = [
+            (b, score or 0, off)
+            for b, score, off in ratings.values_list("book", "score", "is_ignored")
+        ]
+        ids, scores, is_ignored = np.array(rows, np.int64).reshape(-1, 3).T
+        numbers = self.numbers(ids)
+        used = (numbers >= 0) & (is_ignored == 0)
+        return Profile(
+            numbers[used],
+            scores[used],
+            also_read=self.known(ids[is_ignored == 1]),
+            unwanted=self.known(list(reader.dismissals.values_list("book", flat=True))),
+            new_authors_only=reader.new_authors_only,
+            age_band=hints.age_band_number(reader.age),
+            country=hints.country_number(reader.location),
+        )
+
+
+@lru_cache(maxsize=1)
+def _open(*folders: str) -> Model:
+    arrays = {name: array for each in folders for name, array in (open_arrays(each) or {}).items()}
+    return Model(arrays, Signals(arrays))

@@ -1,0 +1,149 @@
+"""For you: a reader's or a visitor's recommendations, with their reasons."""
+
+import hashlib
+import re
+from collections.abc import Callable
+
+import numpy as np
+from django.core.cache import cache
+
+from catalog.books.models import Book
+from catalog.ratings.models import Rating
+from catalog.readers.models import Reader
+from recommender.engine.personal.profile import Profile
+from recommender.engine.personal.reasons import explain
+from recommender.engine.personal.recommend import recommend
+from recommender.serving.current import Serving
+from recommender.serving.entries import Entry
+from recommender.serving.model import Model
+from recommender.serving.popular import popular_books
+
+LONGEST = 240
+MOST_SEEN = 12
+LIST_LIFETIME_SECONDS = 24 * 3600
+
+STARS = {7: "three and a half", 8: "four", 9: "four and a half", 10: "five"}
+LINKS = {
+    "series": " · same series",
+    "author": " · same author",
+    "readers": "",
+    "similar-author": " · similar author",
+    "content": " · similar title or subject",
+}
+GENERAL_REASONS = {
+    "countries": ("country", "Popular with readers in your country"),
+    "age_bands": ("age", "Popular with readers of your age"),
+    "popular": ("popular", "Popular with readers here"),
+    "new": ("new", "Newly added, with no ratings counted yet"),
+    "start": ("start", "The start of a series that fits your books"),
+    "shelf": ("shelf", "Fits your books as a whole"),
+}
+
+# Book ids and their scores, best first.
+Ranking = list[tuple[int, float]]
+
+
+class StaleCursor(Exception):
+    """The list that a cursor points into is no longer kept."""
+
+
+def for_reader(reader: Reader, count: int) -> list[Entry]:
+    return _page(reader, count, None)[0]
+
+
+def page_for_reader(reader: Reader, count: int, cursor: str) -> tuple[list[Entry], str | None]:
+    """The first page fixes the order, so that rating between pages repeats and skips nothing."""
+    ranking, start = None, 0
+    if cursor:
+        found = re.fullmatch(r"([0-9a-f]{16})-([0-9]{1,4})", cursor)
+        ranking = found and cache.get(f"list:{reader.id}:{found[1]}")
+        if not found or ranking is None:
+            raise StaleCursor
+        start = int(found[2])
+    entries, ranking = _page(reader, count, ranking, start)
+    end = (
+        1 + [book_id for book_id, _ in ranking].index(entries[-1].book.id)
+        if entries
+        else len(ranking)
+    )
+    if end == len(ranking):
+        return entries, None
+    name = hashlib.blake2b(repr(ranking).encode(), digest_size=8).hexdigest()
+    cache.set(f"list:{reader.id}:{name}", ranking, LIST_LIFETIME_SECONDS)
+    return entries, f"{name}-{end}"
+
+
+def for_visit(book_ids: list[int], count: int) -> list[Entry]:
+    """Empty unless some suggestion follows from the books that were looked at."""
+    model = Model.serving() if book_ids else None
+    if model is None:
+        return []
+    books = model.known(list(dict.fromkeys(book_ids)))
+    profile = Profile(books, np.zeros(len(books), np.int64))
+    entries = _entries(model, profile, _rank(model, profile), count, _looked_at)
+    return entries if any(entry.source_id for entry in entries) else []
+
+
+def _page(
+    reader: Reader, count: int, ranking: Ranking | None, start: int = 0
+) -> tuple[list[Entry], Ranking]:
+    model = Model.serving()
+    if model is None:
+        entries = _before_any_build(reader)
+        ranking = ranking or [(entry.book.id, entry.score) for entry in entries]
+        rest = dict(ranking[start:])
+        return [entry for entry in entries if entry.book.id in rest][:count], ranking
+    profile = model.profile_of(reader)
+    ranking = _rank(model, profile) if ranking is None else ranking
+    return _entries(model, profile, ranking[start:], count, _rated), ranking
+
+
+def _rank(model: Model, profile: Profile) -> Ranking:
+    books, scores = recommend(model.signals, profile, LONGEST)
+    return list(zip(model.ids(books), scores.tolist(), strict=True))
+
+
+def _entries(
+    model: Model, profile: Profile, ranking: Ranking, count: int, because: Callable[[str, int], str]
+) -> list[Entry]:
+    """The first `count` that may still be offered, with reasons that hold now."""
+    scores = dict(ranking)
+    numbers = model.known(list(scores))
+    numbers = numbers[~profile.barred(model.arrays)[numbers]]
+    entries: list[Entry] = []
+    while len(numbers) and len(entries) < count:
+        batch, numbers = np.split(numbers, [count - len(entries)])
+        reasons = explain(model.signals, profile, batch)
+        at = [reason.source for reason in reasons if reason.source is not None]
+        source_ids = dict(zip(at, model.ids(profile.books[at]), strict=True))
+        ids = model.ids(batch)
+        books = Book.objects.for_lists().in_bulk([*ids, *source_ids.values()])
+        for book_id, (basis, source) in zip(ids, reasons, strict=True):
+            named = books.get(source_ids[source]) if source is not None else None
+            if book_id not in books:
+                continue
+            if named and source is not None:
+                reason = because(named.title, int(profile.scores[source])) + LINKS[basis]
+            else:
+                basis, reason = GENERAL_REASONS.get(basis, GENERAL_REASONS["shelf"])
+            entries.append(
+                Entry(books[book_id], scores[book_id], reason, basis, named.id if named else None)
+            )
+    return entries
+
+
+def _rated(title: str, score: int) -> str:
+    return (
+        f"Because you gave {title} {STARS[score]} stars" if score else f"Because you read {title}"
+    )
+
+
+def _looked_at(title: str, score: int) -> str:
+    return f"Because you looked at {title}"
+
+
+def _before_any_build(reader: Reader) -> list[Entry]:
+    entries = popular_books(Serving({}), "top")[:LONGEST]
+    barred = {*Rating.objects.of(reader).values_list("book", flat=True)}
+    barred.update(reader.dismissals.values_list("book", flat=True))
+    return [entry for entry in entries if entry.book.id not in barred]
