@@ -43,6 +43,18 @@ def test_rating_without_javascript_returns_to_the_page(shop, reader_client, read
     assert not Rating.objects.of(reader).exists()
 
 
+def test_steering_recommendations_without_javascript(shop, reader_client, reader):
+    dune, sequel = book("Dune"), book("Dune Messiah")
+    rate(reader, dune, 10)
+    assert "Because you gave Dune five stars" in reader_client.get("/for-you/").text
+    reader_client.post("/for-you/", {"authors": "new"})
+    assert "Dune Messiah" not in reader_client.get("/for-you/").text
+    assert "Use it again" in reader_client.post(f"/books/{dune.id}/ignore/", follow=True).text
+    assert "Because you" not in reader_client.get("/for-you/").text
+    assert "Undo" in reader_client.post(f"/books/{sequel.id}/dismiss/", follow=True).text
+    assert reader_client.get("/for-you/?cursor=old").url == "/for-you/"
+
+
 def test_a_visitor_is_sent_to_log_in(shop, client):
     for response in (client.post(f"/books/{book('Emma').id}/rate/"), client.get("/my-books/")):
         assert response.url.startswith("/accounts/login/?next=")
