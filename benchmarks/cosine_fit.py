@@ -30,11 +30,14 @@ def contender(name: str) -> Callable[[Any], object]:
     return lambda matrix: cosine_neighbours(matrix, options, threads=THREADS)
 
 
-def main(name: str, database: str) -> None:
+def votes_matrix(database: str) -> Any:
     query = "SELECT reader_id, book_id, coalesce(score, 0) FROM ratings_rating WHERE is_vote"
     readers, books, scores = np.array(sqlite3.connect(database).execute(query).fetchall()).T
-    matrix = sp.csr_matrix((INTEREST[scores], (np.unique(readers, return_inverse=True)[1], books)))
-    fit = contender(name)
+    return sp.csr_matrix((INTEREST[scores], (np.unique(readers, return_inverse=True)[1], books)))
+
+
+def main(name: str, database: str) -> None:
+    matrix, fit = votes_matrix(database), contender(name)
     # Loads what is compiled or imported on first use.
     fit(matrix[:50])
     started = time.perf_counter()

@@ -8,7 +8,7 @@ from django.db.models import IntegerField
 from django.db.models.functions import Coalesce
 
 from catalog.books.models import Author, Book, Edition
-from catalog.books.titles import series_key, title_key
+from catalog.books.titles import is_bundle, series_key, title_key
 from catalog.frames import read_frame
 from catalog.ratings.models import Rating
 from catalog.readers import hints
@@ -92,12 +92,30 @@ def _books() -> tuple[Ints, Facts]:
         authors=pd.factorize(books.author.mask(books.author == 0))[0],
         series=pd.factorize(books.series.map(series))[0],
         namesakes=pd.factorize(np.array(works, object))[0],
+        is_bundle=_bundles(books, series),
         volumes=books.volume.to_numpy(),
         years=books.year.to_numpy(),
         titles=books.title.tolist(),
         subjects=books.subjects.tolist(),
         descriptions=books.description.tolist(),
         editions=_editions(ids),
+    )
+
+
+def _bundles(books: pd.DataFrame, series_keys: dict[str, str | None]) -> Bools:
+    """By their titles, or by bearing the name of a series that has a first volume already."""
+    firsts = books[books.volume == 1]
+    series = set(zip(firsts.author, firsts.series.map(series_keys), strict=True))
+    authors = set(firsts.author)
+    return np.array(
+        [
+            is_bundle(title)
+            or (author in authors and not volume and (author, series_key(title)) in series)
+            for title, author, volume in zip(
+                books.title, books.author.tolist(), books.volume.tolist(), strict=True
+            )
+        ],
+        bool,
     )
 
 

@@ -43,6 +43,7 @@ _DESCRIPTION = re.compile(
     r"|(\w+ )?(stories|poems|essays|tales|memoirs?|autobiography|thriller|screenplay)$"
 )
 _LONGEST_VOLUME_NAME = 6
+_BUNDLE = re.compile(r"(?i)\b(box(ed)? set|omnibus|complete novels|books in one)\b")
 _ARTICLES = ("the", "a", "an")
 # Publishers number their lines into the thousands. An author's series is shorter.
 _LONGEST_SERIES = 70
@@ -80,6 +81,10 @@ def title_key(text: str) -> str:
 
 def series_key(series: str) -> str:
     return "".join(word for word in words(series) if word not in _SERIES_FILLER)
+
+
+def is_bundle(title: str) -> bool:
+    return bool(_BUNDLE.search(title))
 
 
 def parse_title(text: str) -> Title:

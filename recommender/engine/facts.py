@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from recommender.engine.arrays import Ints
+from recommender.engine.arrays import Bools, Ints
 
 CONTENT_FIELDS = ("author", "series", "title", "subjects", "description")
 
@@ -24,6 +24,8 @@ class Facts(NamedTuple):
     series: Ints
     # Equal for books that may be one work, under the same title and surname.
     namesakes: Ints
+    # Boxed sets and omnibuses.
+    is_bundle: Bools
     volumes: Ints
     years: Ints
     titles: Sequence[str]

@@ -44,6 +44,7 @@ def fit_similar_stage(
     return {
         "authors": facts.authors,
         "namesakes": facts.namesakes,
+        "is_bundle": facts.is_bundle,
         "years": facts.years,
         "readers": readers,
         "appeal": appeal.astype(np.float32),

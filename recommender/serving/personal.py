@@ -34,6 +34,7 @@ GENERAL_REASONS = {
     "countries": ("country", "Popular with readers in your country"),
     "age_bands": ("age", "Popular with readers of your age"),
     "popular": ("popular", "Popular with readers here"),
+    "known-author": ("author", "By an author you have read"),
     "new": ("new", "Newly added, with no ratings counted yet"),
     "start": ("start", "The start of a series that fits your books"),
     "shelf": ("shelf", "Fits your books as a whole"),

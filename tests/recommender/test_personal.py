@@ -256,3 +256,11 @@ def test_the_operator_evaluates_on_the_sites_own_data(town, operator):
     assert (
         "Waiting for a worker" in operator.post("/admin/recommender/evaluation/", follow=True).text
     )
+
+
+def test_no_omnibus_of_a_series_that_the_reader_has_begun(me):
+    bundles = [("The Crime Saga", "Ann Crime0"), ("Ann's Boxed Set", "Ann Crime0")]
+    import_files(books_file(*BOOKS, *bundles), rebuild=True)
+    assert {title for title, _ in bundles} <= set(me.titles(100))
+    me.rate("Crime Alpha0", 9)
+    assert not {title for title, _ in bundles} & set(me.titles(100))

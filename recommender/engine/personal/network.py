@@ -1,6 +1,8 @@
 """The ranker: small neural networks that score each candidate, trained on whole lists.
 
-The loss is the cross-entropy between a softmax over a list's scores and the books hidden from it.
+A network has two outputs: one for books that the reader liked, and one for other books that they
+read. The second only teaches, by giving the shared layers twice the examples. The loss of each is
+the cross-entropy between a softmax over a list's scores and the books hidden from it.
 """
 
 from collections.abc import Sequence
@@ -12,13 +14,18 @@ from numpy.typing import NDArray
 
 from recommender.engine.arrays import Arrays, Floats
 
-HIDDEN = (96, 32)
-EPOCHS, FEWEST_STEPS, BATCH = 8, 150, 64
-LEARNING_RATE, WEIGHT_DECAY = 6e-3, 0.4
+HIDDEN, OUTPUTS = (96, 32), 2
+EPOCHS, FEWEST_STEPS, BATCH = 6, 150, 64
+LEARNING_RATE, WEIGHT_DECAY = 6e-3, 0.3
 # In standard deviations. A network's guesses far from what it has seen are wild.
-FEATURE_LIMIT = 8
+FEATURE_LIMIT = 7.9
+# Training keeps each feature in one byte, as a number of these.
+STEP = np.float32(1 / 16)
+# Processors are many times slower on numbers close to underflow.
+TINY = 1e-18
 
-Layers = Sequence[tuple[Floats, Floats]]
+# Each layer's weights and biases, and last the weights straight from inputs to outputs.
+Network = Sequence[Floats]
 
 
 class Lists(NamedTuple):
@@ -26,71 +33,77 @@ class Lists(NamedTuple):
 
     # Shape (lists, length, features).
     features: Floats
-    # Shape (lists, length): how much each candidate should be ranked first.
+    # Shape (lists, length, OUTPUTS): how much each candidate should be ranked first.
     targets: Floats
-    # Added to each score: the log of how many candidates a sampled one stands for.
+    # Shape (lists, length), added to scores: the log of how many candidates each stands for.
     offsets: Floats
 
 
 def score(arrays: Arrays, features: Floats) -> Floats:
     """The mean score of the stored networks, on the scale of log odds."""
-    layers = [(arrays[f"ranker.w{at}"], arrays[f"ranker.b{at}"]) for at in range(len(HIDDEN) + 1)]
+    networks = [arrays[f"ranker.{at}"] for at in range(2 * len(HIDDEN) + 3)]
     inputs = _standardise(features, arrays["ranker.centre"], arrays["ranker.spread"])
-    scores: Floats = _forward(layers, inputs)[-1].mean(axis=0)[:, 0]
+    scores: Floats = _forward(networks, inputs)[-1].mean(axis=0)[:, 0]
     return scores
 
 
-def standardise_in_place(lists: Lists) -> dict[str, NDArray[Any]]:
-    every = max(1, len(lists.features) // 2000)
-    sample = lists.features[::every][np.isfinite(lists.offsets[::every])].astype(np.float32)
-    centre, spread = sample.mean(axis=0), sample.std(axis=0)
+def pool_lists(parts: Sequence[Lists]) -> tuple[Lists, dict[str, NDArray[Any]]]:
+    """All the lists, with their features standardised to whole STEPs; and how that was done."""
+    sample = np.concatenate(
+        [part.features[:400][np.isfinite(part.offsets[:400])] for part in parts]
+    )
+    centre, spread = sample.mean(axis=0, dtype=np.float64), sample.std(axis=0, dtype=np.float64)
     # A feature that never varied has taught nothing, and must not count if it varies later.
-    spread = np.where(spread > 1e-4, spread, np.inf).astype(np.float32)
-    for block in np.array_split(lists.features, 1 + len(lists.features) // 500):
-        block[:] = _standardise(block, centre, spread)
-    return {"ranker.centre": centre, "ranker.spread": spread}
+    spread = np.where(spread > 1e-4, spread, np.inf)
+    centre, spread = centre.astype(np.float32), spread.astype(np.float32)
+    features, targets, offsets = zip(*parts, strict=True)
+    blocks = [
+        np.rint(_standardise(block, centre, spread) / STEP).astype(np.int8)
+        for part in features
+        for block in np.array_split(part, 1 + len(part) // 200)
+    ]
+    lists = Lists(*map(np.concatenate, (blocks, targets, offsets)))
+    return lists, {"ranker.centre": centre, "ranker.spread": spread}
 
 
-def stack(networks: Sequence[Layers]) -> dict[str, NDArray[Any]]:
-    return {
-        f"ranker.{name}{at}": np.stack([network[at][part] for network in networks])
-        for at in range(len(HIDDEN) + 1)
-        for part, name in enumerate("wb")
-    }
+def stack(networks: Sequence[Network]) -> dict[str, NDArray[Any]]:
+    return {f"ranker.{at}": np.stack(parts) for at, parts in enumerate(zip(*networks, strict=True))}
 
 
-def train(lists: Lists, seed: int) -> Layers:
+def train(lists: Lists, seed: int) -> Network:
     """AdamW, with a rate that warms up and then falls to nothing."""
     rng = np.random.default_rng(seed)
-    layers = [
-        (rng.normal(0, size**-0.5, (size, out)).astype(np.float32), np.zeros((1, out), np.float32))
-        for size, out in pairwise([lists.features.shape[2], *HIDDEN, 1])
-    ]
-    parameters = [array for layer in layers for array in layer]
-    means, squares = ([np.zeros_like(each) for each in parameters] for _ in range(2))
+    sizes = [lists.features.shape[2], *HIDDEN, OUTPUTS]
+    network = []
+    for size, out in pairwise(sizes):
+        network += [rng.normal(0, size**-0.5, (size, out)), np.zeros((1, out))]
+    network = [each.astype(np.float32) for each in (*network, np.zeros((sizes[0], OUTPUTS)))]
+    means, squares = ([np.zeros_like(each) for each in network] for _ in range(2))
     order = np.concatenate([rng.permutation(len(lists.targets)) for _ in range(EPOCHS)])
-    batches = np.array_split(order, max(FEWEST_STEPS, len(order) // BATCH))
+    batches = np.array_split(order, min(len(order), max(FEWEST_STEPS, len(order) // BATCH)))
     for step, batch in enumerate(batches, 1):
         rate = LEARNING_RATE * min(step / 50, 1.01 - step / len(batches))
-        slopes = gradients(layers, Lists(*(array[batch] for array in lists)))
-        for parameter, slope, mean, square in zip(parameters, slopes, means, squares, strict=True):
-            mean += 0.1 * (slope - mean)
-            square += 0.01 * (slope * slope - square)
+        slopes = gradients(
+            network, Lists(lists.features[batch] * STEP, lists.targets[batch], lists.offsets[batch])
+        )
+        for weights, slope, mean, square in zip(network, slopes, means, squares, strict=True):
+            mean += 0.1 * (slope - mean) + TINY
+            square += 0.01 * (slope * slope - square) + TINY
             scale = np.sqrt(square / (1 - 0.99**step)) + 1e-8
-            parameter -= rate * (mean / scale + WEIGHT_DECAY * parameter)
-    return layers
+            weights -= rate * (mean / scale + WEIGHT_DECAY * weights)
+    return network
 
 
-def gradients(layers: Layers, lists: Lists) -> list[Floats]:
-    """Of the mean loss, for each layer's weights and then its biases."""
-    inputs = lists.features.reshape(-1, lists.features.shape[2]).astype(layers[0][0].dtype)
-    *activations, output = _forward(layers, inputs)
-    scores = output.reshape(lists.targets.shape) + lists.offsets
-    chances = np.exp(scores - scores.max(axis=1, keepdims=True))
+def gradients(network: Network, lists: Lists) -> list[Floats]:
+    """Of the mean loss."""
+    inputs = lists.features.reshape(-1, lists.features.shape[2])
+    *activations, output = _forward(network, inputs)
+    scores = output.reshape(lists.targets.shape) + lists.offsets[..., None]
+    chances = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -30))
     chances *= lists.targets.sum(axis=1, keepdims=True) / chances.sum(axis=1, keepdims=True)
-    slope = ((chances - lists.targets) / len(scores)).reshape(-1, 1)
-    found: list[Floats] = []
-    for (weights, _), below in zip(layers[::-1], activations[::-1], strict=True):
+    slope = ((chances - lists.targets) / len(scores)).reshape(output.shape)
+    found = [inputs.T @ slope]
+    for weights, below in zip(network[-3::-2], activations[::-1], strict=True):
         found = [below.T @ slope, slope.sum(axis=0, keepdims=True), *found]
         if below is not inputs:
             slope = slope @ weights.T
@@ -98,13 +111,14 @@ def gradients(layers: Layers, lists: Lists) -> list[Floats]:
     return found
 
 
-def _forward(layers: Layers, inputs: Floats) -> list[Floats]:
+def _forward(network: Network, inputs: Floats) -> list[Floats]:
     activations = [inputs]
-    for at, (weights, biases) in enumerate(layers, 1):
-        output = activations[-1] @ weights
-        output += biases
-        activations.append(np.maximum(output, 0, out=output) if at < len(layers) else output)
-    return activations
+    *hidden, (weights, biases) = zip(network[:-1:2], network[1::2], strict=True)
+    for hidden_weights, hidden_biases in hidden:
+        output = activations[-1] @ hidden_weights
+        output += hidden_biases
+        activations.append(np.maximum(output, 0, out=output))
+    return [*activations, activations[-1] @ weights + biases + inputs @ network[-1]]
 
 
 def _standardise(features: Floats, centre: Floats, spread: Floats) -> Floats:

@@ -24,6 +24,13 @@ def explain(signals: Signals, profile: Profile, books: Ints) -> list[Reason]:
     sources = profile.sources()
     sources = sources[(profile.scores[sources] == 0) | (profile.scores[sources] >= LIKED)]
     found: dict[int, Reason] = {}
+    authors = signals.arrays["authors"]
+    # An author whom they found middling is the true cause, but no book of theirs is named.
+    middling = np.setdiff1d(
+        authors[profile.books[~profile.dislikes]], authors[profile.books[sources]]
+    )
+    for at in np.flatnonzero(np.isin(authors[books], middling[middling >= 0])).tolist():
+        found[at] = Reason("known-author")
     if len(sources) and len(books):
         # Of two links that are alike in strength, praise is the better reason.
         weights = INTEREST[profile.scores[sources], None] ** 2

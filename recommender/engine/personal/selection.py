@@ -26,7 +26,13 @@ def select(
     namesakes = signals.arrays["namesakes"]
     order = order[np.sort(np.unique(namesakes[books[order]], return_index=True)[1])]
     order = order[~np.isin(namesakes[books[order]], namesakes[profile.read])]
-    spaced = islice(_spaced(signals.arrays["authors"][books[order]].tolist()), count)
+    authors = signals.arrays["authors"]
+    # A bundle by an author whom they know probably holds a book that they have read.
+    repeats = signals.arrays["is_bundle"][books[order]] & np.isin(
+        authors[books[order]], authors[profile.read]
+    )
+    order = order[~repeats]
+    spaced = islice(_spaced(authors[books[order]].tolist()), count)
     order = order[np.fromiter(spaced, np.int64)]
     return books[order], np.minimum.accumulate(scores[order])
 
@@ -45,16 +51,17 @@ def _in_reading_order(
         reached[series] = max(reached.get(series, 0), volume)
     known_authors = set(arrays["authors"][read].tolist())
     best = dict(zip(books.tolist(), scores.tolist(), strict=True))
-    for book in books[volumes[books] > 1].tolist():
-        series = int(series_of[book])
-        if reached.get(series) == 0:
-            # They are in the series already, at a volume whose number we do not know.
-            continue
+    for book in books[(series_of[books] >= 0) & (volumes[books] != 1)].tolist():
+        series, knows_author = int(series_of[book]), arrays["authors"][book] in known_authors
         members, numbers = signals.rows["series"].row(series)
+        has_start = len(numbers) > 0 and numbers[0] == 1
+        # Without numbers, we can only tell that a newcomer to the author should not begin here.
+        if reached.get(series) == 0 or (not volumes[book] and (knows_author or not has_start)):
+            continue
         following = int(numbers.searchsorted(reached.get(series, 0), "right"))
         # Where the catalog names no start, only a reader of the author may have read it.
-        can_enter = series in reached or numbers[0] == 1 or arrays["authors"][book] in known_authors
-        if can_enter and (following == len(numbers) or volumes[book] <= numbers[following]):
+        can_enter = has_start or knows_author
+        if can_enter and (following == len(numbers) or 0 < volumes[book] <= numbers[following]):
             continue
         score, stand_in = best.pop(book) - STAND_IN_PENALTY, int(members[following])
         if can_enter and not barred[stand_in]:

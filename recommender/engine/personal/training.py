@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -21,12 +23,13 @@ from recommender.engine.votes import Votes
 # Each fold hides another fifth of the pupils' books.
 FOLDS = 5
 MOST_PUPILS = 20_000
+MOST_LISTS_A_FOLD = 9000
 # With fewer lists than this to learn from, the simple scoring does better.
-FEWEST_LISTS = 300
+FEWEST_LISTS = 500
 LIST_LENGTH = 64
-NETWORKS = 2
-# A hidden book that was read but not scored counts for this much of one that was liked.
-UNSCORED_WORTH = 0.2
+NETWORKS = 4
+# More would hold more dense matrices at once, and mostly wait for the interpreter.
+THREADS = 2
 
 Example = tuple[Floats, Floats, Floats]
 
@@ -40,35 +43,41 @@ def fit_personal_stage(
     progress: Callable[[str, float], None] = lambda activity, share: None,
 ) -> dict[str, NDArray[Any]]:
     """Arrays to use on top of the first stage's. Empty if there is too little to learn from."""
-    rng = np.random.default_rng(0)
     is_wanted = votes.is_wanted()
-    folds = _assign_folds(votes, is_wanted, rng)
-    if np.count_nonzero(is_wanted & (folds >= 0)) < FEWEST_LISTS:
+    folds = _assign_folds(votes, is_wanted, np.random.default_rng(0))
+    if np.count_nonzero(folds >= 0) < FEWEST_LISTS:
         return {}
     tags = index_tags(facts, similar)
-    examples: list[Example] = []
-    for fold in range(FOLDS):
-        progress("Learning from hidden books", 0.75 * fold / FOLDS)
+
+    def learn_from(fold: int) -> network.Lists | None:
+        progress("Learning from hidden books", 0.7 * fold / FOLDS)
         visible = votes.where(folds != fold)
         # Counts that still held the hidden votes would give the answers away.
-        readers = np.bincount(
-            tallies.showable(visible, smallest_group).books, minlength=votes.shape[1]
-        )
+        shown = tallies.showable(visible, smallest_group)
+        readers = np.bincount(shown.books, minlength=votes.shape[1])
         fitted = fit_signals(facts, visible, groups, smallest_group)
         signals = Signals(_read_only({**similar, **tags, **fitted, "readers": readers}))
-        examples += _examples(signals, votes, groups, folds == fold, is_wanted, rng)
-    if len(examples) < FEWEST_LISTS:
-        return {}
+        rng = np.random.default_rng(fold)
+        examples = _examples(signals, votes, groups, folds == fold, is_wanted, rng)
+        columns = list(zip(*islice(examples, MOST_LISTS_A_FOLD), strict=True))
+        return network.Lists(*map(np.stack, columns)) if columns else None
 
-    progress("Training the ranker", 0.75)
-    lists = network.Lists(*map(np.stack, zip(*examples, strict=True)))
-    examples.clear()
-    ranker = network.standardise_in_place(lists)
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor() as pool:
-        ranker |= network.stack(list(pool.map(network.train, [lists] * NETWORKS, range(NETWORKS))))
-    ranker["ranker.lists"] = np.array(len(lists.targets))
-    progress("Fitting the models to every rating", 0.93)
-    return _read_only(tags | fit_signals(facts, votes, groups, smallest_group) | ranker)
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(THREADS) as pool:
+        parts = [pool.submit(learn_from, fold) for fold in range(FOLDS)]
+        final = pool.submit(fit_signals, facts, votes, groups, smallest_group)
+        try:
+            found = [lists for part in parts if (lists := part.result())]
+            parts.clear()
+            if sum(len(lists.targets) for lists in found) < FEWEST_LISTS:
+                return {}
+            progress("Training the ranker", 0.7)
+            lists, ranker = network.pool_lists(found)
+            found.clear()
+            ranker |= network.stack(list(pool.map(partial(network.train, lists), range(NETWORKS))))
+            ranker["ranker.lists"] = np.array(len(lists.targets))
+            return _read_only(tags | final.result() | ranker)
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def _assign_folds(votes: Votes, is_wanted: Bools, rng: np.random.Generator) -> Ints:
@@ -93,11 +102,12 @@ def _examples(
     is_wanted: Bools,
     rng: np.random.Generator,
 ) -> Iterator[Example]:
-    worth = is_hidden * np.where(is_wanted, 1, UNSCORED_WORTH * (votes.scores == 0))
-    worth *= signals.arrays["readers"][votes.books] > 0
+    # Nothing can be learned from a book that nobody else has read.
+    is_findable = is_hidden & (signals.arrays["readers"][votes.books] > 0)
+    kinds = np.column_stack([is_findable & is_wanted, is_findable & ~is_wanted])
     visible = votes.where(~is_hidden)
     spans, visible_spans = votes.reader_spans(), visible.reader_spans()
-    for reader in np.unique(votes.readers[worth == 1]):
+    for reader in rng.permutation(np.unique(votes.readers[is_findable])):
         span = slice(spans[reader], spans[reader + 1])
         books, profile = votes.books[span], Profile.among(visible, visible_spans, groups, reader)
         if profile.dislikes.all():
@@ -105,25 +115,27 @@ def _examples(
         evidence = Evidence(signals, profile)
         candidates = evidence.candidates(profile.barred(signals.arrays))
         at = np.minimum(np.searchsorted(books, candidates), len(books) - 1)
-        targets = worth[span][at] * (books[at] == candidates)
-        if (targets == 1).any():
+        hits = kinds[span][at] & (books[at] == candidates)[:, None]
+        if hits.any():
             # As in NDCG, a reader with many hidden books counts for little more than one with few.
-            targets /= np.count_nonzero(worth[span] == 1) ** 0.7
+            targets = hits / np.maximum(kinds[span].sum(axis=0), 1) ** 0.85 * [1, 0.7]
             yield _sample(evidence.features(candidates), targets, rng)
 
 
 def _sample(features: Floats, targets: Floats, rng: np.random.Generator) -> Example:
     """Half of the list is the hidden books and their strongest rivals; half stands for the rest."""
-    order = np.argsort(-(features[:, 0] + 100 * (targets == targets.max())))
+    order = np.argsort(-(features[:, 0] + (targets > 0) @ [50, 20]))
     strongest, rest = np.split(order, [LIST_LENGTH // 2])
     sampled = rng.permutation(rest)[: LIST_LENGTH // 2]
     kept = np.concatenate([strongest, sampled])
     example: Example = (
         np.zeros((LIST_LENGTH, features.shape[1]), np.float16),
-        np.zeros(LIST_LENGTH, np.float32),
+        np.zeros((LIST_LENGTH, network.OUTPUTS), np.float32),
         np.full(LIST_LENGTH, -np.inf, np.float32),
     )
-    offsets = np.isin(kept, sampled) * np.log(max(len(rest), 1) / max(len(sampled), 1))
+    offsets = (np.arange(len(kept)) >= len(strongest)) * np.log(
+        max(len(rest), 1) / max(len(sampled), 1)
+    )
     for array, values in zip(example, (features[kept], targets[kept], offsets), strict=True):
         array[: len(kept)] = values
     return example

@@ -4,6 +4,7 @@ import numpy as np
 import scipy.sparse as sp
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.special import log_softmax
 
 from recommender.engine.arrays import Rows
 from recommender.engine.facts import Editions, Facts, Groups
@@ -63,23 +64,18 @@ def test_ease_links_no_books_that_only_two_hidden_readers_share():
 
 def test_the_gradients_are_those_of_the_loss():
     rng = np.random.default_rng(0)
-    layers = [
-        (rng.normal(size=shape), rng.normal(size=(1, shape[1]))) for shape in [(4, 5), (5, 1)]
-    ]
-    lists = network.Lists(rng.normal(size=(3, 6, 4)), rng.random((3, 6)), rng.normal(size=(3, 6)))
+    parameters = [rng.normal(size=shape) for shape in [(4, 5), (1, 5), (5, 2), (1, 2), (4, 2)]]
+    lists = network.Lists(
+        rng.normal(size=(3, 6, 4)), rng.random((3, 6, 2)), rng.normal(size=(3, 6))
+    )
 
     def loss():
-        (first, bias), (second, last_bias) = layers
-        scores = (np.maximum(lists.features @ first + bias, 0) @ second + last_bias)[
-            ..., 0
-        ] + lists.offsets
-        return (
-            -(lists.targets * (scores - np.log(np.exp(scores).sum(axis=1, keepdims=True)))).sum()
-            / 3
-        )
+        first, bias, second, last_bias, direct = parameters
+        scores = np.maximum(lists.features @ first + bias, 0) @ second + last_bias
+        scores += lists.features @ direct + lists.offsets[..., None]
+        return -(lists.targets * log_softmax(scores, axis=1)).sum() / 3
 
-    parameters = [array for layer in layers for array in layer]
-    for parameter, slope in zip(parameters, network.gradients(layers, lists), strict=True):
+    for parameter, slope in zip(parameters, network.gradients(parameters, lists), strict=True):
         for at in np.ndindex(parameter.shape):
             before = loss()
             parameter[at] += 1e-6
@@ -104,6 +100,7 @@ def test_any_site_gives_lists_that_keep_the_rules(monkeypatch, seed, size, densi
         authors,
         series,
         np.arange(size),
+        rng.random(size) < 0.1,
         rng.integers(4, size=size).astype(np.int32),
         (rng.integers(2, size=size) * 1990).astype(np.int16),
         [f"word{rng.integers(9)}" for _ in range(size)],
