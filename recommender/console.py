@@ -5,8 +5,8 @@ from recommender.models import Build
 from recommender.schedule import JOB_KIND
 
 
-def rebuild_and_describe(only_if_changed: bool) -> str:
-    job = run_and_wait(JOB_KIND, {"only_if_changed": only_if_changed})
+def rebuild_and_describe(**options: bool) -> str:
+    job = run_and_wait(JOB_KIND, options)
     lines = [
         f"{build.get_stage_display()}, in {build.seconds:.1f} s: {build.describe_sizes()}."
         for build in Build.objects.filter(id__in=job.result["builds"]).order_by("id")

@@ -37,6 +37,8 @@ def run_rebuild(job: Job, progress: Progress) -> dict[str, Any]:
             "similar pairs": len(similar.arrays["cosine.indices"]),
             "top-rated books": len(similar.arrays["top.books"]),
         }
+    if job.payload.get("first_stage_only"):
+        return {"builds": [similar.build.id]}
     with builds.building(Build.Stage.PERSONAL, revision, rests_on=similar.build) as personal:
         personal.arrays |= fit_personal_stage(
             facts, votes, snapshot.groups, similar.arrays, SMALLEST_GROUP, progress.span(0.1, 1)

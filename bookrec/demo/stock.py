@@ -44,4 +44,5 @@ def stock_demo() -> None:
         with bulk.step():
             bulk.insert(Rating, ["reader_id", "book_id", "score", "batch", "is_vote"], votes)
     reindex()
-    rebuild_and_describe(only_if_changed=True)
+    # The schedule trains the ranker while the site is already serving.
+    rebuild_and_describe(first_stage_only=True)

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.data import PASSWORD
+from tests.support.services import wait_until
 from tests.support.site import RealSite
 
 
@@ -15,6 +16,8 @@ def demo():
     # The demo must not so much as try these.
     site = RealSite(DATABASE_URL="postgres://127.0.0.1:1/real", REDIS_URL="redis://127.0.0.1:1")
     with site.serving("--demo"):
+        # Lists must not change under a test when the ranker arrives.
+        wait_until(lambda: len(list((site.folder / "demo/builds").glob("*/ranker.lists.npy"))), 300)
         yield site
 
 
@@ -49,7 +52,7 @@ def test_search_as_you_type_and_rate_without_a_reload(page, demo):
 
 def test_a_new_reader_picks_five_books_and_sees_fitting_recommendations(page, demo):
     sign_up(page, demo)
-    loved = ["Dune", "Foundation", "Neuromancer", "Hyperion", "The Left Hand of Darkness"]
+    loved = ["Dune", "Foundation", "Neuromancer", "Ancillary Justice", "The Left Hand of Darkness"]
     for title in loved:
         with page.expect_response(re.compile("find=")):
             page.get_by_label("Find a favourite").fill(title)

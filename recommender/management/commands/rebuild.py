@@ -12,4 +12,4 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         migrate()
-        self.stdout.write(rebuild_and_describe(only_if_changed=False))
+        self.stdout.write(rebuild_and_describe())
