@@ -8,7 +8,8 @@ from django import forms
 from django.http import HttpRequest
 
 from catalog.readers import writes
-from catalog.readers.models import Reader, Visibility
+from catalog.readers.models import Reader
+from catalog.readers.visibility import Visibility
 
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]

@@ -1,46 +1,92 @@
-"""Books as one reader sees them, for pages and API alike."""
+"""Books and collections as one viewer sees them, for pages and API alike."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.contrib.auth.models import AnonymousUser
-
 from catalog.books.models import Book
-from catalog.ratings.models import Rating
+from catalog.collections.models import Collection, Item, Verdict
+from catalog.ratings.models import Rating, State
 from catalog.readers.models import Reader
+from catalog.readers.visibility import Viewer
 from recommender.serving.current import Serving
-from recommender.serving.entries import Entry
+from recommender.serving.entries import CollectionEntry, Entry
 from recommender.serving.tallies import Tally, tallies_of
 
-Viewer = Reader | AnonymousUser
+MOSAIC = 6
 
 
 @dataclass(frozen=True, slots=True)
 class Card:
     book: Book
     tally: Tally
-    is_read: bool
-    my_score: int | None
-    is_ignored: bool
+    state: State
     # Its place in a ranked list, if it is in one.
     entry: Entry | None
 
 
+@dataclass(frozen=True, slots=True)
+class CollectionCard:
+    collection: Collection
+    mosaic: list[Book]
+    size: int
+    # Of the scores that the viewer may see.
+    rating_count: int
+    rating_mean: float | None
+    my_score: int | None
+    is_saved: bool
+    entry: CollectionEntry | None
+
+    @property
+    def stars(self) -> float | None:
+        return self.rating_mean and self.rating_mean / 2
+
+
 def deal(serving: Serving, viewer: Viewer, *rows: Sequence[Book | Entry]) -> list[list[Card]]:
     """A row of cards for each row of books, in the same two queries however many there are."""
-    ids = {_book(item).id for row in rows for item in row}
+    pairs = [[(x.book, x) if isinstance(x, Entry) else (x, None) for x in row] for row in rows]
+    ids = {book.id for row in pairs for book, _ in row}
     tallies = tallies_of(serving, ids)
     mine = Rating.objects.states_of(viewer, ids) if isinstance(viewer, Reader) else {}
+    return [
+        [Card(book, tallies[book.id], mine.get(book.id, State()), entry) for book, entry in row]
+        for row in pairs
+    ]
 
-    def card(item: Book | Entry) -> Card:
-        book = _book(item)
-        entry = item if isinstance(item, Entry) else None
-        return Card(
-            book, tallies[book.id], book.id in mine, *mine.get(book.id, (None, False)), entry
+
+def deal_collections(
+    viewer: Viewer, *rows: Sequence[Collection | CollectionEntry]
+) -> list[list[CollectionCard]]:
+    pairs = [
+        [(x.collection, x) if isinstance(x, CollectionEntry) else (x, None) for x in row]
+        for row in rows
+    ]
+    ids = {collection.id for row in pairs for collection, _ in row}
+    mosaics = defaultdict(list)
+    for item in (
+        Item.objects.filter(collection__in=ids).select_related("book__author").first_of_each(MOSAIC)
+    ):
+        mosaics[item.collection_id].append(item.book)
+    sizes, totals = Item.objects.sizes(ids), Verdict.objects.visible_to(viewer).totals(ids)
+    scores, saved = {}, set()
+    if isinstance(viewer, Reader):
+        scores = dict(viewer.verdicts.filter(collection__in=ids).values_list("collection", "score"))
+        saved = set(
+            viewer.bookmarks.filter(collection__in=ids).values_list("collection", flat=True)
         )
 
-    return [[card(item) for item in row] for row in rows]
+    def card(collection: Collection, entry: CollectionEntry | None) -> CollectionCard:
+        pk = collection.id
+        count, mean = totals.get(pk, (0, None))
+        return CollectionCard(
+            collection,
+            mosaics[pk],
+            sizes.get(pk, 0),
+            count,
+            mean,
+            scores.get(pk),
+            pk in saved,
+            entry,
+        )
 
-
-def _book(item: Book | Entry) -> Book:
-    return item.book if isinstance(item, Entry) else item
+    return [[card(*pair) for pair in row] for row in pairs]

@@ -27,10 +27,12 @@ INSTALLED_APPS = [
     "bookrec",
     "recommender",
     "catalog.books",
+    "catalog.collections",
     "catalog.imports",
     "catalog.jobs",
     "catalog.ratings",
     "catalog.readers",
+    "catalog.reports",
     "catalog.search",
     "catalog.site",
     "bookrec.admin_config.AdminConfig",
@@ -192,6 +194,7 @@ ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_RATE_LIMITS = {
     "signup": "60/m/ip",
     "login": "120/m/ip",
+    "report": "30/h/ip",
     "login_failed": "30/m/ip,5/5m/key",
 }
 
@@ -218,6 +221,10 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_NAME_OVERRIDES": {
+        "Shelf": "catalog.ratings.models.Shelf",
+        "FollowState": "bookrec.api.people.FOLLOW_STATES",
+    },
     "SERVE_INCLUDE_SCHEMA": False,
 }
 

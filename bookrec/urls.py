@@ -1,7 +1,10 @@
 from django.contrib import admin
-from django.urls import include, path
+from django.urls import include, path, register_converter
 
+from bookrec.lookups import UsernameConverter
 from bookrec.web import health
+
+register_converter(UsernameConverter, "username")
 
 urlpatterns = [
     path("", include("bookrec.web.urls")),

@@ -12,7 +12,8 @@ from catalog.books.titles import is_bundle, series_key, title_key
 from catalog.frames import read_frame
 from catalog.ratings.models import Rating
 from catalog.readers import hints
-from catalog.readers.models import Reader, Visibility
+from catalog.readers.models import Reader
+from catalog.readers.visibility import Visibility
 from catalog.text import words
 from recommender.engine.arrays import Bools, Ints, positions
 from recommender.engine.facts import Editions, Facts, Groups
@@ -35,14 +36,15 @@ class Snapshot:
 
 def take_snapshot() -> Snapshot:
     book_ids, facts = _books()
-    columns = ("id", "reader", "book", _or_zero("score"), _or_zero("batch"))
+    columns = ("id", "reader", "book", _or_zero("score"), _or_zero("batch"), "is_private")
     ratings = read_frame(
-        Rating.objects.votes().values_list(*columns),
+        Rating.objects.reads().values_list(*columns),
         id=np.int64,
         reader=np.int64,
         book=np.int64,
         score=np.int8,
         batch=np.int64,
+        is_private=bool,
     )
     # Each query sees its own moment, so a vote's book may be too new, or its reader gone.
     ratings["book"] = positions(book_ids, ratings.book.to_numpy())
@@ -56,6 +58,7 @@ def take_snapshot() -> Snapshot:
         location=object,
     )
     readers = readers.set_index("id").reindex(reader_ids).fillna({"age": 0, "location": ""})
+    is_public = (readers.visibility == Visibility.PUBLIC.value).to_numpy()
     return Snapshot(
         book_ids=book_ids,
         facts=facts,
@@ -68,7 +71,7 @@ def take_snapshot() -> Snapshot:
             numbers.astype(np.int32),
             ratings.book.to_numpy(np.int32),
             ratings.score.to_numpy(),
-            (readers.visibility == Visibility.PUBLIC.value).to_numpy()[numbers],
+            is_public[numbers] & ~ratings.is_private.to_numpy(),
             (len(reader_ids), len(book_ids)),
         ),
         rating_ids=ratings.id.to_numpy(),

@@ -16,7 +16,8 @@ from rest_framework.views import APIView
 
 from bookrec.accounts import SignupForm
 from bookrec.api.base import OpenView, Serializer, parsed
-from catalog.readers.models import Reader, Visibility
+from catalog.readers.models import Reader
+from catalog.readers.visibility import Visibility
 
 # The longest windows of the limits in ACCOUNT_RATE_LIMITS.
 ADDRESS_WAIT, USERNAME_WAIT = 60, 300

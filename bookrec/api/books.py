@@ -7,7 +7,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from bookrec.api.base import OpenView, PageQuery, page, page_shape, parsed
+from bookrec.api.base import OpenView, PageQuery, lists, page, parsed, ranked_page
 from bookrec.api.shapes import (
     BookDetailShape,
     BookShape,
@@ -44,16 +44,14 @@ def books_json(request: Request, books: Sequence[Book]) -> list[dict[str, Any]]:
     return [book_json(card, with_covers) for card in cards]
 
 
-def entries_json(request: Request, serving: Serving, entries: list[Entry]) -> list[dict[str, Any]]:
-    [cards] = deal(serving, request.user, entries)
+def entries_json(request: Request, entries: Sequence[Entry]) -> list[dict[str, Any]]:
+    [cards] = deal(Serving.now(), request.user, entries)
     with_covers = Site.load().show_publisher_covers
     return [ranked_json(card, with_covers) for card in cards]
 
 
 class BookList(OpenView):
-    @extend_schema(
-        operation_id="books_list", parameters=[BookQuery], responses=page_shape(BookShape)
-    )
+    @lists(BookShape, BookQuery)
     def get(self, request: Request) -> Response:
         """Search, look up an ISBN or, with neither, list the catalog by id."""
         query = parsed(BookQuery, request.query_params)
@@ -85,24 +83,22 @@ class BookDetail(OpenView):
 
 
 class Similar(OpenView):
-    @extend_schema(parameters=[PageQuery], responses=page_shape(RankedBookShape))
+    @lists(RankedBookShape)
     def get(self, request: Request, book_id: int) -> Response:
         """Books like this one."""
-        query = parsed(PageQuery, request.query_params)
-        start, end = query["cursor"], query["cursor"] + query["limit"]
-        serving = Serving.now()
-        entries = similar_books(serving, get_object_or_404(Book, id=book_id), end + 1)
-        results = entries_json(request, serving, entries[start:end])
-        return page(request, results, end if len(entries) > end else None)
+        serving, book = Serving.now(), get_object_or_404(Book, id=book_id)
+        return ranked_page(
+            request, lambda span: similar_books(serving, book, span.stop)[span], entries_json
+        )
 
 
 class Popular(OpenView):
-    @extend_schema(parameters=[PopularQuery], responses=page_shape(RankedBookShape))
+    @lists(RankedBookShape, PopularQuery)
     def get(self, request: Request) -> Response:
         """The top rated or the most read. On a young site, each reason names the fallback."""
         query = parsed(PopularQuery, request.query_params)
         start, end = query["cursor"], query["cursor"] + query["limit"]
-        serving = Serving.now()
-        books = popular_books(serving, query["order"], query.get("decade"))
-        results = entries_json(request, serving, books[start:end])
-        return page(request, results, end if len(books) > end else None)
+        books = popular_books(Serving.now(), query["order"], query.get("decade"))
+        return page(
+            request, entries_json(request, books[start:end]), end if len(books) > end else None
+        )

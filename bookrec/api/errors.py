@@ -3,11 +3,12 @@
 from http import HTTPStatus
 from typing import Any
 
-from django.core.exceptions import RequestDataTooBig
+from django.core.exceptions import RequestDataTooBig, ValidationError
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions
 from rest_framework.response import Response
+from rest_framework.serializers import as_serializer_error
 from rest_framework.views import exception_handler
 
 MEDIA_TYPE = "application/problem+json"
@@ -21,6 +22,8 @@ class TooLarge(exceptions.APIException):
 def problem_response(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, RequestDataTooBig | RecursionError):
         error = TooLarge()
+    elif isinstance(error, ValidationError):
+        error = exceptions.ValidationError(as_serializer_error(error))
     response = exception_handler(error, context)
     if response is None:
         return None

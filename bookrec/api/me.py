@@ -5,7 +5,7 @@ from rest_framework.views import APIView
 
 from bookrec.api.base import ReaderRequest, Serializer, parsed
 from catalog.readers import hints, writes
-from catalog.readers.models import Visibility
+from catalog.readers.visibility import Visibility
 
 
 class Profile(Serializer):

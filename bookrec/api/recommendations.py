@@ -9,9 +9,11 @@ from bookrec.api.base import (
     CURSOR_HELP,
     LimitQuery,
     OpenView,
-    PageQuery,
     ReaderRequest,
-    newest_first,
+    id_list,
+    lists,
+    newest_page,
+    no_content,
     page,
     page_shape,
     parsed,
@@ -24,22 +26,17 @@ from recommender.serving import personal
 from recommender.serving.current import Serving
 from recommender.serving.popular import starter_books
 
-no_content = extend_schema(request=None, responses={204: None})
-
 
 class ListQuery(LimitQuery):
     cursor = serializers.CharField(default="", max_length=50, help_text=CURSOR_HELP)
 
 
 class VisitQuery(LimitQuery):
-    books = serializers.RegexField(
-        rf"^[0-9]{{1,18}}(,[0-9]{{1,18}}){{0,{personal.MOST_SEEN - 1}}}$",
-        help_text=f"Up to {personal.MOST_SEEN} ids, the latest first, separated by commas.",
-    )
+    books = id_list("The books looked at, the latest first")
 
 
 class ForMe(APIView):
-    @extend_schema(parameters=[ListQuery], responses=page_shape(RankedBookShape))
+    @lists(RankedBookShape, ListQuery)
     def get(self, request: ReaderRequest) -> Response:
         """My recommendations. Later pages keep the order that the first page had, for a day."""
         query = parsed(ListQuery, request.query_params)
@@ -49,18 +46,18 @@ class ForMe(APIView):
             )
         except personal.StaleCursor:
             raise exceptions.NotFound("That list has expired. Start from the first page.") from None
-        return page(request, entries_json(request, Serving.now(), entries), cursor)
+        return page(request, entries_json(request, entries), cursor)
 
 
 class Suggestions(OpenView):
-    @extend_schema(parameters=[VisitQuery], responses=page_shape(RankedBookShape))
+    @lists(RankedBookShape, VisitQuery)
     def get(self, request: Request) -> Response:
         """Suggestions for a visitor, from the books that they have looked at."""
         query = parsed(VisitQuery, request.query_params)
         entries = personal.for_visit(
             [int(each) for each in query["books"].split(",")], query["limit"]
         )
-        return page(request, entries_json(request, Serving.now(), entries), None)
+        return page(request, entries_json(request, entries), None)
 
 
 class StarterBooks(OpenView):
@@ -72,38 +69,35 @@ class StarterBooks(OpenView):
 
 
 class MyDismissals(APIView):
-    @extend_schema(parameters=[PageQuery], responses=page_shape(BookShape))
+    @lists(BookShape)
     def get(self, request: ReaderRequest) -> Response:
         """The books that I am not interested in, the latest first."""
         mine = request.user.dismissals.select_related("book__author")
-        dismissals, cursor = newest_first(mine, parsed(PageQuery, request.query_params))
-        return page(request, books_json(request, [each.book for each in dismissals]), cursor)
+        return newest_page(
+            request, mine, lambda _, found: books_json(request, [each.book for each in found])
+        )
 
 
 class MyDismissal(APIView):
     @no_content
-    def put(self, request: ReaderRequest, book_id: int) -> Response:
+    def put(self, request: ReaderRequest, book_id: int) -> None:
         """Not interested: never recommend this book to me."""
         writes.set_dismissed(request.user, get_object_or_404(Book, id=book_id), True)
-        return Response(status=204)
 
     @no_content
-    def delete(self, request: ReaderRequest, book_id: int) -> Response:
+    def delete(self, request: ReaderRequest, book_id: int) -> None:
         """Undo "not interested"."""
         writes.set_dismissed(request.user, get_object_or_404(Book, id=book_id), False)
-        return Response(status=204)
 
 
 class MyIgnored(APIView):
     @no_content
-    def put(self, request: ReaderRequest, book_id: int) -> Response:
+    def put(self, request: ReaderRequest, book_id: int) -> None:
         """Do not use this book, which I have read, for my recommendations."""
         if not writes.set_ignored(request.user, get_object_or_404(Book, id=book_id), True):
             raise exceptions.NotFound("That book is not among your ratings.")
-        return Response(status=204)
 
     @no_content
-    def delete(self, request: ReaderRequest, book_id: int) -> Response:
+    def delete(self, request: ReaderRequest, book_id: int) -> None:
         """Use it again."""
         writes.set_ignored(request.user, get_object_or_404(Book, id=book_id), False)
-        return Response(status=204)

@@ -7,6 +7,7 @@ from rest_framework import serializers
 
 from bookrec.api.base import Serializer
 from bookrec.cards import Card
+from catalog.ratings.models import Shelf
 
 
 @extend_schema_serializer(component_name="Book")
@@ -28,6 +29,7 @@ class BookShape(Serializer):
     rating_count = serializers.IntegerField()
     rating_mean = serializers.FloatField(allow_null=True, help_text="From 1 to 10.")
     my_score = serializers.IntegerField(allow_null=True)
+    my_shelf = serializers.ChoiceField(Shelf.choices, allow_null=True)
 
 
 def book_json(card: Card, with_covers: bool) -> dict[str, Any]:
@@ -45,7 +47,8 @@ def book_json(card: Card, with_covers: bool) -> dict[str, Any]:
         "reader_count": tally.readers,
         "rating_count": tally.scores,
         "rating_mean": tally.mean and round(tally.mean, 3),
-        "my_score": card.my_score,
+        "my_score": card.state.score,
+        "my_shelf": card.state.shelf or None,
     }
 
 

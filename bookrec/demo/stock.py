@@ -6,9 +6,11 @@ from pathlib import Path
 import pandas as pd
 from django.db import transaction
 
-from bookrec.demo.simulation import READERS, simulate_ratings
+from bookrec.demo.simulation import READERS, SEED, simulate_ratings
+from bookrec.demo.society import simulate_society
 from catalog import bulk
 from catalog.books.models import Book
+from catalog.frames import as_rows
 from catalog.imports.books import import_books
 from catalog.imports.readers import ensure_readers
 from catalog.jobs.progress import Progress
@@ -37,12 +39,16 @@ def stock_demo() -> None:
         source = Source.objects.create(name=SOURCE, is_simulated=True)
         reader_ids = ensure_readers(map(str, range(READERS)), source, public=True)
         ids = [book_ids[each] for each in zip(books.Title, books.Year, strict=True)]
-        votes = [
-            (reader_ids[str(reader)], ids[book], score or None, 1, True)
-            for reader, book, score in simulate_ratings(books).to_numpy().tolist()
-        ]
+        votes = simulate_ratings(books)
+        votes["reader_id"] = [reader_ids[str(reader)] for reader in votes.reader]
+        votes["book_id"] = [ids[book] for book in votes.book]
+        ratings = as_rows(votes, ["reader_id", "book_id", "score"])
         with bulk.step():
-            bulk.insert(Rating, ["reader_id", "book_id", "score", "batch", "is_vote"], votes)
+            columns = ["reader_id", "book_id", "score", "batch", "is_vote"]
+            bulk.insert(
+                Rating, columns, [(*pair, score or None, 1, True) for *pair, score in ratings]
+            )
+        simulate_society(books, votes, SEED)
     reindex()
     # The schedule trains the ranker while the site is already serving.
     rebuild_and_describe(first_stage_only=True)

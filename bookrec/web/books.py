@@ -4,8 +4,9 @@ from django.shortcuts import get_object_or_404, render
 
 from bookrec.cards import deal
 from bookrec.web import visit
-from bookrec.web.requests import page_of
+from bookrec.web.requests import PAGE_SIZE, page_of
 from catalog.books.models import Author, Book
+from catalog.ratings.models import Rating
 from catalog.readers.models import Reader
 from recommender.serving.current import Serving
 from recommender.serving.similar import MOST_PER_AUTHOR, more_by_author, similar_books
@@ -21,7 +22,10 @@ def book(request: HttpRequest, book_id: int) -> HttpResponse:
     by_author = more_by_author(serving, book, ROW + MOST_PER_AUTHOR)
     by_author = [other for other in by_author if other.id not in shown][:ROW]
     [card], similar_cards, author_cards = deal(serving, request.user, [book], similar, by_author)
+    entries = Rating.objects.votes().filter(book=book).select_related("reader__source")
+    reviews = entries.reviews().visible_to(request.user).order_by("-reviewed_at", "-id")
     context = {
+        "page": page_of(request, reviews),
         "card": card,
         "book": book,
         "similar": similar_cards,
@@ -31,7 +35,11 @@ def book(request: HttpRequest, book_id: int) -> HttpResponse:
     }
     if isinstance(request.user, Reader):
         context["is_dismissed"] = request.user.dismissals.filter(book=book).exists()
-    return visit.remember(request, render(request, "pages/book.html", context), book.id)
+        context["own"] = Rating.objects.of(request.user).filter(book=book).first()
+        context["friends"] = entries.from_followed(request.user).order_by(
+            F("score").desc(nulls_last=True), "id"
+        )[:PAGE_SIZE]
+    return visit.remember(request, render(request, "pages/book.html", context), "books", book.id)
 
 
 def author(request: HttpRequest, author_id: int) -> HttpResponse:

@@ -18,7 +18,7 @@ def home(request: HttpRequest) -> HttpResponse:
     if isinstance(request.user, Reader):
         mine = personal.for_reader(request.user, ROW)
     else:
-        mine = personal.for_visit(visit.books_seen(request), ROW)
+        mine = personal.for_visit(visit.seen(request, "books"), ROW)
     my_cards, top_cards, read_cards = deal(serving, request.user, mine, top[:ROW], read_entries)
     context = {
         "my_cards": my_cards,

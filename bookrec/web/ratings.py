@@ -8,7 +8,7 @@ from bookrec.cards import deal
 from bookrec.web.requests import ReaderRequest, book_form, is_htmx, page_of
 from catalog.books.models import Book
 from catalog.ratings import writes
-from catalog.ratings.models import MAX_SCORE, Rating
+from catalog.ratings.models import MAX_SCORE, Rating, Shelf
 from recommender.serving.current import Serving
 
 SCORES = {str(score): score for score in range(1, MAX_SCORE + 1)} | {"read": None}
@@ -30,13 +30,8 @@ def rate(request: ReaderRequest, book: Book, back: str) -> HttpResponse:
         return HttpResponseBadRequest(f"A score is a whole number from 1 to {MAX_SCORE}.")
     if not is_htmx(request):
         return redirect(back)
-    context = {
-        "book": book,
-        "score": SCORES.get(choice),
-        "is_read": choice != "clear",
-        "back": back,
-        "on_wall": "on_wall" in request.POST,
-    }
+    state = Rating.objects.states_of(request.user, [book.id]).get(book.id)
+    context = {"book": book, "state": state, "back": back, "on_wall": "on_wall" in request.POST}
     return render(request, "parts/stars.html", context)
 
 
@@ -45,8 +40,19 @@ def my_books(request: ReaderRequest) -> HttpResponse:
     order = request.GET.get("order", "")
     order = order if order in ORDERS else "recent"
     ratings = Rating.objects.of(request.user).order_by(ORDERS[order][1], "-id")
+    shelf = request.GET.get("shelf", "")
+    shelf = shelf if shelf in Shelf.values else ""
+    if shelf:
+        ratings = ratings.filter(shelf=shelf)
     page = page_of(request, ratings.values_list("book", flat=True))
     [cards] = deal(Serving.now(), request.user, Book.objects.in_order(list(page)))
     orders = {key: label for key, (label, _) in ORDERS.items()}
-    context = {"page": page, "cards": cards, "order": order, "orders": orders}
+    context = {
+        "page": page,
+        "cards": cards,
+        "order": order,
+        "orders": orders,
+        "shelf": shelf,
+        "shelves": Shelf.choices,
+    }
     return render(request, "pages/my_books.html", context)

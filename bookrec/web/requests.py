@@ -1,10 +1,13 @@
 """Reading what a request asks for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from typing import Any, cast
 
+from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import ValidationError
 from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
@@ -35,9 +38,18 @@ def is_htmx(request: HttpRequest) -> bool:
 
 def return_address(request: HttpRequest, default: str) -> str:
     """Where a form says that it came from, if that is on this site."""
-    address = request.POST.get("next", "")
+    address = request.POST.get("next") or request.GET.get("next", "")
     is_ours = address.startswith("/") and url_has_allowed_host_and_scheme(address, None)
     return address if is_ours else default
+
+
+@contextmanager
+def explaining_refusals(request: HttpRequest) -> Iterator[None]:
+    """A write that is refused becomes a message on the next page."""
+    try:
+        yield
+    except ValidationError as refusal:
+        messages.error(request, " ".join(refusal.messages))
 
 
 def book_form(

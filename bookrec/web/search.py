@@ -18,7 +18,7 @@ def search(request: HttpRequest) -> HttpResponse:
     context = {"query": query, "page": page, "cards": cards, "most": MAX_RESULTS}
     response = render(request, "pages/search.html", context)
     is_top_hit = cards and page.number == 1
-    return visit.remember(request, response, cards[0].book.id) if is_top_hit else response
+    return visit.remember(request, response, "books", cards[0].book.id) if is_top_hit else response
 
 
 def suggest(request: HttpRequest) -> HttpResponse:

@@ -7,7 +7,7 @@ from django import template
 from django.template.loader import render_to_string
 
 from catalog.books.models import Book
-from catalog.ratings.models import MAX_SCORE
+from catalog.ratings.models import MAX_SCORE, Rating, Shelf
 
 register = template.Library()
 
@@ -37,6 +37,22 @@ def cover_title(book: Book) -> str:
 def stars(score: int) -> str:
     """9 gives "4½ stars"."""
     return f"{score // 2 or ''}{'½' * (score % 2)} star{'s' * (score > 2)}"
+
+
+@register.filter
+def shelf_name(shelf: str) -> str:
+    return "Read, not rated" if shelf == Shelf.READ else Shelf(shelf).label
+
+
+@register.filter
+def remark(remarks: dict[int, Rating], book: Book) -> str:
+    """What another reader made of a book."""
+    rating = remarks[book.id]
+    return (
+        f"They gave it {stars(rating.score)}"
+        if rating.score
+        else f"Their shelf: {Shelf(rating.shelf).label.lower()}"
+    )
 
 
 @register.simple_tag

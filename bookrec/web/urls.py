@@ -1,7 +1,22 @@
 from allauth.account import views as allauth
 from django.urls import path
 
-from bookrec.web import account, books, for_you, home, popular, ratings, search, setup, welcome
+from bookrec.web import (
+    account,
+    books,
+    collections,
+    entries,
+    following,
+    for_you,
+    home,
+    people,
+    popular,
+    ratings,
+    reports,
+    search,
+    setup,
+    welcome,
+)
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -17,6 +32,28 @@ urlpatterns = [
     path("search/", search.search, name="search"),
     path("search/suggest/", search.suggest, name="suggest"),
     path("my-books/", ratings.my_books, name="my_books"),
+    path("books/<int:book_id>/shelve/", entries.entry, name="entry"),
+    path("following/", following.following, name="following"),
+    path("readers/", people.people, name="people"),
+    path("readers/<username:username>/", people.profile, name="reader"),
+    path("readers/<username:username>/books/", people.their_books, name="their_books"),
+    path("readers/<username:username>/relate/", people.relate, name="relate"),
+    path("collections/", collections.collections, name="collections"),
+    path("collections/new/", collections.edit, name="new_collection"),
+    path("collections/<int:collection_id>/", collections.collection, name="collection"),
+    path("collections/<int:collection_id>/edit/", collections.edit, name="edit_collection"),
+    path("collections/<int:collection_id>/judge/", collections.judge, name="judge_collection"),
+    path(
+        "collections/<int:collection_id>/books/<int:book_id>/",
+        collections.arrange,
+        name="arrange_collection",
+    ),
+    path(
+        "collections/<int:collection_id>/report/",
+        reports.report_collection,
+        name="report_collection",
+    ),
+    path("reviews/<int:review_id>/report/", reports.report_review, name="report_review"),
     path("account/", account.account, name="account"),
     path("accounts/signup/", allauth.signup, name="account_signup"),
     path("accounts/login/", allauth.login, name="account_login"),

@@ -2,6 +2,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from catalog.books.models import Author, Book
+from catalog.collections.models import Item
 from catalog.ratings.models import Dismissal, Rating
 from catalog.site.models import record_change
 
@@ -36,4 +37,6 @@ def absorb_book(emptied_id: int, heir_id: int) -> None:
     moving.update(book=heir_id)
     dismissers = Dismissal.objects.filter(book=heir_id).values("reader")
     Dismissal.objects.filter(book=emptied_id).exclude(reader__in=dismissers).update(book=heir_id)
+    holders = Item.objects.filter(book=heir_id).values("collection")
+    Item.objects.filter(book=emptied_id).exclude(collection__in=holders).update(book=heir_id)
     delete_books(Book.objects.filter(id=emptied_id))

@@ -12,6 +12,7 @@ from catalog import bulk
 from catalog.imports import uploads
 from catalog.imports.books import choose_lead_editions, import_books
 from catalog.imports.cleaning import clean
+from catalog.imports.favourites import draw_favourites
 from catalog.imports.formats import EXPECTED_COLUMNS
 from catalog.imports.limits import Refusal
 from catalog.imports.ratings import import_ratings, relink_ratings
@@ -102,6 +103,7 @@ def _store(tables: Sequence[Table], job: Job, progress: Progress) -> dict[str, A
         progress("Indexing for search", 0.88)
         bulk.refresh_statistics()
         choose_lead_editions()
+        draw_favourites()
         reindex()
 
     files = []

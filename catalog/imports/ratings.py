@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from django.db.models import F, OuterRef, Subquery
 from django.db.models.functions import Coalesce
+from django.db.models.lookups import Exact
 
 from catalog import bulk
 from catalog.books.models import Edition
@@ -17,7 +18,8 @@ from catalog.imports.readers import ensure_readers, set_visibilities
 from catalog.imports.report import Outcome, Outcomes
 from catalog.jobs.progress import Progress
 from catalog.ratings.models import Rating
-from catalog.readers.models import Source, Visibility
+from catalog.readers.models import Source
+from catalog.readers.visibility import Visibility
 
 _STATE = ["book_id", "score", "batch", "is_vote"]
 # Beyond this, reading every imported rating is quicker than naming the readers.
@@ -82,11 +84,10 @@ def import_ratings(
 def relink_ratings(progress: Progress) -> None:
     """Attach ratings to the books that their codes now belong to."""
     owner = Edition.objects.filter(code=OuterRef("code")).values("book")
-    strays = (
-        Rating.objects.filter(code__isnull=False)
-        .alias(linked=Coalesce("book", 0, output_field=Rating._meta.pk))
-        .exclude(linked=Coalesce(Subquery(owner), 0, output_field=Rating._meta.pk))
+    linked, owned = (
+        Coalesce(each, 0, output_field=Rating._meta.pk) for each in ("book", Subquery(owner))
     )
+    strays = Rating.objects.filter(code__isnull=False).exclude(Exact(linked, owned))
     old = _stored(set(strays.values_list("reader", flat=True)))
     old["code"], codes = pd.factorize(old.code.to_numpy())
     _write(old, _linked(old, codes), codes, progress)

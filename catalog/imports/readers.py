@@ -11,7 +11,8 @@ from catalog.frames import as_rows
 from catalog.imports.report import Outcome, Outcomes
 from catalog.jobs.progress import Progress
 from catalog.readers.handles import make_handles
-from catalog.readers.models import Reader, Source, Visibility
+from catalog.readers.models import Reader, Source
+from catalog.readers.visibility import Visibility
 
 # A reader's location and age.
 Details = tuple[str, int | None]

@@ -1,23 +1,41 @@
 from collections.abc import Collection
+from typing import NamedTuple
 
 from django.db import models
 from django.db.models import Count, Q
 
 from catalog.books.models import Book
-from catalog.readers.models import Reader, Visibility
+from catalog.readers.models import Reader
+from catalog.readers.visibility import SharedQuerySet
 
 MAX_SCORE = 10
 # Ratings that are not public count towards a book only in groups of at least this many.
 SMALLEST_GROUP = 3
 
 
-class RatingQuerySet(models.QuerySet["Rating"]):
+class Shelf(models.TextChoices):
+    TO_READ = "to-read", "To read"
+    READING = "reading", "Reading"
+    READ = "read", "Read"
+    UNFINISHED = "did-not-finish", "Did not finish"
+
+
+class RatingQuerySet(SharedQuerySet["Rating"]):
+    shareable = Q(is_private=False)
+
     def votes(self) -> "RatingQuerySet":
         """The one rating that counts for each reader and book."""
         return self.filter(is_vote=True)
 
     def public(self) -> "RatingQuerySet":
-        return self.filter(reader__visibility=Visibility.PUBLIC)
+        return self.visible_to(None)
+
+    def reads(self) -> "RatingQuerySet":
+        """Votes for books that were read or scored, rather than only shelved."""
+        return self.votes().filter(Q(shelf=Shelf.READ) | Q(score__isnull=False))
+
+    def reviews(self) -> "RatingQuerySet":
+        return self.votes().filter(reviewed_at__isnull=False, is_review_hidden=False)
 
     def made_on_site(self) -> "RatingQuerySet":
         return self.filter(batch=None)
@@ -30,16 +48,21 @@ class RatingQuerySet(models.QuerySet["Rating"]):
         counts = self.filter(book__isnull=False).values_list("book").annotate(n=Count("*"))
         return dict(counts.filter(n__gte=SMALLEST_GROUP))
 
-    def states_of(
-        self, reader: Reader, book_ids: Collection[int]
-    ) -> dict[int, tuple[int | None, bool]]:
-        """The score of each that they have read, and whether it is ignored."""
-        rows = self.of(reader).filter(book__in=book_ids).values_list("book", "score", "is_ignored")
-        return {book_id: (score, is_ignored) for book_id, score, is_ignored in rows}
+    def states_of(self, reader: Reader, book_ids: Collection[int]) -> dict[int, "State"]:
+        rows = self.of(reader).filter(book__in=book_ids).values_list("book", *State._fields)
+        return {book_id: State(*fields) for book_id, *fields in rows}
+
+
+class State(NamedTuple):
+    """Where a book stands with a reader. The shelf is empty if it is on none."""
+
+    score: int | None = None
+    shelf: str = ""
+    is_ignored: bool = False
 
 
 class Rating(models.Model):
-    """A reader has read a book, and may have scored it.
+    """A reader has shelved a book, and may have scored and reviewed it.
 
     An imported rating belongs to an edition's code. All are kept, so that a merge can be undone.
     """
@@ -58,11 +81,29 @@ class Rating(models.Model):
     # The reader does not want their recommendations to draw on it.
     is_ignored = models.BooleanField(default=False, db_default=False)
 
+    shelf = models.CharField(
+        max_length=14, choices=Shelf, default=Shelf.READ, db_default=Shelf.READ
+    )
+    started_on = models.DateField(null=True, blank=True)
+    finished_on = models.DateField(null=True, blank=True)
+    review = models.TextField(max_length=20_000, blank=True, db_default="", default="")
+    reviewed_at = models.DateTimeField(null=True)
+    has_spoilers = models.BooleanField(default=False, db_default=False)
+    is_review_hidden = models.BooleanField("hidden by staff", default=False, db_default=False)
+    # For the reader's eyes only, whatever else is shown.
+    note = models.TextField(max_length=20_000, blank=True, db_default="", default="")
+    is_private = models.BooleanField(default=False, db_default=False)
+
     objects = RatingQuerySet.as_manager()
 
     class Meta:
         indexes = [
             models.Index(fields=["book", "batch"], condition=Q(batch=None), name="site_ratings"),
+            models.Index(
+                fields=["book", "reviewed_at"],
+                condition=Q(reviewed_at__isnull=False),
+                name="reviews",
+            ),
         ]
         constraints = [
             models.UniqueConstraint(fields=["reader", "code"], name="one_rating_per_edition"),
@@ -78,7 +119,11 @@ class Rating(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.score or 'Read'} for {self.code or self.book_id}"
+        return f"Rating {self.pk}"
+
+    @property
+    def shown_review(self) -> str:
+        return "" if self.is_review_hidden else self.review
 
 
 class Dismissal(models.Model):

@@ -1,21 +1,36 @@
+from typing import Any
+
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 
 from catalog.books.models import Book
-from catalog.ratings.models import Dismissal, Rating
+from catalog.ratings.models import Dismissal, Rating, Shelf
 from catalog.readers.models import Reader
 from catalog.site.models import record_change
 
 
-@transaction.atomic
 def rate(reader: Reader, book: Book, score: int | None) -> Rating:
     """Set the reader's vote, whichever edition they read. None means read, not scored."""
-    rating, _ = Rating.objects.update_or_create(
-        reader=reader,
-        book=book,
-        is_vote=True,
-        defaults={"score": score, "batch": None, "changed_at": timezone.now()},
+    gave_up = Rating.objects.of(reader).filter(book=book, shelf=Shelf.UNFINISHED).exists()
+    return update_entry(
+        reader, book, score=score, shelf=Shelf.UNFINISHED if gave_up and score else Shelf.READ
     )
+
+
+@transaction.atomic
+def update_entry(reader: Reader, book: Book, **changes: Any) -> Rating:
+    """Change any of the score, shelf, dates, review, note and privacy. The rest stays."""
+    now = timezone.now()
+    defaults = changes | {"batch": None, "changed_at": now}
+    rating, _ = Rating.objects.update_or_create(
+        reader=reader, book=book, is_vote=True, defaults=defaults
+    )
+    if rating.started_on and rating.finished_on and rating.finished_on < rating.started_on:
+        raise ValidationError({"finished_on": "A book cannot be finished before it is started."})
+    if bool(rating.review) != bool(rating.reviewed_at):
+        rating.reviewed_at = now if rating.review else None
+        rating.save(update_fields=["reviewed_at"])
     set_dismissed(reader, book, False)
     record_change()
     return rating
@@ -23,6 +38,16 @@ def rate(reader: Reader, book: Book, score: int | None) -> Rating:
 
 @transaction.atomic
 def unrate(reader: Reader, book: Book) -> None:
+    """Remove the vote. What the reader wrote or dated is not lost with it."""
+    entry = Rating.objects.of(reader).filter(book=book).first()
+    if entry and (entry.review or entry.note or entry.started_on or entry.finished_on):
+        update_entry(reader, book, score=None)
+    elif entry and (entry.score or entry.shelf == Shelf.READ):
+        remove_entry(reader, book)
+
+
+@transaction.atomic
+def remove_entry(reader: Reader, book: Book) -> None:
     if Rating.objects.filter(reader=reader, book=book).delete()[0]:
         record_change()
 

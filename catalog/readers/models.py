@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.hashers import make_password
@@ -7,17 +7,13 @@ from django.contrib.auth.models import PermissionsMixin
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
 from django.db.models.functions import Lower, Now
+from django.urls import reverse
 
 from catalog.readers import hints
 from catalog.readers.handles import is_handle
-
-
-class Visibility(models.TextChoices):
-    PUBLIC = "public", "Everyone"
-    FOLLOWERS = "followers", "Followers that I approve"
-    PRIVATE = "private", "Only me"
+from catalog.readers.visibility import SharedQuerySet, Viewer, Visibility
 
 
 class Source(models.Model):
@@ -44,7 +40,35 @@ USERNAME_VALIDATORS: list[Callable[[str], None]] = [
 ]
 
 
+class ReaderQuerySet(SharedQuerySet["Reader"]):
+    owner, level = "", "visibility"
+
+
 class ReaderManager(BaseUserManager["Reader"]):
+    def get_queryset(self) -> ReaderQuerySet:
+        return ReaderQuerySet(self.model, using=self._db)
+
+    def visible_to(self, viewer: Viewer) -> ReaderQuerySet:
+        return self.get_queryset().visible_to(viewer)
+
+    def from_followed(self, reader: "Reader") -> ReaderQuerySet:
+        return self.get_queryset().from_followed(reader)
+
+    def known_to(self, viewer: Viewer) -> ReaderQuerySet:
+        """Those who have a page for the viewer, if only one that takes a request to follow."""
+        askable = self.get_queryset().filter(visibility=Visibility.FOLLOWERS, is_active=True)
+        if isinstance(viewer, Reader):
+            askable = askable.exclude(id__in=viewer.estranged_ids())
+        return (self.visible_to(viewer) | askable).select_related("source")
+
+    def within_reach_of(self, reader: "Reader") -> ReaderQuerySet:
+        """Those too with whom they have a tie to undo, however private they have become."""
+        tied = Q(id__in=reader.follows.values("followed")) | Q(
+            id__in=reader.followers.values("follower")
+        )
+        tied |= Q(id__in=reader.blocks.values("blocked"))
+        return self.known_to(reader) | self.get_queryset().filter(tied)
+
     def accounts(self) -> models.QuerySet["Reader"]:
         return self.filter(source=None)
 
@@ -105,6 +129,26 @@ class Reader(AbstractBaseUser, PermissionsMixin):
             ),
         ]
 
+    def get_absolute_url(self) -> str:
+        return reverse("reader", args=[self.username])
+
+    def followed_ids(self) -> models.QuerySet["Follow", Any]:
+        """A follow of a reader who has gone private is kept, but opens nothing."""
+        approved = self.follows.filter(is_approved=True)
+        return approved.exclude(followed__visibility=Visibility.PRIVATE).values("followed")
+
+    def estranged_ids(self) -> models.QuerySet["Block", Any]:
+        """Those whom they have blocked, and those who have blocked them."""
+        blocks = Block.objects.filter(Q(blocker=self) | Q(blocked=self))
+        return blocks.values(other=F("blocker") + F("blocked") - self.pk)
+
+    @property
+    def origin(self) -> str:
+        """ "account", "imported" or "simulated"."""
+        if self.source is None:
+            return "account"
+        return "simulated" if self.source.is_simulated else "imported"
+
     @property
     def age_band(self) -> str:
         return hints.age_band(self.age)
@@ -116,3 +160,30 @@ class Reader(AbstractBaseUser, PermissionsMixin):
     @classmethod
     def normalize_username(cls, username: str) -> str:
         return super().normalize_username(username).lower()
+
+
+class Follow(models.Model):
+    follower = models.ForeignKey(Reader, models.CASCADE, related_name="follows", db_index=False)
+    followed = models.ForeignKey(Reader, models.CASCADE, related_name="followers")
+    # Until then it is only a request.
+    is_approved = models.BooleanField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["follower", "followed"], name="followed_once"),
+            models.CheckConstraint(condition=~Q(follower=F("followed")), name="not_oneself"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.follower_id} follows {self.followed_id}"
+
+
+class Block(models.Model):
+    blocker = models.ForeignKey(Reader, models.CASCADE, related_name="blocks", db_index=False)
+    blocked = models.ForeignKey(Reader, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["blocker", "blocked"], name="blocked_once")]
+
+    def __str__(self) -> str:
+        return f"{self.blocker_id} blocks {self.blocked_id}"

@@ -2,7 +2,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from catalog.readers.hints import AGE_BANDS
-from catalog.readers.models import Reader, Source, Visibility
+from catalog.readers.models import Reader, Source
+from catalog.readers.visibility import Visibility
 from catalog.site.models import record_change
 
 
@@ -11,6 +12,8 @@ def set_visibility(reader: Reader, visibility: str) -> None:
     if reader.visibility != visibility:
         reader.visibility = visibility
         reader.save(update_fields=["visibility"])
+        if visibility == Visibility.PUBLIC:
+            reader.followers.update(is_approved=True)
         record_change()
 
 

@@ -31,10 +31,12 @@ class Serving:
         ids: list[int] = self.arrays["book_ids"][numbers].tolist()
         return ids
 
-    def most_read_first(self, book_ids: list[int]) -> list[int]:
-        if not self.arrays:
-            return book_ids
+    def readers_of(self, book_ids: "list[int] | Ints") -> Ints:
         numbers = self.numbers(book_ids)
-        readers = np.zeros(len(book_ids), np.int64)
-        readers[numbers >= 0] = self.arrays["readers"][numbers[numbers >= 0]]
-        return [book_ids[at] for at in np.argsort(-readers, kind="stable")]
+        readers = np.zeros(len(numbers), np.int64)
+        if self.arrays:
+            readers[numbers >= 0] = self.arrays["readers"][numbers[numbers >= 0]]
+        return readers
+
+    def most_read_first(self, book_ids: list[int]) -> list[int]:
+        return [book_ids[at] for at in np.argsort(-self.readers_of(book_ids), kind="stable")]

@@ -1,6 +1,9 @@
 from typing import NamedTuple
 
 from catalog.books.models import Book
+from catalog.collections.models import Collection
+
+_NUMBERS = ("one", "two", "three", "four", "five")
 
 
 class Entry(NamedTuple):
@@ -13,3 +16,17 @@ class Entry(NamedTuple):
     basis: str
     # The reader's own book that the reason names.
     source_id: int | None = None
+
+
+class CollectionEntry(NamedTuple):
+    collection: Collection
+    score: float
+    reason: str
+    basis: str
+
+
+def stars_in_words(score: int) -> str:
+    """9 gives "four and a half stars"."""
+    if score <= 2:
+        return "half a star" if score == 1 else "one star"
+    return f"{_NUMBERS[score // 2 - 1]}{' and a half' * int(score % 2)} stars"

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from django.db.models import F
 
-from catalog.ratings.models import Rating
+from catalog.ratings.models import Rating, Shelf
 from catalog.readers import hints
 from catalog.readers.models import Reader
 from recommender.builds import open_arrays
@@ -41,17 +41,25 @@ class Model(Serving):
         """From the reader's rows as they stand, so that a new rating counts at once."""
         ratings = Rating.objects.of(reader).order_by(F("changed_at").desc(nulls_last=True), "book")
         rows = [
-            (b, score or 0, off)
-            for b, score, off in ratings.values_list("book", "score", "is_ignored")
+            (
+                book,
+                score or 0,
+                score or shelf != Shelf.TO_READ,
+                not ignored and (score or shelf == Shelf.READ),
+            )
+            for book, score, shelf, ignored in ratings.values_list(
+                "book", "score", "shelf", "is_ignored"
+            )
         ]
-        ids, scores, is_ignored = np.array(rows, np.int64).reshape(-1, 3).T
+        ids, scores, is_begun, is_used = np.array(rows, np.int64).reshape(-1, 4).T
         numbers = self.numbers(ids)
-        used = (numbers >= 0) & (is_ignored == 0)
+        used = (numbers >= 0) & (is_used > 0)
+        dismissed = list(reader.dismissals.values_list("book", flat=True))
         return Profile(
             numbers[used],
             scores[used],
-            also_read=self.known(ids[is_ignored == 1]),
-            unwanted=self.known(list(reader.dismissals.values_list("book", flat=True))),
+            also_read=self.known(ids[(is_begun > 0) & (is_used == 0)]),
+            unwanted=self.known([*ids[is_begun == 0], *dismissed]),
             new_authors_only=reader.new_authors_only,
             age_band=hints.age_band_number(reader.age),
             country=hints.country_number(reader.location),

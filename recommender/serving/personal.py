@@ -14,7 +14,7 @@ from recommender.engine.personal.profile import Profile
 from recommender.engine.personal.reasons import explain
 from recommender.engine.personal.recommend import recommend
 from recommender.serving.current import Serving
-from recommender.serving.entries import Entry
+from recommender.serving.entries import Entry, stars_in_words
 from recommender.serving.model import Model
 from recommender.serving.popular import popular_books
 
@@ -22,7 +22,6 @@ LONGEST = 240
 MOST_SEEN = 12
 LIST_LIFETIME_SECONDS = 24 * 3600
 
-STARS = {7: "three and a half", 8: "four", 9: "four and a half", 10: "five"}
 LINKS = {
     "series": " · same series",
     "author": " · same author",
@@ -75,13 +74,19 @@ def page_for_reader(reader: Reader, count: int, cursor: str) -> tuple[list[Entry
 
 
 def for_visit(book_ids: list[int], count: int) -> list[Entry]:
-    """Empty unless some suggestion follows from the books that were looked at."""
+    return going_with(book_ids, count, "Because you looked at {}")
+
+
+def going_with(book_ids: list[int], count: int, wording: str) -> list[Entry]:
+    """Empty unless some suggestion follows from these books. `wording` takes a title."""
     model = Model.serving() if book_ids else None
     if model is None:
         return []
     books = model.known(list(dict.fromkeys(book_ids)))
     profile = Profile(books, np.zeros(len(books), np.int64))
-    entries = _entries(model, profile, _rank(model, profile), count, _looked_at)
+    entries = _entries(
+        model, profile, _rank(model, profile), count, lambda title, _: wording.format(title)
+    )
     return entries if any(entry.source_id for entry in entries) else []
 
 
@@ -135,12 +140,10 @@ def _entries(
 
 def _rated(title: str, score: int) -> str:
     return (
-        f"Because you gave {title} {STARS[score]} stars" if score else f"Because you read {title}"
+        f"Because you gave {title} {stars_in_words(score)}"
+        if score
+        else f"Because you read {title}"
     )
-
-
-def _looked_at(title: str, score: int) -> str:
-    return f"Because you looked at {title}"
 
 
 def _before_any_build(reader: Reader) -> list[Entry]:

@@ -26,7 +26,7 @@ class Tally(NamedTuple):
 def tallies_of(serving: Serving, book_ids: Iterable[int]) -> dict[int, Tally]:
     ids = np.array(sorted(set(book_ids)), np.int64)
     histogram = np.zeros((len(ids), COLUMNS), np.int64)
-    live = Rating.objects.votes().public().filter(book__in=ids.tolist())
+    live = Rating.objects.reads().public().filter(book__in=ids.tolist())
     if serving.arrays:
         numbers = serving.numbers(ids)
         histogram[numbers >= 0] = serving.arrays["settled"][numbers[numbers >= 0]]

@@ -54,3 +54,25 @@ def test_an_operator_uploads_book_crossing(shared, page):
         expect(page.locator("main")).not_to_contain_text("Wild Animus")
         page.get_by_role("link", name="Most read").click()
         expect(page.locator(".card-title").first).to_have_text("Wild Animus")
+
+        follow_a_suggested_reader(page, site)
+
+
+def follow_a_suggested_reader(page, site):
+    page.context.clear_cookies()
+    page.goto(f"{site.url}/accounts/signup/")
+    page.get_by_label("Username").fill("newcomer")
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Sign up").click()
+    for title in ("Dune", "The Hobbit", "Ender's Game", "Neuromancer", "Fahrenheit 451"):
+        page.goto(f"{site.url}/search/?q={title}")
+        card = page.locator(".card").first
+        card.get_by_label("5 stars", exact=True).click()
+        expect(card.locator('[aria-pressed="true"]')).to_be_visible()
+    page.get_by_role("link", name="Following").click()
+    suggested = page.locator(".matches li").first
+    expect(suggested).to_contain_text("You both loved")
+    name = suggested.locator("h3 a").inner_text()
+    suggested.get_by_role("button", name="Follow").click()
+    expect(page.locator("#their-collections .reason")).to_have_text(f"Drawn from {name}’s ratings")
+    expect(page.locator("#their-books .reason").first).to_contain_text(f"{name} gave it")

@@ -1,0 +1,210 @@
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import exceptions, serializers
+from rest_framework.permissions import IsAuthenticatedOrReadOnly
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from bookrec import lookups
+from bookrec.api.base import (
+    OpenView,
+    PageQuery,
+    ReaderRequest,
+    Serializer,
+    id_list,
+    lists,
+    no_content,
+    parsed,
+    ranked_page,
+)
+from bookrec.api.books import books_json, entries_json
+from bookrec.api.shapes import BookShape, RankedBookShape
+from bookrec.api.social_shapes import (
+    CollectionFields,
+    CollectionShape,
+    RankedCollectionShape,
+    collections_json,
+    ranked_collections_json,
+)
+from catalog.books.models import Book
+from catalog.collections import writes
+from catalog.collections.models import Collection
+from catalog.ratings.models import MAX_SCORE
+from catalog.search.books import MAX_QUERY
+from catalog.search.collections import search_collections
+from recommender.serving.collections import fitting_books, similar_collections
+
+
+class CollectionQuery(PageQuery):
+    q = serializers.CharField(default="", allow_blank=True, max_length=MAX_QUERY)
+    owner = serializers.CharField(required=False, help_text="A username.")
+    saved = serializers.BooleanField(default=False, help_text="Only those that I have saved.")
+
+
+class SeenQuery(PageQuery):
+    to = id_list("Collections that I viewed or searched for")
+
+
+class Place(Serializer):
+    position = serializers.IntegerField(
+        required=False, min_value=1, help_text="At the end by default."
+    )
+
+
+class CollectionScore(Serializer):
+    score = serializers.IntegerField(min_value=1, max_value=MAX_SCORE)
+
+
+def _editable(request: ReaderRequest, collection_id: int) -> Collection:
+    found = lookups.visible_collection(request.user, collection_id)
+    if found.owner != request.user:
+        raise exceptions.PermissionDenied("Only its owner can change a collection.")
+    return found
+
+
+def _one(request: Request, collection: Collection, status: int = 200) -> Response:
+    return Response(collections_json(request, [collection])[0], status=status)
+
+
+class CollectionList(APIView):
+    permission_classes = [IsAuthenticatedOrReadOnly]
+
+    @lists(CollectionShape, CollectionQuery)
+    def get(self, request: Request) -> Response:
+        """Collections that I may see, the latest first, or a search among them."""
+        me, query = request.user, parsed(CollectionQuery, request.query_params)
+        found = (
+            search_collections(me, query["q"])
+            if query["q"]
+            else Collection.objects.visible_to(me).latest_first()
+        )
+        if "owner" in query:
+            found = found.filter(owner__username=query["owner"].lower())
+        if query["saved"]:
+            found = found.filter(bookmarks__reader=me.pk or 0)
+        return ranked_page(
+            request,
+            lambda span: list(found.select_related("owner__source")[span]),
+            collections_json,
+        )
+
+    @extend_schema(request=CollectionFields, responses={201: CollectionShape})
+    def post(self, request: ReaderRequest) -> Response:
+        """Make a collection."""
+        return _one(
+            request,
+            writes.create_collection(request.user, **parsed(CollectionFields, request.data)),
+            201,
+        )
+
+
+class CollectionDetail(APIView):
+    permission_classes = [IsAuthenticatedOrReadOnly]
+
+    @extend_schema(responses=CollectionShape)
+    def get(self, request: Request, collection_id: int) -> Response:
+        """A collection."""
+        return _one(request, lookups.visible_collection(request.user, collection_id))
+
+    @extend_schema(request=CollectionFields, responses=CollectionShape)
+    def patch(self, request: ReaderRequest, collection_id: int) -> Response:
+        """Change my collection's title, description or visibility."""
+        found = _editable(request, collection_id)
+        writes.describe(found, **parsed(CollectionFields, request.data, partial=True))
+        return _one(request, found)
+
+    @no_content
+    def delete(self, request: ReaderRequest, collection_id: int) -> None:
+        """Delete my collection."""
+        writes.delete_collection(_editable(request, collection_id))
+
+
+class CollectionBooks(OpenView):
+    @lists(BookShape)
+    def get(self, request: Request, collection_id: int) -> Response:
+        """Its books, in order."""
+        items = lookups.visible_collection(request.user, collection_id).items.in_order()
+        ids = items.values_list("book", flat=True)
+        return ranked_page(request, lambda span: Book.objects.in_order(list(ids[span])), books_json)
+
+
+class CollectionBook(APIView):
+    @extend_schema(request=Place, responses=CollectionShape)
+    def put(self, request: ReaderRequest, collection_id: int, book_id: int) -> Response:
+        """Add a book, or move it."""
+        found = _editable(request, collection_id)
+        writes.put_book(found, get_object_or_404(Book, id=book_id), **parsed(Place, request.data))
+        return _one(request, found)
+
+    @no_content
+    def delete(self, request: ReaderRequest, collection_id: int, book_id: int) -> None:
+        """Take a book out."""
+        writes.remove_book(_editable(request, collection_id), get_object_or_404(Book, id=book_id))
+
+
+class CollectionRating(APIView):
+    @extend_schema(request=CollectionScore, responses=CollectionShape)
+    def put(self, request: ReaderRequest, collection_id: int) -> Response:
+        """Rate a collection."""
+        found = lookups.visible_collection(request.user, collection_id)
+        writes.rate_collection(request.user, found, parsed(CollectionScore, request.data)["score"])
+        return _one(request, found)
+
+    @no_content
+    def delete(self, request: ReaderRequest, collection_id: int) -> None:
+        """Take my score back."""
+        writes.rate_collection(
+            request.user, lookups.visible_collection(request.user, collection_id), None
+        )
+
+
+class CollectionSaved(APIView):
+    @no_content
+    def put(self, request: ReaderRequest, collection_id: int) -> None:
+        """Save a collection."""
+        writes.set_saved(
+            request.user, lookups.visible_collection(request.user, collection_id), True
+        )
+
+    @no_content
+    def delete(self, request: ReaderRequest, collection_id: int) -> None:
+        """Stop keeping it."""
+        writes.set_saved(
+            request.user, lookups.visible_collection(request.user, collection_id), False
+        )
+
+
+class Similar(OpenView):
+    @lists(RankedCollectionShape)
+    def get(self, request: Request, collection_id: int) -> Response:
+        """Collections like this one."""
+        return _like(request, [lookups.visible_collection(request.user, collection_id)])
+
+
+class SimilarToSeen(OpenView):
+    @lists(RankedCollectionShape, SeenQuery)
+    def get(self, request: Request) -> Response:
+        """Collections like several."""
+        ids = [int(each) for each in parsed(SeenQuery, request.query_params)["to"].split(",")]
+        return _like(
+            request, Collection.objects.visible_to(request.user).in_order(list(dict.fromkeys(ids)))
+        )
+
+
+def _like(request: Request, seeds: list[Collection]) -> Response:
+    return ranked_page(
+        request,
+        lambda span: similar_collections(request.user, seeds, span),
+        ranked_collections_json,
+    )
+
+
+class FittingBooks(OpenView):
+    @lists(RankedBookShape)
+    def get(self, request: Request, collection_id: int) -> Response:
+        """Books that would fit it."""
+        found = lookups.visible_collection(request.user, collection_id)
+        return ranked_page(
+            request, lambda span: fitting_books(found, span.stop)[span], entries_json
+        )

@@ -1,0 +1,111 @@
+"""What comes from the people whom I follow."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema_serializer
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from bookrec.api.base import ReaderRequest, Serializer, lists, newest_page, ranked_page
+from bookrec.api.books import books_json, entries_json
+from bookrec.api.shapes import BookShape, RankedBookShape
+from bookrec.api.social_shapes import (
+    CollectionShape,
+    MatchShape,
+    RankedCollectionShape,
+    ReaderShape,
+    SharedRatingShape,
+    collections_json,
+    matches_json,
+    ranked_collections_json,
+    reader_json,
+    shared_ratings_json,
+)
+from catalog.books.models import Book
+from catalog.feed import Event, feed_of
+from catalog.ratings.models import Rating
+from recommender.serving.current import Serving
+from recommender.serving.following import Circle
+from recommender.serving.taste import readers_like
+
+
+@extend_schema_serializer(component_name="Event")
+class EventShape(Serializer):
+    kind = serializers.ChoiceField(["rating", "collected", "collection-rating"])
+    reader = ReaderShape()
+    at = serializers.DateTimeField(allow_null=True, help_text="Null for an imported rating.")
+    score = serializers.IntegerField(allow_null=True)
+    book = BookShape(allow_null=True)
+    collection = CollectionShape(allow_null=True)
+    rating = SharedRatingShape(allow_null=True)
+
+
+def events_json(request: Request, events: Sequence[Event]) -> list[dict[str, Any]]:
+    books = iter(books_json(request, [each.book for each in events if each.book]))
+    collections = iter(
+        collections_json(request, [each.collection for each in events if each.collection])
+    )
+    ratings = iter(shared_ratings_json(request, [each.rating for each in events if each.rating]))
+    return [
+        {
+            "kind": event.kind,
+            "reader": reader_json(event.reader),
+            "at": event.at,
+            "score": event.score,
+            "book": event.book and next(books),
+            "collection": event.collection and next(collections),
+            "rating": event.rating and next(ratings),
+        }
+        for event in events
+    ]
+
+
+class Feed(APIView):
+    @lists(EventShape)
+    def get(self, request: ReaderRequest) -> Response:
+        """What they rated, reviewed and collected, the latest first."""
+        return ranked_page(
+            request, lambda span: feed_of(request.user, span.stop)[span], events_json
+        )
+
+
+class Books(APIView):
+    @lists(RankedBookShape)
+    def get(self, request: ReaderRequest) -> Response:
+        """Their books, weighted by how close each one's taste is to mine."""
+        serving, circle = Serving.now(), Circle(request.user)
+        return ranked_page(request, lambda span: circle.books(serving, span), entries_json)
+
+
+class Collections(APIView):
+    @lists(RankedCollectionShape)
+    def get(self, request: ReaderRequest) -> Response:
+        """Collections that they rated or made, and I have not rated."""
+        return ranked_page(request, Circle(request.user).collections, ranked_collections_json)
+
+
+class ReadersLikeMe(APIView):
+    @lists(MatchShape)
+    def get(self, request: ReaderRequest) -> Response:
+        """Whom to follow."""
+        return ranked_page(
+            request, lambda span: readers_like(request.user, span.stop)[span], matches_json
+        )
+
+
+class ReadersOfBook(APIView):
+    @lists(SharedRatingShape)
+    def get(self, request: ReaderRequest, book_id: int) -> Response:
+        """Who among them has shelved this book."""
+        theirs = (
+            Rating.objects.votes()
+            .from_followed(request.user)
+            .filter(book=get_object_or_404(Book, id=book_id))
+        )
+        return newest_page(
+            request, theirs.select_related("reader__source", "book__author"), shared_ratings_json
+        )

@@ -1,0 +1,146 @@
+"""Readers, follows and blocks."""
+
+from drf_spectacular.utils import extend_schema, extend_schema_serializer
+from rest_framework import exceptions, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from bookrec import lookups
+from bookrec.api.base import OpenView, ReaderRequest, Serializer, lists, newest_page, no_content
+from bookrec.api.social_shapes import (
+    MatchShape,
+    ReaderShape,
+    SharedRatingShape,
+    matches_json,
+    reader_json,
+    shared_ratings_json,
+)
+from catalog.ratings.models import Rating
+from catalog.readers import follows
+from catalog.readers.models import Follow, Reader
+from recommender.serving.taste import match_with
+
+FOLLOW_STATES = ["approved", "requested"]
+
+
+@extend_schema_serializer(component_name="ReaderDetail")
+class ReaderDetailShape(ReaderShape):
+    is_open = serializers.BooleanField(help_text="Whether I may see their ratings.")
+    my_follow = serializers.ChoiceField(FOLLOW_STATES, allow_null=True)
+    match = MatchShape(allow_null=True)
+
+
+@extend_schema_serializer(component_name="Follow")
+class FollowShape(Serializer):
+    reader = ReaderShape()
+    status = serializers.ChoiceField(FOLLOW_STATES)
+
+
+def _status(follow: Follow) -> str:
+    return "approved" if follow.is_approved else "requested"
+
+
+def _follow_json(follow: Follow, other: Reader) -> dict[str, object]:
+    return {"reader": reader_json(other), "status": _status(follow)}
+
+
+def _is_open(request: Request, reader: Reader) -> bool:
+    return Reader.objects.visible_to(request.user).filter(id=reader.id).exists()
+
+
+class ReaderDetail(OpenView):
+    @extend_schema(responses=ReaderDetailShape)
+    def get(self, request: Request, username: str) -> Response:
+        """A reader, and how close their taste is to mine."""
+        me, reader = request.user, lookups.known_reader(request.user, username)
+        details: dict[str, object] = {
+            "is_open": _is_open(request, reader),
+            "my_follow": None,
+            "match": None,
+        }
+        if isinstance(me, Reader) and me != reader:
+            follow = me.follows.filter(followed=reader).first()
+            details["my_follow"] = follow and _status(follow)
+            [details["match"]] = matches_json(request, [match_with(me, reader)])
+        return Response(reader_json(reader) | details)
+
+
+class ReaderRatings(OpenView):
+    @lists(SharedRatingShape)
+    def get(self, request: Request, username: str) -> Response:
+        """A reader's shelves, ratings and reviews, the last added first."""
+        reader = lookups.known_reader(request.user, username)
+        if not _is_open(request, reader):
+            raise exceptions.PermissionDenied("Only this reader's followers see their ratings.")
+        theirs = Rating.objects.of(reader).visible_to(request.user)
+        return newest_page(
+            request, theirs.select_related("reader__source", "book__author"), shared_ratings_json
+        )
+
+
+class MyFollows(APIView):
+    @lists(FollowShape)
+    def get(self, request: ReaderRequest) -> Response:
+        """Those whom I follow, or have asked to."""
+        rows = request.user.follows.select_related("followed__source")
+        return newest_page(
+            request, rows, lambda _, found: [_follow_json(f, f.followed) for f in found]
+        )
+
+
+class MyFollow(APIView):
+    @extend_schema(request=None, responses=FollowShape)
+    def put(self, request: ReaderRequest, username: str) -> Response:
+        """Follow a public reader, or ask to follow one who approves their followers."""
+        other = lookups.known_reader(request.user, username)
+        return Response(_follow_json(follows.follow(request.user, other), other))
+
+    @no_content
+    def delete(self, request: ReaderRequest, username: str) -> None:
+        """Unfollow, or withdraw my request."""
+        follows.unfollow(request.user, lookups.reader_within_reach(request.user, username))
+
+
+class MyFollowers(APIView):
+    @lists(FollowShape)
+    def get(self, request: ReaderRequest) -> Response:
+        """Those who follow me, or have asked to."""
+        rows = request.user.followers.select_related("follower__source")
+        return newest_page(
+            request, rows, lambda _, found: [_follow_json(f, f.follower) for f in found]
+        )
+
+
+class MyFollower(APIView):
+    @no_content
+    def put(self, request: ReaderRequest, username: str) -> None:
+        """Approve a request."""
+        follows.approve(request.user, lookups.reader_within_reach(request.user, username))
+
+    @no_content
+    def delete(self, request: ReaderRequest, username: str) -> None:
+        """Decline a request, or remove a follower."""
+        follows.remove_follower(request.user, lookups.reader_within_reach(request.user, username))
+
+
+class MyBlocks(APIView):
+    @lists(ReaderShape)
+    def get(self, request: ReaderRequest) -> Response:
+        """Those whom I have blocked."""
+        rows = request.user.blocks.select_related("blocked__source")
+        return newest_page(
+            request, rows, lambda _, found: [reader_json(each.blocked) for each in found]
+        )
+
+
+class MyBlock(APIView):
+    @no_content
+    def put(self, request: ReaderRequest, username: str) -> None:
+        """Block a reader. Follows between us end, and neither sees anything of the other's."""
+        follows.block(request.user, lookups.reader_within_reach(request.user, username))
+
+    @no_content
+    def delete(self, request: ReaderRequest, username: str) -> None:
+        """Unblock."""
+        follows.unblock(request.user, lookups.reader_within_reach(request.user, username))

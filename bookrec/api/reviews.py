@@ -1,0 +1,59 @@
+"""Reviews, and reporting them or collections."""
+
+from allauth.core import ratelimit
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import exceptions, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from bookrec import lookups
+from bookrec.api.base import OpenView, Serializer, lists, newest_page, parsed
+from bookrec.api.social_shapes import SharedRatingShape, shared_ratings_json
+from catalog.books.models import Book
+from catalog.collections.models import Collection
+from catalog.ratings.models import Rating
+from catalog.reports.writes import report
+
+# The window of the limit in ACCOUNT_RATE_LIMITS.
+REPORT_WAIT = 3600
+
+
+class Complaint(Serializer):
+    reason = serializers.CharField(max_length=1000)
+
+
+class Reviews(OpenView):
+    @lists(SharedRatingShape)
+    def get(self, request: Request, book_id: int) -> Response:
+        """A book's reviews that I may see."""
+        reviews = (
+            Rating.objects.reviews()
+            .visible_to(request.user)
+            .filter(book=get_object_or_404(Book, id=book_id))
+        )
+        return newest_page(
+            request, reviews.select_related("reader__source", "book__author"), shared_ratings_json
+        )
+
+
+class ReportReview(OpenView):
+    @extend_schema(request=Complaint, responses={204: None})
+    def post(self, request: Request, review_id: int) -> Response:
+        """Ask the staff to look at a review."""
+        return _report(request, lookups.visible_review(request.user, review_id))
+
+
+class ReportCollection(OpenView):
+    @extend_schema(request=Complaint, responses={204: None})
+    def post(self, request: Request, collection_id: int) -> Response:
+        """Ask the staff to look at a collection."""
+        return _report(request, lookups.visible_collection(request.user, collection_id))
+
+
+def _report(request: Request, subject: Rating | Collection) -> Response:
+    reason = parsed(Complaint, request.data)["reason"]
+    if not ratelimit.consume(request._request, action="report"):
+        raise exceptions.Throttled(REPORT_WAIT)
+    report(request.user, subject, reason)
+    return Response(status=204)

@@ -1,0 +1,37 @@
+"""Finding what an address names. What the viewer may not see does not exist."""
+
+from django.shortcuts import get_object_or_404
+from django.urls.converters import StringConverter
+
+from catalog.collections.models import Collection
+from catalog.ratings.models import Rating
+from catalog.readers.models import Reader
+from catalog.readers.visibility import Viewer
+
+
+class UsernameConverter(StringConverter):
+    regex = "[A-Za-z0-9_.-]{1,40}"
+
+    def to_python(self, value: str) -> str:
+        return value.lower()
+
+
+def known_reader(viewer: Viewer, username: str) -> Reader:
+    return get_object_or_404(Reader.objects.known_to(viewer), username=username)
+
+
+def reader_within_reach(reader: Reader, username: str) -> Reader:
+    return get_object_or_404(Reader.objects.within_reach_of(reader), username=username)
+
+
+def visible_collection(viewer: Viewer, collection_id: int) -> Collection:
+    visible = Collection.objects.visible_to(viewer).select_related("owner__source")
+    return get_object_or_404(visible, id=collection_id)
+
+
+def own_collection(reader: Reader, collection_id: int) -> Collection:
+    return get_object_or_404(reader.collections.all(), id=collection_id)
+
+
+def visible_review(viewer: Viewer, review_id: int) -> Rating:
+    return get_object_or_404(Rating.objects.reviews().visible_to(viewer), id=review_id)

@@ -1,0 +1,143 @@
+from django import forms
+from django.contrib.auth.decorators import login_required
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from bookrec import lookups
+from bookrec.cards import deal, deal_collections
+from bookrec.web import visit
+from bookrec.web.requests import (
+    ReaderRequest,
+    explaining_refusals,
+    is_htmx,
+    page_of,
+    return_address,
+)
+from catalog.books.models import Book
+from catalog.collections import writes
+from catalog.collections.models import Collection
+from catalog.ratings.models import MAX_SCORE
+from catalog.readers.models import Reader
+from catalog.readers.visibility import Visibility
+from catalog.search.books import MAX_QUERY
+from catalog.search.collections import search_collections
+from recommender.serving.collections import fitting_books, similar_collections
+from recommender.serving.current import Serving
+
+ROW, FITTING = 4, 6
+SCORES = {str(score): score for score in range(1, MAX_SCORE + 1)}
+TABS = {"all": "Latest", "mine": "Mine", "saved": "Saved"}
+
+
+class CollectionForm(forms.ModelForm[Collection]):
+    visibility = forms.ChoiceField(
+        label="Who may see it", choices=Visibility.choices, widget=forms.RadioSelect
+    )
+
+    class Meta:
+        model = Collection
+        fields = ["title", "description", "visibility"]
+        widgets = {"description": forms.Textarea({"rows": 3})}
+
+
+def collections(request: HttpRequest) -> HttpResponse:
+    viewer, find = request.user, request.GET.get("find", "")[:MAX_QUERY].strip()
+    visible = Collection.objects.visible_to(viewer)
+    found, tab = search_collections(viewer, find) if find else visible.latest_first(), "all"
+    if isinstance(viewer, Reader) and request.GET.get("tab") == "mine":
+        found, tab = found.filter(owner=viewer), "mine"
+    elif isinstance(viewer, Reader) and request.GET.get("tab") == "saved":
+        found, tab = found.filter(bookmarks__reader=viewer), "saved"
+    elif not find:
+        found = found.with_books()
+    page = page_of(request, found.select_related("owner__source"))
+    seeds = list(page[:1]) if find else visible.in_order(visit.seen(request, "collections"))
+    alike = similar_collections(viewer, seeds, slice(ROW)) if tab == "all" else []
+    cards, alike_cards = deal_collections(viewer, list(page), alike)
+    context = {
+        "page": page,
+        "cards": cards,
+        "alike": alike_cards,
+        "find": find,
+        "tab": tab,
+        "tabs": TABS,
+    }
+    response = render(request, "pages/collections.html", context)
+    return (
+        visit.remember(request, response, "collections", seeds[0].id)
+        if find and seeds
+        else response
+    )
+
+
+def collection(request: HttpRequest, collection_id: int) -> HttpResponse:
+    viewer, found = request.user, lookups.visible_collection(request.user, collection_id)
+    page = page_of(request, found.items.in_order().values_list("book", flat=True))
+    books = Book.objects.in_order(list(page))
+    cards, fitting = deal(Serving.now(), viewer, books, fitting_books(found, FITTING))
+    [card], alike = deal_collections(
+        viewer, [found], similar_collections(viewer, [found], slice(ROW))
+    )
+    context = {
+        "collection": found,
+        "summary": card,
+        "page": page,
+        "cards": cards,
+        "fitting": fitting,
+        "alike": alike,
+        "is_mine": found.owner == viewer,
+    }
+    return visit.remember(
+        request, render(request, "pages/collection.html", context), "collections", found.id
+    )
+
+
+@login_required
+def edit(request: ReaderRequest, collection_id: int | None = None) -> HttpResponse:
+    found = None if collection_id is None else lookups.own_collection(request.user, collection_id)
+    if found and "delete" in request.POST:
+        writes.delete_collection(found)
+        return redirect("collections")
+    initial = {} if found else {"visibility": request.user.visibility}
+    form = CollectionForm(request.POST or None, instance=found, initial=initial)
+    if form.is_valid():
+        with explaining_refusals(request):
+            if found:
+                writes.describe(found, **form.cleaned_data)
+            return redirect(found or writes.create_collection(request.user, **form.cleaned_data))
+    return render(request, "pages/collection_form.html", {"form": form, "collection": found})
+
+
+@require_POST
+@login_required
+def arrange(request: ReaderRequest, collection_id: int, book_id: int) -> HttpResponse:
+    """Add a book, move it to a position, or remove it."""
+    found, book = (
+        lookups.own_collection(request.user, collection_id),
+        get_object_or_404(Book, id=book_id),
+    )
+    position = request.POST.get("position", "")
+    if "remove" in request.POST:
+        writes.remove_book(found, book)
+    else:
+        with explaining_refusals(request):
+            writes.put_book(found, book, int(position[:9]) if position.isdecimal() else None)
+    return redirect(return_address(request, found.get_absolute_url()))
+
+
+@require_POST
+@login_required
+def judge(request: ReaderRequest, collection_id: int) -> HttpResponse:
+    """Rate a collection, or save it."""
+    found = lookups.visible_collection(request.user, collection_id)
+    if "save" in request.POST:
+        writes.set_saved(request.user, found, request.POST["save"] == "yes")
+    elif (choice := request.POST.get("score")) in (*SCORES, "clear"):
+        writes.rate_collection(request.user, found, SCORES.get(choice))
+    else:
+        raise Http404
+    if not is_htmx(request):
+        return redirect(found)
+    [[card]] = deal_collections(request.user, [found])
+    return render(request, "parts/verdict.html", {"summary": card, "collection": found})

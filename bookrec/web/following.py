@@ -1,0 +1,31 @@
+from django.contrib.auth.decorators import login_required
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from bookrec.cards import deal, deal_collections
+from bookrec.web.requests import PAGE_SIZE, ReaderRequest
+from catalog.feed import LONGEST, feed_of
+from recommender.serving.current import Serving
+from recommender.serving.following import Circle
+from recommender.serving.taste import readers_like
+
+ROW, COLLECTIONS, SUGGESTED = 12, 8, 3
+
+
+@login_required
+def following(request: ReaderRequest) -> HttpResponse:
+    reader, serving, circle = request.user, Serving.now(), Circle(request.user)
+    [books] = deal(serving, reader, circle.books(serving, slice(ROW)))
+    [collections] = deal_collections(reader, circle.collections(slice(COLLECTIONS)))
+    asked = request.GET.get("events", "")
+    count = min(int(asked), LONGEST) if asked.isdecimal() and len(asked) < 5 else PAGE_SIZE
+    events = feed_of(reader, count + 1)
+    context = {
+        "books": books,
+        "collections": collections,
+        "events": events[:count],
+        "more_events": count + 2 * PAGE_SIZE if len(events) > count else None,
+        "matches": [] if events else readers_like(reader, SUGGESTED),
+        "request_count": reader.followers.filter(is_approved=False).count(),
+    }
+    return render(request, "pages/following.html", context)

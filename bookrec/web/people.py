@@ -1,0 +1,105 @@
+"""Profiles, and following."""
+
+from django.contrib.auth.decorators import login_required
+from django.db.models import F
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from bookrec import lookups
+from bookrec.cards import deal, deal_collections
+from bookrec.web.requests import ReaderRequest, explaining_refusals, page_of, return_address
+from catalog.books.models import Book
+from catalog.collections.models import Collection
+from catalog.ratings.models import Rating
+from catalog.readers import follows
+from catalog.readers.models import Reader
+from recommender.engine.votes import LIKED
+from recommender.serving.current import Serving
+from recommender.serving.taste import match_with, readers_like
+
+ROW, SUGGESTED, REVIEWS = 12, 12, 5
+ACTIONS = {
+    "follow": follows.follow,
+    "unfollow": follows.unfollow,
+    "approve": follows.approve,
+    "remove": follows.remove_follower,
+    "block": follows.block,
+    "unblock": follows.unblock,
+}
+TABS = {
+    "suggested": "Readers like you",
+    "following": "Following",
+    "followers": "Followers",
+    "blocked": "Blocked",
+}
+
+
+def profile(request: HttpRequest, username: str) -> HttpResponse:
+    viewer, reader = request.user, lookups.known_reader(request.user, username)
+    ratings = Rating.objects.of(reader).visible_to(viewer)
+    loved = (
+        ratings.filter(score__gte=LIKED).order_by("-score", "-id").values_list("book", flat=True)
+    )
+    [favourites] = deal(Serving.now(), viewer, Book.objects.in_order(list(loved[:ROW])))
+    theirs = (
+        Collection.objects.visible_to(viewer).filter(owner=reader).select_related("owner__source")
+    )
+    [collections] = deal_collections(viewer, list(theirs.latest_first()[:ROW]))
+    context = {
+        "reader": reader,
+        "is_open": Reader.objects.visible_to(viewer).filter(id=reader.id).exists(),
+        "book_count": ratings.count(),
+        "favourites": favourites,
+        "collections": collections,
+        "reviews": ratings.reviews()
+        .select_related("reader__source", "book")
+        .order_by("-reviewed_at")[:REVIEWS],
+    }
+    if isinstance(viewer, Reader) and viewer != reader:
+        context["match"] = match_with(viewer, reader)
+        context["follow"] = viewer.follows.filter(followed=reader).first()
+    return render(request, "pages/profile.html", context)
+
+
+def their_books(request: HttpRequest, username: str) -> HttpResponse:
+    reader = lookups.known_reader(request.user, username)
+    ratings = Rating.objects.of(reader).visible_to(request.user).select_related("book__author")
+    page = page_of(request, ratings.order_by(F("score").desc(nulls_last=True), "-id"))
+    [cards] = deal(Serving.now(), request.user, [rating.book for rating in page if rating.book])
+    remarks = {rating.book_id: rating for rating in page}
+    context = {"reader": reader, "page": page, "cards": cards, "remarks": remarks}
+    return render(request, "pages/their_books.html", context)
+
+
+@login_required
+def people(request: ReaderRequest) -> HttpResponse:
+    reader, tab = request.user, request.GET.get("tab", "")
+    ties = {
+        "following": reader.follows.select_related("followed__source").order_by("-id"),
+        "followers": reader.followers.select_related("follower__source").order_by(
+            "is_approved", "-id"
+        ),
+        "blocked": reader.blocks.select_related("blocked__source").order_by("-id"),
+    }
+    context = {
+        "tabs": TABS,
+        "tab": tab if tab in ties else "suggested",
+        "page": page_of(request, ties[tab]) if tab in ties else None,
+        "matches": [] if tab in ties else readers_like(reader, SUGGESTED),
+        "request_count": reader.followers.filter(is_approved=False).count(),
+    }
+    return render(request, "pages/people.html", context)
+
+
+@require_POST
+@login_required
+def relate(request: ReaderRequest, username: str) -> HttpResponse:
+    other = lookups.reader_within_reach(request.user, username)
+    action = ACTIONS.get(request.POST.get("action", ""))
+    if action is None:
+        raise Http404
+    with explaining_refusals(request):
+        action(request.user, other)
+    return redirect(return_address(request, reverse("people")))

@@ -1,0 +1,41 @@
+from allauth.core import ratelimit
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from bookrec import lookups
+from catalog.collections.models import Collection
+from catalog.ratings.models import Rating
+from catalog.reports.writes import report
+
+
+class ReportForm(forms.Form):
+    reason = forms.CharField(
+        label="What is wrong with it?", max_length=1000, widget=forms.Textarea({"rows": 4})
+    )
+
+
+def report_review(request: HttpRequest, review_id: int) -> HttpResponse:
+    review = lookups.visible_review(request.user, review_id)
+    return _report(
+        request, review, "review", review.book.get_absolute_url() if review.book else "/"
+    )
+
+
+def report_collection(request: HttpRequest, collection_id: int) -> HttpResponse:
+    collection = lookups.visible_collection(request.user, collection_id)
+    return _report(request, collection, "collection", collection.get_absolute_url())
+
+
+def _report(
+    request: HttpRequest, subject: Rating | Collection, noun: str, back: str
+) -> HttpResponse:
+    form = ReportForm(request.POST or None)
+    if not form.is_valid():
+        return render(request, "pages/report.html", {"form": form, "noun": noun})
+    if not ratelimit.consume(request, action="report"):
+        return render(request, "429.html", status=429)
+    report(request.user, subject, form.cleaned_data["reason"])
+    messages.success(request, "Thank you. The staff will look at it.")
+    return redirect(back)

@@ -1,0 +1,138 @@
+from collections.abc import Iterable
+
+from django.db import models
+from django.db.models import Avg, Count, Exists, F, OuterRef, Q, Window
+from django.db.models.functions import RowNumber
+from django.urls import reverse
+from django.utils import timezone
+
+from catalog.books.models import Book
+from catalog.ratings.models import MAX_SCORE
+from catalog.readers.models import Reader
+from catalog.readers.visibility import SharedQuerySet, Visibility
+
+
+class CollectionQuerySet(SharedQuerySet["Collection"]):
+    owner, level = "owner__", "visibility"
+    # Favourites are drawn from ratings, so they are no more visible than those.
+    shareable = Q(is_hidden=False) & (
+        Q(is_favourites=False) | Q(owner__visibility=Visibility.PUBLIC)
+    )
+
+    def in_order(self, ids: list[int]) -> list["Collection"]:
+        found = self.select_related("owner__source").in_bulk(ids)
+        return [found[each] for each in ids if each in found]
+
+    def with_books(self) -> "CollectionQuerySet":
+        return self.filter(Exists(Item.objects.filter(collection=OuterRef("id"))))
+
+    def latest_first(self) -> "CollectionQuerySet":
+        """With those that people made before those drawn from ratings."""
+        return self.order_by("is_favourites", "-changed_at", "-id")
+
+
+class Collection(models.Model):
+    owner = models.ForeignKey(Reader, models.CASCADE, related_name="collections")
+    title = models.CharField(max_length=120)
+    description = models.TextField(max_length=2000, blank=True)
+    visibility = models.CharField(max_length=9, choices=Visibility)
+    # Made by an import, from a public reader's highest scores.
+    is_favourites = models.BooleanField(default=False, editable=False)
+    is_hidden = models.BooleanField("hidden by staff", default=False, db_default=False)
+    # Title and description, folded for search.
+    words = models.TextField(editable=False)
+    changed_at = models.DateTimeField(default=timezone.now)
+
+    objects = CollectionQuerySet.as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["is_favourites", "-changed_at", "-id"], name="latest_collections")
+        ]
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(visibility__in=Visibility.values), name="known_audience"
+            ),
+            models.UniqueConstraint(
+                fields=["owner"], condition=Q(is_favourites=True), name="one_favourites"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("collection", args=[self.pk])
+
+
+class ItemQuerySet(models.QuerySet["Item"]):
+    def in_order(self) -> "ItemQuerySet":
+        return self.order_by("position", "id")
+
+    def first_of_each(self, count: int) -> "ItemQuerySet":
+        place = Window(RowNumber(), partition_by=F("collection"), order_by=["position", "id"])
+        return self.annotate(place=place).filter(place__lte=count).in_order()
+
+    def sizes(self, collection_ids: Iterable[int]) -> dict[int, int]:
+        items = self.filter(collection__in=collection_ids)
+        return dict(items.values_list("collection").annotate(size=Count("*")))
+
+
+class Item(models.Model):
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="items", db_index=False)
+    book = models.ForeignKey(Book, models.CASCADE, related_name="items")
+    position = models.PositiveIntegerField()
+    # Empty in Favourites, which nobody added to.
+    added_at = models.DateTimeField(null=True)
+
+    objects = ItemQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["collection", "book"], name="collected_once")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.book_id} in {self.collection_id}"
+
+
+class VerdictQuerySet(SharedQuerySet["Verdict"]):
+    def totals(self, collection_ids: Iterable[int]) -> dict[int, tuple[int, float]]:
+        """Count and mean, by collection."""
+        rows = self.filter(collection__in=collection_ids).values_list("collection")
+        return {pk: (count, mean) for pk, count, mean in rows.annotate(Count("id"), Avg("score"))}
+
+
+class Verdict(models.Model):
+    """A reader's score for a collection. It is as visible as their ratings of books."""
+
+    reader = models.ForeignKey(Reader, models.CASCADE, related_name="verdicts", db_index=False)
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="verdicts")
+    score = models.PositiveSmallIntegerField()
+    changed_at = models.DateTimeField(default=timezone.now)
+
+    objects = VerdictQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["reader", "collection"], name="one_verdict"),
+            models.CheckConstraint(
+                condition=Q(score__range=(1, MAX_SCORE)), name="verdict_1_to_10"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Verdict on {self.collection_id}"
+
+
+class Bookmark(models.Model):
+    """A reader has saved a collection. Nobody else learns of it."""
+
+    reader = models.ForeignKey(Reader, models.CASCADE, related_name="bookmarks", db_index=False)
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="bookmarks")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["reader", "collection"], name="saved_once")]
+
+    def __str__(self) -> str:
+        return f"Bookmark of {self.collection_id}"

@@ -1,0 +1,35 @@
+from django.db import models
+from django.db.models import Q
+
+from catalog.collections.models import Collection
+from catalog.ratings.models import Rating
+from catalog.readers.models import Reader
+
+
+class Report(models.Model):
+    """Somebody has asked the staff to look at a review or a collection."""
+
+    class Status(models.TextChoices):
+        OPEN = "open"
+        UPHELD = "upheld", "Upheld, and hidden"
+        DISMISSED = "dismissed"
+
+    # Empty for a visitor.
+    reporter = models.ForeignKey(Reader, models.SET_NULL, null=True, related_name="+")
+    review = models.ForeignKey(Rating, models.CASCADE, null=True, related_name="reports")
+    collection = models.ForeignKey(Collection, models.CASCADE, null=True, related_name="reports")
+    reason = models.TextField(max_length=1000)
+    # As the reporter saw it. Its owner may since have changed it, or made it private.
+    text = models.TextField()
+    status = models.CharField(max_length=9, choices=Status, default=Status.OPEN)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(review=None) ^ Q(collection=None), name="one_subject"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Report {self.pk}"

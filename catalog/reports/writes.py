@@ -1,0 +1,33 @@
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from catalog.collections.models import Collection
+from catalog.ratings.models import Rating
+from catalog.readers.models import Reader
+from catalog.readers.visibility import Viewer
+from catalog.reports.models import Report
+
+
+def report(viewer: Viewer, subject: Rating | Collection, reason: str) -> None:
+    """Reporting the same thing again, for the same reason, adds nothing."""
+    if isinstance(subject, Rating):
+        found = Report(review=subject, text=subject.review)
+    else:
+        found = Report(collection=subject, text=f"{subject.title}\n{subject.description}".strip())
+    found.reporter, found.reason = viewer if isinstance(viewer, Reader) else None, reason
+    same = {name: getattr(found, name) for name in ("reporter", "review", "collection", "reason")}
+    if not Report.objects.filter(status=Report.Status.OPEN, **same).exists():
+        found.save()
+
+
+@transaction.atomic
+def decide(reports: QuerySet[Report], hide: bool) -> None:
+    """Hide or show what was reported, and close every report about it."""
+    subjects = list(reports.values_list("review", "collection"))
+    reviews, collections = ([row[at] for row in subjects if row[at]] for at in (0, 1))
+    Rating.objects.filter(id__in=reviews).update(is_review_hidden=hide)
+    Collection.objects.filter(id__in=collections).update(is_hidden=hide)
+    status = Report.Status.UPHELD if hide else Report.Status.DISMISSED
+    Report.objects.filter(Q(review__in=reviews) | Q(collection__in=collections)).update(
+        status=status
+    )

@@ -1,0 +1,66 @@
+from catalog.collections.models import Collection
+from catalog.ratings.models import Rating
+from catalog.readers import follows
+from tests.support.data import account, book
+
+HOSTILE = "<script>alert(1)</script>"
+
+
+def test_one_form_shelves_reviews_and_collects(shop, reader, reader_client):
+    emma = book("Emma")
+    address = f"/books/{emma.id}/shelve/"
+    assert (
+        reader_client.post(address, {"new_collection": HOSTILE, "next": "/popular/"}).url
+        == "/popular/"
+    )
+    assert not Rating.objects.of(reader).exists()
+    made = Collection.objects.get(items__book=emma)
+
+    form = {"shelf": "reading", "review": HOSTILE, "has_spoilers": "on", "collections": made.id}
+    dates = {"started_on": "2020-02-02", "finished_on": "2020-01-01"}
+    assert "cannot be finished before" in reader_client.post(address, form | dates).text
+    assert not Rating.objects.of(reader).exists()
+    page = reader_client.post(address, form, follow=True).text
+    assert "This review has spoilers" in page and "&lt;script&gt;" in page
+    for path in (
+        emma.get_absolute_url(),
+        made.get_absolute_url(),
+        "/collections/",
+        "/readers/ann/",
+        address,
+    ):
+        assert HOSTILE not in reader_client.get(path).text
+    assert "Emma" in reader_client.get("/my-books/?shelf=reading").text
+    assert "Emma" not in reader_client.get("/my-books/?shelf=read").text
+
+    reader_client.post(address, {"shelf": "read"})
+    assert not made.items.exists() and not Rating.objects.reviews().exists()
+    reader_client.post(address, {"remove": 1})
+    assert not Rating.objects.of(reader).exists()
+
+
+def test_a_collection_is_made_arranged_and_deleted(shop, reader_client):
+    def shown():
+        return [card.book.title for card in reader_client.get(address).context["cards"]]
+
+    address = reader_client.post(
+        "/collections/new/", {"title": "Summer", "visibility": "public"}
+    ).url
+    for title in ("Dune", "Emma", "Foundation"):
+        reader_client.post(f"{address}books/{book(title).id}/")
+    reader_client.post(f"{address}books/{book('Foundation').id}/", {"position": 2})
+    reader_client.post(f"{address}books/{book('Dune').id}/", {"remove": 1})
+    assert shown() == ["Foundation", "Emma"]
+    renamed = {"title": "Winter", "visibility": "private"}
+    assert "Winter" in reader_client.post(f"{address}edit/", renamed, follow=True).text
+    reader_client.post(f"{address}edit/", {"delete": 1})
+    assert reader_client.get(address).status_code == 404
+
+
+def test_requests_are_announced_and_approved(reader, reader_client):
+    follows.follow(account("bob"), reader)
+    assert "1 reader has asked to follow you" in reader_client.get("/following/").text
+    reader_client.post("/readers/bob/relate/", {"action": "approve"})
+    assert reader.followers.get().is_approved
+    refused = reader_client.post("/readers/ann/relate/", {"action": "follow"}, follow=True)
+    assert "You cannot follow this reader" in refused.text
