@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from django.db.models import F
+
 from catalog.books.models import Book
 from catalog.collections.models import Collection, Item, Verdict
 from catalog.ratings.models import Rating, State
@@ -30,7 +32,7 @@ class CollectionCard:
     collection: Collection
     mosaic: list[Book]
     size: int
-    # Of the scores that the viewer may see.
+    # Of the scores that the viewer may see, apart from its owner's.
     rating_count: int
     rating_mean: float | None
     my_score: int | None
@@ -67,7 +69,8 @@ def deal_collections(
         Item.objects.filter(collection__in=ids).select_related("book__author").first_of_each(MOSAIC)
     ):
         mosaics[item.collection_id].append(item.book)
-    sizes, totals = Item.objects.sizes(ids), Verdict.objects.visible_to(viewer).totals(ids)
+    verdicts = Verdict.objects.visible_to(viewer).exclude(reader=F("collection__owner"))
+    sizes, totals = Item.objects.sizes(ids), verdicts.totals(ids)
     scores, saved = {}, set()
     if isinstance(viewer, Reader):
         scores = dict(viewer.verdicts.filter(collection__in=ids).values_list("collection", "score"))

@@ -13,7 +13,7 @@ from django.db.models import Model
 
 from catalog.site.models import record_change
 
-CHUNK_ROWS = 10_000
+CHUNK_ROWS = 20_000
 # SQLite has no queue of writers: they poll, and need a gap to find.
 PAUSE_SECONDS = 0.025
 
@@ -39,22 +39,30 @@ def step() -> Iterator[int]:
 
 
 @contextmanager
-def large_cache() -> Iterator[None]:
-    """Keep the indexes that a long job writes to in memory."""
+def tuned_for_bulk() -> Iterator[None]:
     if connection.vendor != "sqlite":
         yield
         return
-    with connection.cursor() as cursor:
-        cursor.execute("PRAGMA cache_size=-200000")
-        cursor.execute("PRAGMA temp_store=MEMORY")
+    tuning = {
+        # Keep the indexes that are being written to in memory.
+        "cache_size": -200_000,
+        "temp_store": 2,
         # A checkpoint after each step would copy the same index pages again and again.
-        cursor.execute("PRAGMA wal_autocheckpoint=50000")
+        "wal_autocheckpoint": 50_000,
+        # Steps need not wait for the disk. The commit that ends the job does, for all of them.
+        "synchronous": 1,
+    }
+    with connection.cursor() as cursor:
+        usual = {}
+        for name, value in tuning.items():
+            cursor.execute(f"PRAGMA {name}")
+            usual[name] = cursor.fetchone()[0]
+            cursor.execute(f"PRAGMA {name}={value}")
         try:
             yield
         finally:
-            cursor.execute("PRAGMA cache_size=-2000")
-            cursor.execute("PRAGMA temp_store=DEFAULT")
-            cursor.execute("PRAGMA wal_autocheckpoint=1000")
+            for name, value in usual.items():
+                cursor.execute(f"PRAGMA {name}={value}")
 
 
 def insert(model: type[Model], columns: Sequence[str], rows: Iterable[Row]) -> None:

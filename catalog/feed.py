@@ -37,7 +37,7 @@ def feed_of(reader: Reader, count: int) -> list[Event]:
     items = Item.objects.filter(collection__in=theirs, added_at__isnull=False)
     items = items.select_related("collection__owner__source", "book__author")
     verdicts = Verdict.objects.from_followed(reader).filter(
-        collection__in=Collection.objects.visible_to(reader)
+        Collection.objects.visible_to(reader).includes("collection")
     )
     verdicts = verdicts.select_related("reader__source", "collection__owner__source")
     events = [

@@ -16,8 +16,13 @@ COLLECTORS, REVIEWS, FOLLOWS_EACH = 110, 900, 6
 TITLES = [
     "{}: where to start",
     "The best of {}",
-    "{} that I lend to friends",
+    "{}: the ones I lend to friends",
     "{} for a long weekend",
+    "{}, for people who say they don’t like it",
+    "My year in {}",
+    "{} worth a second reading",
+    "Desert island {}",
+    "{} for the night train",
 ]
 OPENINGS = {
     10: ["I finished it and started again.", "One of the few that I would rescue from a fire."],
@@ -64,7 +69,7 @@ def simulate_society(books: pd.DataFrame, votes: pd.DataFrame, seed: int) -> Non
         shelf = shelves[at].sample(frac=1, random_state=rng)
         owner, subject = readers[shelf.reader_id.iloc[0]], shelf.subject.iloc[0]
         title = str(rng.choice(TITLES)).format(subject.lower())
-        collection = writes.create_collection(owner, title.capitalize())
+        collection = writes.create_collection(owner, title[0].upper() + title[1:])
         Item.objects.bulk_create(
             Item(collection=collection, book_id=book_id, position=place, added_at=some_day())
             for place, book_id in enumerate(shelf.book_id.tolist()[:12], 1)

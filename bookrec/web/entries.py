@@ -15,6 +15,7 @@ from catalog.collections import writes as collection_writes
 from catalog.ratings import writes
 from catalog.ratings.models import Rating, Shelf
 from catalog.readers.models import Reader
+from catalog.readers.visibility import Visibility
 
 
 class EntryForm(forms.ModelForm[Rating]):
@@ -61,19 +62,24 @@ class EntryForm(forms.ModelForm[Rating]):
         if not self.mine:
             del self.fields["collections"]
 
+    def clean(self) -> None:
+        super().clean()
+        # A note alone must not tell followers that the book was read.
+        if not self.cleaned_data.get("shelf") and any(map(self.cleaned_data.get, self.Meta.fields)):
+            self.add_error("shelf", "Choose a shelf for this entry.")
+
     @transaction.atomic
     def apply(self) -> None:
         changes = dict(self.cleaned_data)
         wanted, title = set(changes.pop("collections", ())), changes.pop("new_collection")
-        if any(changes.values()) and changes.keys() & set(self.changed_data):
-            writes.update_entry(
-                self.reader, self.book, **changes | {"shelf": changes["shelf"] or Shelf.READ}
-            )
+        if changes["shelf"] and changes.keys() & set(self.changed_data):
+            writes.update_entry(self.reader, self.book, **changes)
         for pk in self.holding - wanted:
             collection_writes.remove_book(self.mine[pk], self.book)
         added = [self.mine[pk] for pk in wanted - self.holding]
         if title:
-            added.append(collection_writes.create_collection(self.reader, title))
+            visibility = Visibility.PRIVATE if changes["is_private"] else None
+            added.append(collection_writes.create_collection(self.reader, title, "", visibility))
         for collection in added:
             collection_writes.put_book(collection, self.book)
 

@@ -29,7 +29,7 @@ ACTIONS = {
     "unblock": follows.unblock,
 }
 TABS = {
-    "suggested": "Readers like you",
+    "suggested": "Like you",
     "following": "Following",
     "followers": "Followers",
     "blocked": "Blocked",

@@ -23,6 +23,10 @@ class CollectionQuerySet(SharedQuerySet["Collection"]):
         found = self.select_related("owner__source").in_bulk(ids)
         return [found[each] for each in ids if each in found]
 
+    def includes(self, field: str) -> Exists:
+        """Whether another table's row points into these. `IN` would first list them all."""
+        return Exists(self.filter(id=OuterRef(field)))
+
     def with_books(self) -> "CollectionQuerySet":
         return self.filter(Exists(Item.objects.filter(collection=OuterRef("id"))))
 

@@ -27,7 +27,7 @@ from catalog.site.models import Revision
 
 
 def run_import(job: Job, progress: Progress) -> dict[str, Any]:
-    with _without_garbage_collection(), bulk.large_cache():
+    with _without_garbage_collection(), bulk.tuned_for_bulk():
         # Every file is read and checked before the first write.
         tables, skipped = _read(job.payload, progress.span(0, 0.2))
         report = _store(tables, job, progress.span(0.2, 1))

@@ -11,6 +11,16 @@ from catalog.readers.visibility import SharedQuerySet
 MAX_SCORE = 10
 # Ratings that are not public count towards a book only in groups of at least this many.
 SMALLEST_GROUP = 3
+# What a reader may put in an entry, apart from its score and shelf.
+OWN_FIELDS = (
+    "started_on",
+    "finished_on",
+    "review",
+    "has_spoilers",
+    "note",
+    "is_private",
+    "is_ignored",
+)
 
 
 class Shelf(models.TextChoices):

@@ -5,7 +5,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from catalog.books.models import Book
-from catalog.ratings.models import Dismissal, Rating, Shelf
+from catalog.ratings.models import OWN_FIELDS, Dismissal, Rating, Shelf
 from catalog.readers.models import Reader
 from catalog.site.models import record_change
 
@@ -22,15 +22,19 @@ def rate(reader: Reader, book: Book, score: int | None) -> Rating:
 def update_entry(reader: Reader, book: Book, **changes: Any) -> Rating:
     """Change any of the score, shelf, dates, review, note and privacy. The rest stays."""
     now = timezone.now()
-    defaults = changes | {"batch": None, "changed_at": now}
-    rating, _ = Rating.objects.update_or_create(
-        reader=reader, book=book, is_vote=True, defaults=defaults
-    )
+    entries = Rating.objects.select_for_update()
+    rating, is_new = entries.get_or_create(reader=reader, book=book, is_vote=True)
+    shown = (rating.score, rating.shelf, rating.review)
+    for name, value in changes.items():
+        setattr(rating, name, value)
     if rating.started_on and rating.finished_on and rating.finished_on < rating.started_on:
         raise ValidationError({"finished_on": "A book cannot be finished before it is started."})
-    if bool(rating.review) != bool(rating.reviewed_at):
-        rating.reviewed_at = now if rating.review else None
-        rating.save(update_fields=["reviewed_at"])
+    # Followers see this time, so it must not tell them of a change to a note.
+    if is_new or shown != (rating.score, rating.shelf, rating.review):
+        rating.changed_at = now
+    rating.reviewed_at = (rating.reviewed_at or now) if rating.review else None
+    rating.batch = None
+    rating.save()
     set_dismissed(reader, book, False)
     record_change()
     return rating
@@ -38,11 +42,11 @@ def update_entry(reader: Reader, book: Book, **changes: Any) -> Rating:
 
 @transaction.atomic
 def unrate(reader: Reader, book: Book) -> None:
-    """Remove the vote. What the reader wrote or dated is not lost with it."""
+    """Remove the vote. The entry goes with it only if it holds nothing else."""
     entry = Rating.objects.of(reader).filter(book=book).first()
-    if entry and (entry.review or entry.note or entry.started_on or entry.finished_on):
+    if entry and (entry.shelf != Shelf.READ or any(getattr(entry, name) for name in OWN_FIELDS)):
         update_entry(reader, book, score=None)
-    elif entry and (entry.score or entry.shelf == Shelf.READ):
+    else:
         remove_entry(reader, book)
 
 

@@ -62,12 +62,11 @@ class ReaderManager(BaseUserManager["Reader"]):
         return (self.visible_to(viewer) | askable).select_related("source")
 
     def within_reach_of(self, reader: "Reader") -> ReaderQuerySet:
-        """Those too with whom they have a tie to undo, however private they have become."""
+        """Those whom they may block or part from: any account, however hidden, and any tie."""
         tied = Q(id__in=reader.follows.values("followed")) | Q(
-            id__in=reader.followers.values("follower")
+            id__in=reader.blocks.values("blocked")
         )
-        tied |= Q(id__in=reader.blocks.values("blocked"))
-        return self.known_to(reader) | self.get_queryset().filter(tied)
+        return self.known_to(reader) | self.get_queryset().filter(tied | Q(source=None))
 
     def accounts(self) -> models.QuerySet["Reader"]:
         return self.filter(source=None)

@@ -9,19 +9,17 @@ from catalog.reports.models import Report
 
 @admin.register(Report)
 class ReportAdmin(ReadOnlyAdmin[Report]):
-    list_display = ["created_at", "subject", "text", "reason", "reporter", "status"]
+    list_display = ["created_at", "subject", "author", "text", "reason", "reporter", "status"]
     list_display_links = None
     list_filter = ["status"]
-    list_select_related = ["reporter", "review__reader", "collection__owner"]
+    list_select_related = ["reporter", "author"]
     fields = ["text", "reason", "status"]
     ordering = ["-id"]
     actions = ["uphold", "dismiss"]
 
     @admin.display()
     def subject(self, report: Report) -> str:
-        if report.collection:
-            return f"Collection by {report.collection.owner}"
-        return f"Review by {report.review and report.review.reader}"
+        return "Collection" if report.collection_id else "Review" if report.review_id else "Deleted"
 
     def has_decide_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("reports.change_report")

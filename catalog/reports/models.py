@@ -16,8 +16,10 @@ class Report(models.Model):
 
     # Empty for a visitor.
     reporter = models.ForeignKey(Reader, models.SET_NULL, null=True, related_name="+")
-    review = models.ForeignKey(Rating, models.CASCADE, null=True, related_name="reports")
-    collection = models.ForeignKey(Collection, models.CASCADE, null=True, related_name="reports")
+    author = models.ForeignKey(Reader, models.CASCADE, related_name="+")
+    # Both are empty once the author has deleted it, which must not delete the complaint.
+    review = models.ForeignKey(Rating, models.SET_NULL, null=True, related_name="reports")
+    collection = models.ForeignKey(Collection, models.SET_NULL, null=True, related_name="reports")
     reason = models.TextField(max_length=1000)
     # As the reporter saw it. Its owner may since have changed it, or made it private.
     text = models.TextField()
@@ -27,7 +29,7 @@ class Report(models.Model):
     class Meta:
         constraints = [
             models.CheckConstraint(
-                condition=Q(review=None) ^ Q(collection=None), name="one_subject"
+                condition=Q(review=None) | Q(collection=None), name="one_subject"
             )
         ]
 

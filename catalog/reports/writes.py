@@ -11,9 +11,10 @@ from catalog.reports.models import Report
 def report(viewer: Viewer, subject: Rating | Collection, reason: str) -> None:
     """Reporting the same thing again, for the same reason, adds nothing."""
     if isinstance(subject, Rating):
-        found = Report(review=subject, text=subject.review)
+        found = Report(author=subject.reader, review=subject, text=subject.review)
     else:
-        found = Report(collection=subject, text=f"{subject.title}\n{subject.description}".strip())
+        text = f"{subject.title}\n{subject.description}".strip()
+        found = Report(author=subject.owner, collection=subject, text=text)
     found.reporter, found.reason = viewer if isinstance(viewer, Reader) else None, reason
     same = {name: getattr(found, name) for name in ("reporter", "review", "collection", "reason")}
     if not Report.objects.filter(status=Report.Status.OPEN, **same).exists():
@@ -23,11 +24,11 @@ def report(viewer: Viewer, subject: Rating | Collection, reason: str) -> None:
 @transaction.atomic
 def decide(reports: QuerySet[Report], hide: bool) -> None:
     """Hide or show what was reported, and close every report about it."""
-    subjects = list(reports.values_list("review", "collection"))
-    reviews, collections = ([row[at] for row in subjects if row[at]] for at in (0, 1))
+    rows = list(reports.values_list("id", "review", "collection"))
+    ids, reviews, collections = ([row[at] for row in rows if row[at]] for at in range(3))
     Rating.objects.filter(id__in=reviews).update(is_review_hidden=hide)
     Collection.objects.filter(id__in=collections).update(is_hidden=hide)
-    status = Report.Status.UPHELD if hide else Report.Status.DISMISSED
-    Report.objects.filter(Q(review__in=reviews) | Q(collection__in=collections)).update(
-        status=status
+    settled = Q(id__in=ids) | Q(review__in=reviews) | Q(collection__in=collections)
+    Report.objects.filter(settled).update(
+        status=Report.Status.UPHELD if hide else Report.Status.DISMISSED
     )

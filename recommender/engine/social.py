@@ -17,6 +17,8 @@ UNSCORED_AGREEMENT = 0.5
 NEUTRAL_GAP = 4
 # The weight of somebody with nothing in common, who was still chosen to be followed.
 STRANGER = 0.05
+# The same in an average, where closeness is squared so that one shared book counts for little.
+STRANGER_IN_MEAN = 0.02
 # An average starts from the middle of the scale, with this weight.
 PRIOR_SCORE, PRIOR_WEIGHT = 5.5, 0.3
 
@@ -54,7 +56,7 @@ def closeness(own: Table, shared: Table, others: Ints, sizes: Ints) -> Floats:
 def weighted_means(table: Table, others: Ints, close: Floats) -> tuple[Ints, Floats]:
     """Each column's mean score. The prior keeps one stranger from outweighing several friends."""
     columns, at = np.unique(table.columns, return_inverse=True)
-    weights = STRANGER + close[positions(others, table.rows)]
+    weights = STRANGER_IN_MEAN + close[positions(others, table.rows)] ** 2
     totals = sum_by(at, weights * table.scores, 0) + PRIOR_WEIGHT * PRIOR_SCORE
     return columns, totals / (sum_by(at, weights, 0) + PRIOR_WEIGHT)
 

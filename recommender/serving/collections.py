@@ -43,10 +43,10 @@ def similar_collections(
             (by_ratings.get((each.id, collection.id), 0), at) for at, each in enumerate(seeds)
         )
         if rated >= trust * by_books.get(collection.id, 0):
-            reason, basis = f"Rated like {seeds[seed].title} by the same readers", "ratings"
+            reason, basis = f"Rated like “{seeds[seed].title}” by the same readers", "ratings"
         else:
             count = shared[collection.id]
-            whose = seeds[0].title if len(seeds) == 1 else "collections that you looked at"
+            whose = f"“{seeds[0].title}”" if len(seeds) == 1 else "collections that you looked at"
             reason, basis = f"Shares {count} book{'s' * (count != 1)} with {whose}", "books"
         entries.append(CollectionEntry(collection, scores[collection.id], reason, basis))
     return entries
@@ -64,7 +64,7 @@ def _rated_alike(
     verdicts = Verdict.objects.visible_to(viewer)
     own = verdicts.filter(collection__in=seed_ids)
     ours = Table.of(list(own.values_list("collection", "reader", "score")))
-    overlap = verdicts.filter(collection__in=others, reader__in=own.values("reader"))
+    overlap = verdicts.filter(others.includes("collection"), reader__in=own.values("reader"))
     shared = Table.of(list(overlap.values_list("collection", "reader", "score")))
     totals = verdicts.totals(overlap.values_list("collection", flat=True))
     ids = np.unique(shared.rows)
@@ -83,7 +83,9 @@ def _filled_alike(
     """The cosine between sets of books, and how many are shared."""
     own = Item.objects.filter(collection__in=seed_ids).in_order()
     books = set(own.values_list("book", flat=True)[:MOST_BOOKS])
-    overlap = Item.objects.filter(book__in=books, collection__in=others).values_list("collection")
+    overlap = Item.objects.filter(others.includes("collection"), book__in=books).values_list(
+        "collection"
+    )
     shared = dict(
         overlap.annotate(shared=Count("*")).order_by("-shared", "collection")[:CANDIDATES]
     )

@@ -76,7 +76,7 @@ class Circle:
         reader = self._reader
         unrated = Collection.objects.visible_to(reader).exclude(owner=reader)
         unrated = unrated.exclude(id__in=reader.verdicts.values("collection"))
-        verdicts = Verdict.objects.from_followed(reader).filter(collection__in=unrated)
+        verdicts = Verdict.objects.from_followed(reader).filter(unrated.includes("collection"))
         given = {
             (who, which): score
             for who, which, score in verdicts.values_list("reader", "collection", "score")

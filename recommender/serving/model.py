@@ -44,7 +44,7 @@ class Model(Serving):
             (
                 book,
                 score or 0,
-                score or shelf != Shelf.TO_READ,
+                score or shelf in (Shelf.READ, Shelf.READING),
                 not ignored and (score or shelf == Shelf.READ),
             )
             for book, score, shelf, ignored in ratings.values_list(

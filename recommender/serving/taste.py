@@ -44,10 +44,15 @@ def book_table(ratings: QuerySet[Rating]) -> Table:
 
 def compare(reader: Reader, others: Any) -> Taste:
     """`others` is ids, or a query for them. Those who show the reader nothing are left out."""
-    my_books, my_verdicts = Rating.objects.of(reader).reads(), reader.verdicts.all()
+    my_books, my_verdicts = (
+        Rating.objects.of(reader).reads().filter(is_ignored=False),
+        reader.verdicts.all(),
+    )
     books = Rating.objects.reads().visible_to(reader).filter(reader__in=others)
     seen = Collection.objects.visible_to(reader)
-    verdicts = Verdict.objects.visible_to(reader).filter(reader__in=others, collection__in=seen)
+    verdicts = Verdict.objects.visible_to(reader).filter(
+        seen.includes("collection"), reader__in=others
+    )
 
     def table(ratings: QuerySet[Rating], scores: QuerySet[Verdict]) -> Table:
         of_collections = Table.of(list(scores.values_list("reader", -F("collection"), "score")))
@@ -75,7 +80,11 @@ def match_with(reader: Reader, other: Reader) -> Match:
 
 def readers_like(reader: Reader, count: int) -> list[Match]:
     """Public readers who loved the same books, and whom the reader does not follow yet."""
-    loved = Rating.objects.of(reader).filter(score__gte=LIKED).order_by("-score", "-id")
+    loved = (
+        Rating.objects.of(reader)
+        .filter(score__gte=LIKED, is_ignored=False)
+        .order_by("-score", "-id")
+    )
     alike = Rating.objects.votes().visible_to(reader).filter(score__gte=LIKED)
     alike = alike.filter(book__in=list(loved.values_list("book", flat=True)[:MOST_LOVED]))
     alike = alike.exclude(reader=reader).exclude(reader__in=reader.follows.values("followed"))

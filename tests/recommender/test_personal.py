@@ -264,3 +264,11 @@ def test_no_omnibus_of_a_series_that_the_reader_has_begun(me):
     assert {title for title, _ in bundles} <= set(me.titles(100))
     me.rate("Crime Alpha0", 9)
     assert not {title for title, _ in bundles} & set(me.titles(100))
+
+
+def test_giving_up_ends_a_series_and_a_dismissal_covers_a_misspelt_edition(me):
+    import_files(books_file(*BOOKS, ("Crime Cedar1", "Una Crime1")), rebuild=True)
+    me.rate("Crime Bravo1", 9)
+    me.patch(f"/api/v1/me/books/{book('Crime Alpha0').id}/", {"shelf": "did-not-finish"})
+    me.put(f"/api/v1/me/dismissed/{Book.objects.filter(title='Crime Cedar1')[0].id}/")
+    assert not {"Crime Bravo0", "Crime Cedar1"} & set(me.titles(100))

@@ -2,6 +2,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from catalog.books.models import Book
 from catalog.collections import writes as collections
 from catalog.collections.models import Collection, Item, Verdict
 from catalog.ratings.models import Rating
@@ -45,20 +46,20 @@ def test_the_papers_table_gives_collections_from_those_followed(paper, api_as):
     """Worked on paper, with scores doubled. Agreement is 1 - |difference| / 4.
 
     A agrees with B by 1 + 0.75 + 0.5 - 0.25 = 2, with E by 1, and with F by 0.75 + 0.75 = 1.5.
-    All have six ratings, so the weights 0.05 + sqrt(sum / 7) are 0.5845, 0.4280 and 0.5129. C
-    agrees by 0 and D shares nothing: 0.05 each. With the prior of 5.5 at weight 0.3:
+    All have six ratings, so the weights 0.02 + sum / 7 are 0.3057, 0.1629 and 0.2343. C agrees
+    by 0 and D shares nothing: 0.02 each. With the prior of 5.5 at weight 0.3:
 
-        c8  (7 B + 8 E + 7 F + 1.65) / 1.8254 = 6.988      c13 (7 E + 1.65) / 0.728 = 6.382
-        c9, c11 (10 * 0.05 + 1.65) / 0.35 = 6.143          c12 (7 * 0.05 + 1.65) / 0.35 = 5.714
-        c10 (7 C + 5 E + 1.65) / 0.778 = 5.321             c14 (5 E + 1.65) / 0.728 = 5.206
-        c7  (5 B + 3 E + 6 F + 1.65) / 1.8254 = 4.894      c16 4.554, c15 3.923
+        c8  (7 B + 8 E + 7 F + 1.65) / 1.0029 = 6.714      c13 (7 E + 1.65) / 0.4629 = 6.028
+        c9, c11 (10 * 0.02 + 1.65) / 0.32 = 5.781          c12 (7 * 0.02 + 1.65) / 0.32 = 5.594
+        c10 (7 C + 5 E + 1.65) / 0.4829 = 5.393            c14 (5 E + 1.65) / 0.4629 = 5.324
+        c7  (5 B + 3 E + 6 F + 1.65) / 1.0029 = 5.058      c16 4.842, c15 4.404
     """
     readers, _ = paper
     for name in "bcdef":
         follows.follow(readers["a"], readers[name])
     found = ranked(api_as(readers["a"]), THEIR_COLLECTIONS)
     assert list(found) == ["c8", "c13", "c9", "c11", "c12", "c10", "c14", "c7", "c16", "c15"]
-    expected = [6.988, 6.382, 6.143, 6.143, 5.714, 5.321, 5.206, 4.894, 4.554, 3.923]
+    expected = [6.714, 6.028, 5.781, 5.781, 5.594, 5.393, 5.324, 5.058, 4.842, 4.404]
     assert [each["score"] for each in found.values()] == pytest.approx(expected, abs=0.002)
     assert found["c8"]["reason"] == "b, f and e gave it three and a half stars on average"
 
@@ -75,6 +76,20 @@ def test_the_papers_table_inverted_gives_collections_like_one(paper, api):
     assert found["c8"]["score"] == pytest.approx(0.5**0.5, abs=1e-4)
 
 
+def test_one_near_stranger_does_not_outrank_several_close_readers(shop, reader, api_as):
+    maker, books = account("maker", "public"), list(Book.objects.all())
+    loved, liked = (collections.create_collection(maker, title) for title in ("By one", "By three"))
+    for each in books[:4]:
+        rate(reader, each, 9)
+    for name in ("near", "close1", "close2", "close3"):
+        other = account(name, "public")
+        follows.follow(reader, other)
+        for each in books[3:] if name == "near" else books[:4]:
+            rate(other, each, 9)
+        collections.rate_collection(other, *((loved, 10) if name == "near" else (liked, 8)))
+    assert list(ranked(api_as(reader), THEIR_COLLECTIONS)) == ["By three", "By one"]
+
+
 def test_collections_are_alike_by_their_books_while_ratings_are_few(shop, reader, api, client):
     shelves = {"Sand": ["Dune", "Dune Messiah"], "Space": ["Dune", "Dune Messiah", "Foundation"]}
     shelves |= {"Mixed": ["Dune", "Emma", "Jane Eyre"], "Love": ["Emma"]}
@@ -85,8 +100,8 @@ def test_collections_are_alike_by_their_books_while_ratings_are_few(shop, reader
     sand = Collection.objects.get(title="Sand")
     found = ranked(api, f"/api/v1/collections/{sand.id}/similar/")
     assert [(title, each["reason"]) for title, each in found.items()] == [
-        ("Space", "Shares 2 books with Sand"),
-        ("Mixed", "Shares 1 book with Sand"),
+        ("Space", "Shares 2 books with “Sand”"),
+        ("Mixed", "Shares 1 book with “Sand”"),
     ]
     assert "Foundation" in titles(api.get(f"/api/v1/collections/{sand.id}/suggestions/"))[:2]
     client.get(sand.get_absolute_url())

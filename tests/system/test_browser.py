@@ -103,6 +103,11 @@ def test_no_page_scrolls_sideways_on_a_phone(page, demo):
         "account/",
         "welcome/",
         "for-you/",
+        "following/",
+        "readers/",
+        "collections/",
+        "collections/1/",
+        "books/1/shelve/",
     ):
         page.goto(f"{demo.url}/{path}")
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, path

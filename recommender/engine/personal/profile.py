@@ -19,7 +19,7 @@ class Profile(NamedTuple):
     scores: Ints
     # Others that they have read, which say nothing of their taste.
     also_read: Ints = NO_BOOKS
-    # Not read, and not to be offered.
+    # Dismissed, given up or still to read: not to be offered.
     unwanted: Ints = NO_BOOKS
     new_authors_only: bool = False
     age_band: int = 0

@@ -25,7 +25,9 @@ def select(
     order = np.lexsort((books, -scores))
     namesakes = signals.arrays["namesakes"]
     order = order[np.sort(np.unique(namesakes[books[order]], return_index=True)[1])]
-    order = order[~np.isin(namesakes[books[order]], namesakes[profile.read])]
+    order = order[
+        ~np.isin(namesakes[books[order]], namesakes[np.r_[profile.read, profile.unwanted]])
+    ]
     authors = signals.arrays["authors"]
     # A bundle by an author whom they know probably holds a book that they have read.
     repeats = signals.arrays["is_bundle"][books[order]] & np.isin(

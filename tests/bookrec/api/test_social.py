@@ -123,3 +123,24 @@ def test_public_imported_readers_have_favourites_while_they_are_public(site, api
     assert [(each["id"], each["book_count"]) for each in favourites()] == [(found["id"], 6)]
     import_files(ratings_file((0, 0, 3)), public=False)
     assert favourites() == [] and Collection.objects.count() == 1
+
+
+def test_clearing_a_score_keeps_privacy_and_shelf_and_a_note_keeps_the_date(shop, reader, api_as):
+    ann, pk = api_as(reader), book("Emma").id
+    entry = f"/api/v1/me/books/{pk}/"
+    for kept in ({"is_private": True}, {"shelf": "did-not-finish"}):
+        dated = ann.patch(entry, {"score": 9, **kept}).json()["changed_at"]
+        assert ann.patch(entry, {"started_on": None}).json()["changed_at"] == dated
+        ann.delete(f"/api/v1/me/ratings/{pk}/")
+        assert ann.get(entry).json().items() >= (kept | {"score": None}).items()
+        ann.delete(entry)
+
+
+def test_a_report_outlives_its_subject_and_anyone_can_be_blocked(shop, reader, api_as):
+    ann, bob = api_as(reader), api_as(account("bob", "private"))
+    made = bob.post("/api/v1/collections/", {"title": "Pills", "visibility": "public"}).json()
+    ann.post(f"/api/v1/collections/{made['id']}/report/", {"reason": "Spam."})
+    bob.delete(f"/api/v1/collections/{made['id']}/")
+    assert Report.objects.values_list("author__username", "text").get() == ("bob", "Pills")
+    assert ann.put("/api/v1/me/blocks/bob/").status_code == 204
+    assert bob.put("/api/v1/me/blocks/ann/").status_code == 204

@@ -64,3 +64,10 @@ def test_requests_are_announced_and_approved(reader, reader_client):
     assert reader.followers.get().is_approved
     refused = reader_client.post("/readers/ann/relate/", {"action": "follow"}, follow=True)
     assert "You cannot follow this reader" in refused.text
+
+
+def test_the_form_publishes_nothing_by_the_way(shop, reader, reader_client):
+    address = f"/books/{book('Emma').id}/shelve/"
+    assert "Choose a shelf" in reader_client.post(address, {"note": "A gift?"}).text
+    reader_client.post(address, {"shelf": "read", "is_private": "on", "new_collection": "Secrets"})
+    assert reader.collections.get().visibility == "private"

@@ -1,7 +1,7 @@
 from catalog.books import writes
 from catalog.books.models import Book, Edition
 from catalog.ratings.models import Rating
-from catalog.ratings.writes import rate
+from catalog.ratings.writes import rate, update_entry
 from tests.support.data import (
     BOOKS,
     book,
@@ -113,3 +113,13 @@ def test_the_isbn_may_be_in_either_column_or_marked_as_missing(site):
     rows = [("", "9780486424491", "Jane Eyre", "C Bronte"), ("N/A", "", "Emma", "Jane Austen")]
     import_files(table(["ISBN", "ISBN13", "Title", "Author"], *rows))
     assert (book("Jane Eyre").isbn, book("Emma").isbn) == ("0486424499", "")
+
+
+def test_a_merge_joins_a_readers_two_entries(site, reader):
+    dune = ("Dune", "Frank Herbert")
+    import_files(books_file(dune, ("Dnue", "Frank Herbert")))
+    update_entry(reader, book("Dune"), shelf="to-read", note="One.")
+    update_entry(reader, book("Dnue"), score=9, review="Fine.", note="Two.", is_private=True)
+    import_files(books_file(dune, dune))
+    joined = Rating.objects.reviews().values_list("score", "shelf", "review", "note", "is_private")
+    assert joined.get() == (9, "read", "Fine.", "One.\n\nTwo.", True)
