@@ -2,8 +2,11 @@ from importlib import import_module
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from threadpoolctl import threadpool_limits
 
 application = get_wsgi_application()
 
 # Otherwise the first visitor waits for every view to be imported.
 import_module(settings.ROOT_URLCONF)
+# A request multiplies small matrices, where more threads only fight the other requests.
+threadpool_limits(1, "blas")

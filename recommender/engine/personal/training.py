@@ -24,8 +24,8 @@ from recommender.engine.votes import Votes
 FOLDS = 5
 MOST_PUPILS = 20_000
 MOST_LISTS_A_FOLD = 9000
-# With fewer lists than this to learn from, the simple scoring does better.
-FEWEST_LISTS = 500
+# On samples of Book-Crossing, about this many lists put the ranker just ahead of simple scoring.
+FEWEST_LISTS = 250
 LIST_LENGTH = 64
 NETWORKS = 4
 # More would hold more dense matrices at once, and mostly wait for the interpreter.

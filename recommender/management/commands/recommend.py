@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
+from threadpoolctl import threadpool_limits
 
 from catalog.imports.tables import decode_lines
 from catalog.readers.models import Source
@@ -25,6 +26,8 @@ class Command(BaseCommand):
         parser.add_argument("--source", metavar="NAME", help="Needed if the site has several.")
         parser.add_argument("--top", type=int, default=10, metavar="N")
 
+    # The matrices are small, and on a busy machine threads that wait for each other cost dearly.
+    @threadpool_limits.wrap(1, "blas")  # type: ignore[untyped-decorator]
     def handle(self, *args: Any, **options: Any) -> None:
         if not 1 <= options["top"] <= personal.LONGEST:
             raise CommandError(f"--top must be from 1 to {personal.LONGEST}.")
