@@ -51,9 +51,8 @@ class Circle:
             scores, serving.readers_of(ids), self._affinity(serving, ids)
         )
         scores *= np.isin(ids, table.columns[pleased])
-        best = np.argsort(-scores, kind="stable")[: min(LONGEST, np.count_nonzero(scores > 0))][
-            span
-        ]
+        length = min(LONGEST, np.count_nonzero(scores > 0))
+        best = np.argsort(-scores, kind="stable")[:length][span]
         score_of = dict(zip(ids[best].tolist(), scores[best].tolist(), strict=True))
         entries = []
         for book in Book.objects.in_order(list(score_of)):

@@ -2,6 +2,8 @@
 
 import json
 import socket
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -47,3 +49,17 @@ def test_refusals_have_no_traceback(tmp_path):
         }
     for words, run in runs.items():
         assert run.returncode == 1 and words in run.stderr and "Traceback" not in run.stderr
+
+
+def test_ctrl_c_does_not_wait_for_a_rebuild_and_leaves_it_queued():
+    def rebuilds(column):
+        with closing(sqlite3.connect(site.folder / "demo/bookrec.sqlite3")) as database:
+            query = f"SELECT {column} FROM jobs_job WHERE kind = 'rebuild' ORDER BY id"
+            return [value for [value] in database.execute(query)]
+
+    with RealSite().serving("--demo") as site:
+        wait_until(lambda: "Learning from hidden books" in rebuilds("activity"))
+        assert site.press_ctrl_c() == 0
+        wait_until(lambda: not site.has_processes(), 2)
+        assert "Traceback" not in site.output
+    assert rebuilds("status") == ["done", "queued"]

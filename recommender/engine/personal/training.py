@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
-from itertools import islice
+from itertools import islice, takewhile
+from threading import Event
 from typing import Any
 
 import numpy as np
@@ -47,7 +49,7 @@ def fit_personal_stage(
     folds = _assign_folds(votes, is_wanted, np.random.default_rng(0))
     if np.count_nonzero(folds >= 0) < FEWEST_LISTS:
         return {}
-    tags = index_tags(facts, similar)
+    tags, abandoned = index_tags(facts, similar), Event()
 
     def learn_from(fold: int) -> network.Lists | None:
         progress("Learning from hidden books", 0.7 * fold / FOLDS)
@@ -59,25 +61,36 @@ def fit_personal_stage(
         signals = Signals(_read_only({**similar, **tags, **fitted, "readers": readers}))
         rng = np.random.default_rng(fold)
         examples = _examples(signals, votes, groups, folds == fold, is_wanted, rng)
+        examples = takewhile(lambda _: not abandoned.is_set(), examples)
         columns = list(zip(*islice(examples, MOST_LISTS_A_FOLD), strict=True))
         return network.Lists(*map(np.stack, columns)) if columns else None
 
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(THREADS) as pool:
+    with _threads(abandoned) as pool:
         parts = [pool.submit(learn_from, fold) for fold in range(FOLDS)]
         final = pool.submit(fit_signals, facts, votes, groups, smallest_group)
-        try:
-            found = [lists for part in parts if (lists := part.result())]
-            parts.clear()
-            if sum(len(lists.targets) for lists in found) < FEWEST_LISTS:
-                return {}
-            progress("Training the ranker", 0.7)
-            lists, ranker = network.pool_lists(found)
-            found.clear()
-            ranker |= network.stack(list(pool.map(partial(network.train, lists), range(NETWORKS))))
-            ranker["ranker.lists"] = np.array(len(lists.targets))
-            return _read_only(tags | final.result() | ranker)
-        finally:
-            pool.shutdown(cancel_futures=True)
+        found = [lists for part in parts if (lists := part.result())]
+        parts.clear()
+        if sum(len(lists.targets) for lists in found) < FEWEST_LISTS:
+            return {}
+        progress("Training the ranker", 0.7)
+        lists, ranker = network.pool_lists(found)
+        found.clear()
+        train = partial(network.train, lists, abandoned)
+        ranker |= network.stack(list(pool.map(train, range(NETWORKS))))
+        ranker["ranker.lists"] = np.array(len(lists.targets))
+        return _read_only(tags | final.result() | ranker)
+
+
+@contextmanager
+def _threads(abandoned: Event) -> Iterator[ThreadPoolExecutor]:
+    """Unlike a plain pool, this does not keep Ctrl-C waiting for its work to end."""
+    pool = ThreadPoolExecutor(THREADS)
+    try:
+        with threadpool_limits(1, "blas"):
+            yield pool
+    finally:
+        abandoned.set()
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _assign_folds(votes: Votes, is_wanted: Bools, rng: np.random.Generator) -> Ints:
