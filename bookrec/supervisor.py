@@ -1,15 +1,17 @@
 """Keeping the site's processes running, and stopping them together."""
 
 import logging
+import os
 import signal
 import subprocess
 import sys
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
-STOP_SECONDS = 8
+STOP_SECONDS = 4
 # A process that cannot stay up this long will not be helped by starting it again.
 SHORTEST_LIFE_SECONDS = 5
 
@@ -18,20 +20,37 @@ logger = logging.getLogger(__name__)
 
 @dataclass
 class Role:
+    """A program and all that it starts, in a process group that ends as one."""
+
     name: str
     # Arguments to `python -m`.
     module: Sequence[str]
     stop_signal: signal.Signals
+    # Told the group's number once nothing in it runs.
+    on_gone: Callable[[int], None] = lambda group: None
     process: "subprocess.Popen[bytes]" = field(init=False)
     started: float = field(init=False)
 
     def start(self, env: Mapping[str, str]) -> None:
+        # It kills its group when its input closes, as that does even if this process is killed.
+        self._guard = subprocess.Popen(
+            ["/bin/sh", "-c", "read line; kill -s KILL 0"], stdin=subprocess.PIPE, process_group=0
+        )
         # -P: a folder named bookrec in the working directory must not stand in for this one.
         command = [sys.executable, "-P", "-m", *self.module]
         # Logs go to standard error. Standard output has only banners and advice on Ctrl-C.
         quiet = subprocess.DEVNULL
-        self.process = subprocess.Popen(command, env=env, stdin=quiet, stdout=quiet)
+        self.process = subprocess.Popen(
+            command, env=env, stdin=quiet, stdout=quiet, process_group=self._guard.pid
+        )
         self.started = time.monotonic()
+
+    def kill(self) -> None:
+        with suppress(ProcessLookupError):
+            os.killpg(self._guard.pid, signal.SIGKILL)
+        self._guard.communicate()
+        self.process.wait()
+        self.on_gone(self._guard.pid)
 
 
 class Supervisor:
@@ -56,6 +75,7 @@ class Supervisor:
             if status > 0 and time.monotonic() - role.started < SHORTEST_LIFE_SECONDS:
                 raise ChildProcessError(f"The {role.name} could not start.")
             logger.warning("The %s stopped (status %s). Starting it again.", role.name, status)
+            role.kill()
             role.start(self._env)
         return True
 
@@ -64,8 +84,6 @@ class Supervisor:
             role.process.send_signal(role.stop_signal)
         deadline = time.monotonic() + STOP_SECONDS
         for role in self._roles:
-            try:
+            with suppress(subprocess.TimeoutExpired):
                 role.process.wait(max(0, deadline - time.monotonic()))
-            except subprocess.TimeoutExpired:
-                role.process.kill()
-                role.process.wait()
+            role.kill()

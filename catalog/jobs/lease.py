@@ -1,6 +1,8 @@
 """Holding a job while it runs."""
 
 import logging
+import os
+import socket
 import threading
 import time
 from datetime import timedelta
@@ -23,6 +25,10 @@ class LeaseLost(Exception):
     """The job was given to another worker."""
 
 
+def holder_name(process_group: int) -> str:
+    return f"{socket.gethostname()}:{process_group}"
+
+
 def claim(job_id: int) -> Job | None:
     """Start a queued job, unless it is taken or another of its kind is running."""
     try:
@@ -30,6 +36,7 @@ def claim(job_id: int) -> Job | None:
             claimed = Job.objects.filter(id=job_id, status=Job.Status.QUEUED).update(
                 status=Job.Status.RUNNING,
                 attempts=F("attempts") + 1,
+                holder=holder_name(os.getpgrp()),
                 started_at=Now(),
                 leased_until=Now() + DURATION,
             )

@@ -26,6 +26,8 @@ class Job(models.Model):
     # Also identifies the lease: a worker whose attempt is not the latest has lost it.
     attempts = models.PositiveIntegerField(default=0)
     leased_until = models.DateTimeField(null=True)
+    # The host and process group that claimed it.
+    holder = models.CharField(max_length=300, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
     started_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)

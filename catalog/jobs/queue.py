@@ -7,13 +7,13 @@ from typing import Any
 from celery import current_app
 from django.conf import settings
 from django.core.cache import cache
-from django.db import transaction
+from django.db import DatabaseError, connection, transaction
 from django.db.models import Min
 from django.db.models.functions import Now
 from django.utils.module_loading import import_string
 from kombu.exceptions import KombuError
 
-from catalog.jobs.lease import Lease, LeaseLost, claim
+from catalog.jobs.lease import Lease, LeaseLost, claim, holder_name
 from catalog.jobs.models import Job
 from catalog.jobs.progress import Progress
 
@@ -73,7 +73,7 @@ def run(job_id: int, watcher: Watcher | None = None) -> None:
 
 
 def requeue_expired() -> None:
-    expired = Job.objects.filter(status=Job.Status.RUNNING, leased_until__lt=Now())
+    expired = Job.objects.filter(status=Job.Status.RUNNING, leased_until__lte=Now())
     if expired.exists():
         expired.filter(attempts__gte=MAX_ATTEMPTS).update(
             status=Job.Status.FAILED,
@@ -81,6 +81,18 @@ def requeue_expired() -> None:
             error=f"Its worker died {MAX_ATTEMPTS} times. The machine may be short of memory.",
         )
         expired.update(status=Job.Status.QUEUED, leased_until=None)
+
+
+def release_held_by(process_group: int) -> None:
+    """Its processes are known to be dead, so their jobs need not wait for the lease to run out."""
+    held = Job.objects.filter(status=Job.Status.RUNNING, holder=holder_name(process_group))
+    try:
+        held.update(leased_until=Now())
+        requeue_expired()
+    except DatabaseError as error:
+        logger.warning("A stopped worker's jobs must wait for their leases: %s", error)
+    finally:
+        connection.close()
 
 
 def wake_waiting() -> None:

@@ -63,10 +63,12 @@ class RealSite:
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
 
-    def has_processes(self):
-        listing = subprocess.run(["ps", "-Ao", "pgid=,stat="], capture_output=True, text=True)
-        rows = map(str.split, listing.stdout.splitlines())
-        return any(int(group) == self.process.pid and "Z" not in state for group, state in rows)
+    def processes(self):
+        """The id and command line of each."""
+        command = ["ps", "-ww", "-s", str(self.process.pid), "-o", "pid=,stat=,args="]
+        listing = subprocess.run(command, capture_output=True, text=True).stdout
+        rows = [line.split(maxsplit=2) for line in listing.splitlines()]
+        return {int(pid): arguments for pid, state, arguments in rows if "Z" not in state}
 
     def fetch(self, path, method="GET", body=None, token=None):
         headers = {"Content-Type": "application/json"}

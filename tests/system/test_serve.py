@@ -1,6 +1,8 @@
 """The commands, in real processes, with a real worker and broker."""
 
 import json
+import os
+import signal
 import socket
 import sqlite3
 from contextlib import closing
@@ -32,7 +34,7 @@ def test_the_schedule_rebuilds_and_ctrl_c_stops_everything(tmp_path):
         wait_until(lambda: top()["book"]["rating_count"] == 17)
 
         assert site.press_ctrl_c() == 0
-        wait_until(lambda: not site.has_processes(), 5)
+        wait_until(lambda: not site.processes())
         assert "Traceback" not in site.output
     assert (site.folder / "bookrec.sqlite3").exists() == (not site.env["DATABASE_URL"])
     assert (site.folder / "secret-key").stat().st_mode & 0o077 == 0
@@ -51,7 +53,15 @@ def test_refusals_have_no_traceback(tmp_path):
         assert run.returncode == 1 and words in run.stderr and "Traceback" not in run.stderr
 
 
-def test_ctrl_c_does_not_wait_for_a_rebuild_and_leaves_it_queued():
+def test_nothing_outlives_a_killed_server():
+    with RealSite().serving() as site:
+        assert len(site.processes()) > 3
+        site.process.kill()
+        wait_until(lambda: not site.processes())
+
+
+@pytest.mark.parametrize("is_deaf", [False, True])
+def test_ctrl_c_does_not_wait_for_a_rebuild_and_leaves_it_queued(is_deaf):
     def rebuilds(column):
         with closing(sqlite3.connect(site.folder / "demo/bookrec.sqlite3")) as database:
             query = f"SELECT {column} FROM jobs_job WHERE kind = 'rebuild' ORDER BY id"
@@ -59,7 +69,12 @@ def test_ctrl_c_does_not_wait_for_a_rebuild_and_leaves_it_queued():
 
     with RealSite().serving("--demo") as site:
         wait_until(lambda: "Learning from hidden books" in rebuilds("activity"))
+        if is_deaf:
+            # As a worker is while it is deep in compiled code.
+            for pid, command in site.processes().items():
+                if "celery" in command:
+                    os.kill(pid, signal.SIGSTOP)
         assert site.press_ctrl_c() == 0
-        wait_until(lambda: not site.has_processes(), 2)
+        wait_until(lambda: not site.processes())
         assert "Traceback" not in site.output
     assert rebuilds("status") == ["done", "queued"]

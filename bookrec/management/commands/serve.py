@@ -73,7 +73,7 @@ def _roles(address: str, port: int) -> list[Role]:
     # SIGQUIT does not wait for a running job, which goes back to the queue instead.
     return [
         Role("web server", web.split(), signal.SIGTERM),
-        Role("worker", worker.split(), signal.SIGQUIT),
+        Role("worker", worker.split(), signal.SIGQUIT, on_gone=queue.release_held_by),
     ]
 
 
