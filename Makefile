@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PARALLEL := --numprocesses 2 --dist loadfile
 
 .PHONY: install demo test lint
 
@@ -17,8 +18,8 @@ demo: install
 
 # Once on SQLite and the embedded broker, and once on PostgreSQL and Redis.
 test: install
-	$(BIN)/pytest
-	BOOKREC_TEST_SERVICES=1 $(BIN)/pytest -m database
+	$(BIN)/pytest $(PARALLEL)
+	BOOKREC_TEST_SERVICES=1 $(BIN)/pytest $(PARALLEL) -m database
 
 # The checks load the settings, which must not touch a real site's data.
 lint: export BOOKREC_DATA_DIR := .venv/lint-data

@@ -5,11 +5,17 @@ from typing import Any
 from allauth.account import forms as allauth_forms
 from allauth.account.adapter import DefaultAccountAdapter
 from django import forms
+from django.conf import settings
+from django.contrib.auth.password_validation import validate_password
 from django.http import HttpRequest
 
 from catalog.readers import writes
 from catalog.readers.models import Reader
 from catalog.readers.visibility import Visibility
+from catalog.sync import journal
+from catalog.sync.models import Kind
+
+PASSWORD_ADVICE = "At least 8 characters, and not a common password."
 
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
@@ -35,13 +41,73 @@ def visibility_field(required: bool) -> forms.ChoiceField:
     )
 
 
+def email_field() -> forms.EmailField:
+    return forms.EmailField(
+        label="Email (optional)",
+        required=False,
+        max_length=254,
+        help_text="Nobody sees it. It is used only if you forget your password.",
+    )
+
+
 class SignupForm(allauth_forms.SignupForm):  # type: ignore[misc]
     visibility = visibility_field(required=False)
-    field_order = ["username", "password1", "visibility"]
+    # Not named "email", which allauth would hold to be unique, and so give away who has joined.
+    address = email_field()
+    field_order = ["username", "password1", "address", "visibility"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["password1"].help_text = "At least 8 characters, and not a common password."
+        self.fields["password1"].help_text = PASSWORD_ADVICE
+        if not settings.CAN_EMAIL and not self.data.get("address"):
+            del self.fields["address"]
 
     def custom_signup(self, request: HttpRequest, user: Reader) -> None:
-        writes.set_visibility(user, self.cleaned_data["visibility"] or Visibility.FOLLOWERS)
+        # Undated, so that a choice made offline before signing up is not stale.
+        user.visibility = self.cleaned_data["visibility"] or Visibility.FOLLOWERS
+        user.email = self.cleaned_data.get("address", "").lower()
+        user.save(update_fields=["visibility", "email"])
+        journal.touch(Kind.PROFILE, [(user.id, user.id)])
+
+
+class NewPasswordForm(forms.Form):
+    password = forms.CharField(
+        label="New password",
+        strip=False,
+        max_length=1000,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        help_text=PASSWORD_ADVICE,
+    )
+
+    def __init__(self, data: Any, reader: Reader) -> None:
+        super().__init__(data)
+        self.reader = reader
+
+    def clean_password(self) -> str:
+        password: str = self.cleaned_data["password"]
+        validate_password(password, self.reader)
+        return password
+
+
+class ConfirmationForm(forms.Form):
+    """For what somebody who only holds an unlocked device must not be able to do."""
+
+    password = forms.CharField(
+        label="Your password",
+        strip=False,
+        max_length=1000,
+        widget=forms.PasswordInput({"autocomplete": "current-password"}),
+    )
+
+    def __init__(self, data: Any, reader: Reader, **options: Any) -> None:
+        super().__init__(data, **options)
+        self.reader = reader
+
+    def clean_password(self) -> None:
+        if not self.reader.check_password(self.cleaned_data["password"]):
+            raise forms.ValidationError("That is not your password.", "wrong")
+
+
+class EmailForm(ConfirmationForm):
+    email = email_field()
+    field_order = ["email"]

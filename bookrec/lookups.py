@@ -1,8 +1,10 @@
 """Finding what an address names. What the viewer may not see does not exist."""
 
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.urls.converters import StringConverter
 
+from catalog.books.models import Book
 from catalog.collections.models import Collection
 from catalog.ratings.models import Rating
 from catalog.readers.models import Reader
@@ -14,6 +16,14 @@ class UsernameConverter(StringConverter):
 
     def to_python(self, value: str) -> str:
         return value.lower()
+
+
+def book(viewer: Viewer, book_id: int) -> Book:
+    """The id of a merged book leads to its heir."""
+    found = Book.objects.heirs([book_id]) if book_id < 2**63 else {}
+    if not found:
+        raise Http404("There is no such book.")
+    return found[book_id]
 
 
 def known_reader(viewer: Viewer, username: str) -> Reader:

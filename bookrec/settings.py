@@ -1,12 +1,16 @@
+import re
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
 import platformdirs
+from django.core.exceptions import ImproperlyConfigured
+from django.http.request import split_domain_port
 
-from bookrec import datadir
+from bookrec import datadir, rates
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -22,6 +26,12 @@ _redis_url = "" if DEMO else env.str("REDIS_URL", "")
 DEBUG = env.bool("BOOKREC_DEBUG", False)
 SECRET_KEY = env.str("BOOKREC_SECRET_KEY", "") or datadir.secret_key(DATA_DIR)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("BOOKREC_ALLOWED_HOSTS", default=[])]
+# For links in emails, which must not take their host from a request.
+SITE_URL: str = env.str("BOOKREC_URL", "").rstrip("/")
+if SITE_URL:
+    if not re.fullmatch(r"https?://[^/\s]+", SITE_URL):
+        raise ImproperlyConfigured("BOOKREC_URL must look like https://books.example.org.")
+    ALLOWED_HOSTS.append(split_domain_port(urlsplit(SITE_URL).netloc)[0])
 
 INSTALLED_APPS = [
     "bookrec",
@@ -35,6 +45,7 @@ INSTALLED_APPS = [
     "catalog.reports",
     "catalog.search",
     "catalog.site",
+    "catalog.sync",
     "bookrec.admin_config.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -44,6 +55,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "allauth",
     "allauth.account",
+    "corsheaders",
     "django_htmx",
     "drf_spectacular",
     "drf_spectacular_sidecar",
@@ -53,6 +65,9 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.middleware.gzip.GZipMiddleware",
+    "django.middleware.http.ConditionalGetMiddleware",
+    "corsheaders.middleware.CorsMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -105,6 +120,7 @@ JOB_HANDLERS = {
     "reindex": "catalog.search.indexing.run_reindex",
     "rebuild": "recommender.rebuild.run_rebuild",
     "evaluate": "recommender.evaluate.run_evaluation",
+    "mail": "bookrec.passwords.run_mail",
 }
 REBUILD_INTERVAL = timedelta(minutes=env.float("BOOKREC_REBUILD_MINUTES", 15))
 CELERY_BROKER_URL = _redis_url or "filesystem://localhost"
@@ -132,6 +148,7 @@ CELERY_BEAT_SCHEDULE = {
         "catalog.imports.tasks.discard_uploads": 60,
         "catalog.jobs.tasks.sweep": 2,
         "catalog.search.tasks.reindex_if_stale": 10,
+        "catalog.sync.tasks.forget_expired": 3600,
         "recommender.tasks.rebuild_if_changed": 2,
     }.items()
 }
@@ -190,26 +207,60 @@ ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_PRESERVE_USERNAME_CASING = False
 ACCOUNT_USERNAME_VALIDATORS = "catalog.readers.models.USERNAME_VALIDATORS"
 ACCOUNT_SESSION_REMEMBER = True
+PASSWORD_RESET_TIMEOUT = 24 * 3600
 # A library's visitors share one address, so the tight limit is the one on each username.
 ACCOUNT_RATE_LIMITS = {
-    "signup": "60/m/ip",
-    "login": "120/m/ip",
-    "report": "30/h/ip",
-    "login_failed": "30/m/ip,5/5m/key",
+    "signup": f"{rates.read(env, 'BOOKREC_SIGNUP_RATE', '60/m')}/ip",
+    "login": f"{rates.read(env, 'BOOKREC_LOGIN_RATE', '120/m')}/ip",
+    "report": f"{rates.read(env, 'BOOKREC_REPORT_RATE', '30/h')}/ip",
+    "login_failed": f"{rates.read(env, 'BOOKREC_FAILED_LOGIN_RATE', '30/m')}/ip,5/5m/key",
+    "change_password": "5/m/user",
+    "reset_password": "30/h/ip,3/h/key",
 }
+
+CAN_EMAIL: bool = bool(not DEMO and env.str("EMAIL_URL", ""))
+if CAN_EMAIL:
+    if not SITE_URL:
+        raise ImproperlyConfigured("EMAIL_URL needs BOOKREC_URL too, for the links in emails.")
+    globals().update(env.email_url("EMAIL_URL"))
+    DEFAULT_FROM_EMAIL = env.str("BOOKREC_FROM_EMAIL", f"bookrec@{urlsplit(SITE_URL).hostname}")
+    EMAIL_TIMEOUT = 20
 
 # API
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["knox.auth.TokenAuthentication"],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["bookrec.api.guards.DeviceAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_THROTTLE_CLASSES": ["bookrec.api.guards.GeneralThrottle"],
+    "URL_FORMAT_OVERRIDE": None,
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "bookrec.api.schema.Schema",
     "EXCEPTION_HANDLER": "bookrec.api.errors.problem_response",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }
+API_RATE = (
+    None
+    if env.str("BOOKREC_API_RATE", "").lower() == "off"
+    else rates.read(env, "BOOKREC_API_RATE", "1200/m")
+)
+CORS_ALLOWED_ORIGINS = [
+    each.strip().rstrip("/") for each in env.list("BOOKREC_CORS_ORIGINS", default=[])
+]
+CORS_URLS_REGEX = r"^/api/"
+CORS_ALLOW_HEADERS = [
+    "authorization",
+    "content-type",
+    "idempotency-key",
+    "if-none-match",
+    "made-at",
+]
+CORS_EXPOSE_HEADERS = ["etag", "retry-after"]
+KNOX_TOKEN_MODEL = "readers.Device"
+# Its migrations would make a table for its own model all the same.
+MIGRATION_MODULES = {"knox": None}
 REST_KNOX = {
+    "TOKEN_MODEL": KNOX_TOKEN_MODEL,
     "AUTH_HEADER_PREFIX": "Bearer",
     "TOKEN_TTL": timedelta(days=90),
     "AUTO_REFRESH": True,
@@ -217,15 +268,26 @@ REST_KNOX = {
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "bookrec",
-    "DESCRIPTION": "Books, ratings and recommendations.",
+    "DESCRIPTION": (
+        "Books, ratings and recommendations. Sign up or log in for a token, and send it as "
+        "`Authorization: Bearer TOKEN`. Errors follow RFC 9457."
+    ),
     "VERSION": "1",
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {
         "Shelf": "catalog.ratings.models.Shelf",
         "FollowState": "bookrec.api.people.FOLLOW_STATES",
+        "ChangeKind": "catalog.sync.models.Kind",
+        "EventKind": "bookrec.api.following.EVENT_KINDS",
+        "RowKind": "bookrec.screens.ROW_KINDS",
     },
-    "SERVE_INCLUDE_SCHEMA": False,
+    "POSTPROCESSING_HOOKS": [
+        "drf_spectacular.hooks.postprocess_schema_enums",
+        "bookrec.api.schema.add_errors",
+        "bookrec.api.examples.add_examples",
+        "bookrec.api.schema.spell_out_signup",
+    ],
 }
 
 LOGGING = {

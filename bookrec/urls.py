@@ -12,3 +12,6 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("healthz", health.healthz, name="healthz"),
 ]
+
+handler400 = "bookrec.failures.bad_request"
+handler500 = "bookrec.failures.server_error"

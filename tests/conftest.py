@@ -7,11 +7,10 @@ import pytest
 from django.core.cache import cache
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
-from knox.models import AuthToken
 from playwright.sync_api import sync_playwright
 from rest_framework.test import APIClient
 
-from catalog.readers.models import Reader
+from catalog.readers.models import Device, Reader
 from tests.support import data, services
 
 SHARED = Path(os.environ.get("BOOKREC_TEST_DATA") or Path(__file__).parents[2] / "shared")
@@ -108,7 +107,7 @@ def api(site):
 @pytest.fixture
 def api_as(site):
     def logged_in(reader):
-        token = AuthToken.objects.create(reader)[1]
+        token = Device.objects.create(reader)[1]
         return APIClient(headers={"Authorization": f"Bearer {token}"})
 
     return logged_in

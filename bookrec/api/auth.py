@@ -1,36 +1,58 @@
 """Sign-up and login go through the site's own forms, and so share its rules and rate limits."""
 
-from typing import NoReturn
+from typing import Any
 
 from allauth.account.forms import LoginForm
-from allauth.core import ratelimit
-from django.core.exceptions import NON_FIELD_ERRORS
+from django.conf import settings
+from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import IntegrityError, transaction
 from django.forms import Form
 from drf_spectacular.utils import extend_schema
-from knox.models import AuthToken
 from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
-from bookrec.accounts import SignupForm
-from bookrec.api.base import OpenView, Serializer, parsed
-from catalog.readers.models import Reader
+from bookrec import passwords
+from bookrec.accounts import NewPasswordForm, SignupForm
+from bookrec.api.base import OpenView, ReaderRequest, View, no_content
+from bookrec.api.fields import Serializer, parsed
+from bookrec.api.guards import limit, too_often
+from bookrec.api.retries import key_of
+from bookrec.api.schema import KEY_PARAMETER
+from catalog.readers import writes
+from catalog.readers.models import Device, Reader
+from catalog.readers.resets import reader_to_reset
 from catalog.readers.visibility import Visibility
+from catalog.sync.models import Receipt
 
-# The longest windows of the limits in ACCOUNT_RATE_LIMITS.
-ADDRESS_WAIT, USERNAME_WAIT = 60, 300
-API_NAMES = {"password1": "password", NON_FIELD_ERRORS: "non_field_errors"}
+API_NAMES = {"password1": "password", "address": "email", NON_FIELD_ERRORS: "non_field_errors"}
+
+
+def password_field() -> serializers.CharField:
+    return serializers.CharField(max_length=1000, trim_whitespace=False)
 
 
 class Credentials(Serializer):
     username = serializers.CharField(max_length=40)
-    password = serializers.CharField(max_length=1000, trim_whitespace=False)
+    password = password_field()
+    device = serializers.CharField(
+        max_length=80, default="", allow_blank=True, help_text="Its name in the list of devices."
+    )
 
 
 class NewAccount(Credentials):
+    username = serializers.RegexField(r"^[A-Za-z0-9_][A-Za-z0-9_.-]*$", max_length=40)
     visibility = serializers.ChoiceField(Visibility.choices, default=Visibility.FOLLOWERS)
+    email = serializers.EmailField(required=False, max_length=254, help_text="For password resets.")
+
+
+class Forgotten(Serializer):
+    login = serializers.CharField(max_length=254, help_text="A username or an email address.")
+
+
+class Reset(Serializer):
+    token = serializers.CharField(max_length=100, help_text="The last part of the link.")
+    password = password_field()
 
 
 class Token(Serializer):
@@ -40,23 +62,29 @@ class Token(Serializer):
 class DoorView(OpenView):
     # A client whose token has expired must still be able to get another.
     authentication_classes = []
+    keeps_receipts = False
 
     def get_authenticate_header(self, request: Request) -> str:
         return "Bearer"
 
 
 class Signup(DoorView):
-    @extend_schema(request=NewAccount, responses={201: Token})
+    @extend_schema(request=NewAccount, responses={201: Token}, parameters=[KEY_PARAMETER])
     def post(self, request: Request) -> Response:
         """Create an account, and a token for this device."""
-        _limit(request, "signup")
-        data = parsed(NewAccount, request.data)
-        form = SignupForm(data | {"password1": data["password"]})
-        if not form.is_valid():
-            _refuse(form)
+        limit(request, "signup")
+        data, key = parsed(NewAccount, request.data), key_of(request)
+        # A token is never stored, so a repeated sign-up logs in for another.
+        if Receipt.objects.filter(reader__username=data["username"].lower(), key=key).exists():
+            return new_token(_log_in(request, data), data["device"], 201)
+        form = SignupForm(data | {"password1": data["password"], "address": data.get("email")})
+        check(form)
         try:
             with transaction.atomic():
-                return _token_for(form.save(request._request), status=201)
+                reader = form.save(request._request)
+                if key:
+                    Receipt.objects.create(reader=reader, key=key, status=201)
+                return new_token(reader, data["device"], 201)
         except IntegrityError:
             raise exceptions.ValidationError(
                 {"username": ["That name has just been taken."]}
@@ -67,36 +95,66 @@ class Login(DoorView):
     @extend_schema(request=Credentials, responses=Token)
     def post(self, request: Request) -> Response:
         """Get a token for this device."""
-        _limit(request, "login")
+        limit(request, "login")
         data = parsed(Credentials, request.data)
-        form = LoginForm(data | {"login": data["username"]}, request=request._request)
-        if form.is_valid() and form.user.is_active:
-            return _token_for(form.user, status=200)
-        if form.has_error(NON_FIELD_ERRORS, "too_many_login_attempts"):
-            raise exceptions.Throttled(USERNAME_WAIT, "Too many failed logins.")
-        raise exceptions.AuthenticationFailed("The username or the password is wrong.")
+        return new_token(_log_in(request, data), data["device"])
 
 
-class Logout(APIView):
-    @extend_schema(request=None, responses={204: None})
-    def post(self, request: Request) -> Response:
+class Logout(View):
+    keeps_receipts = False
+
+    @no_content
+    def post(self, request: ReaderRequest) -> None:
         """Revoke this device's token."""
-        request.auth.delete()
+        writes.revoke_device(request.user, request.auth.id)
+
+
+class AskForReset(DoorView):
+    @extend_schema(request=Forgotten, responses={202: None})
+    def post(self, request: Request) -> Response:
+        """Email a link that sets a new password.
+
+        The answer is the same whether or not there is such an account. A site that sends no email
+        answers 409, and its staff can make the same link.
+        """
+        login = parsed(Forgotten, request.data)["login"].lower()
+        if not settings.CAN_EMAIL:
+            raise ValidationError(passwords.NO_EMAIL, "no-email")
+        limit(request, "reset_password", login)
+        passwords.ask_for_reset(login)
+        return Response(status=202)
+
+
+class ConfirmReset(DoorView):
+    @extend_schema(request=Reset, responses={204: None})
+    def post(self, request: Request) -> Response:
+        """Set a new password with the token from that link. Every device is logged out."""
+        data = parsed(Reset, request.data)
+        if (reader := reader_to_reset(data["token"])) is None:
+            raise exceptions.NotFound("That link has been used, or is more than a day old.")
+        check(NewPasswordForm(data, reader))
+        writes.set_password(reader, data["password"])
         return Response(status=204)
 
 
-def _limit(request: Request, action: str) -> None:
-    if not ratelimit.consume(request._request, action=action):
-        raise exceptions.Throttled(ADDRESS_WAIT)
+def _log_in(request: Request, data: dict[str, Any]) -> Reader:
+    form = LoginForm(data | {"login": data["username"]}, request=request._request)
+    if form.is_valid() and form.user.is_active:
+        return form.user  # type: ignore[no-any-return]
+    if form.has_error(NON_FIELD_ERRORS, "too_many_login_attempts"):
+        raise too_often("login_failed")
+    raise exceptions.AuthenticationFailed("The username or the password is wrong.")
 
 
-def _refuse(form: Form) -> NoReturn:
-    errors = {
-        API_NAMES.get(name, name): list(map(str, found)) for name, found in form.errors.items()
-    }
-    raise exceptions.ValidationError(errors)
+def check(form: Form, **names: str) -> None:
+    """Refuse what the site's form refuses, under the API's names for its fields."""
+    if not form.is_valid():
+        names = API_NAMES | names
+        raise exceptions.ValidationError(
+            {names.get(name, name): list(map(str, found)) for name, found in form.errors.items()}
+        )
 
 
-def _token_for(reader: Reader, status: int) -> Response:
-    _, token = AuthToken.objects.create(reader)
-    return Response({"token": token}, status=status)
+def new_token(reader: Reader, device: str, status: int = 200) -> Response:
+    _, token = Device.objects.create(reader, name=device)
+    return Response({"token": token}, status, headers={"Cache-Control": "no-store"})

@@ -1,31 +1,53 @@
-"""What the API's views share: reading parameters, and paging."""
+"""What the API's views share: their base classes, and paging."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, wraps
+from functools import cache, partial, wraps
 from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
 from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import serializers
-from rest_framework.permissions import AllowAny
+from rest_framework.fields import empty
+from rest_framework.permissions import SAFE_METHODS, AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
-from catalog.readers.models import Reader
+from bookrec.api.fields import Serializer, parsed
+from bookrec.api.retries import answer_once
+from catalog.readers.models import Device, Reader
 from recommender.serving.personal import MOST_SEEN
 
 PAGE_SIZE, MAX_PAGE_SIZE = 20, 100
 CURSOR_HELP = "Taken from `next`; not to be made up."
-Serializer = serializers.Serializer[Any]
 M = TypeVar("M", bound=Model)
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 Writer = Callable[[Request, Sequence[T]], list[Any]]
 
 
-class OpenView(APIView):
+class View(APIView):
+    """Needs a login. Its writes take `Idempotency-Key` and `Made-At`."""
+
+    # Not for writes that are slow or that carry secrets.
+    keeps_receipts = True
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        verb = str(request.method).lower()
+        is_write = request.method not in SAFE_METHODS and request.method in self.allowed_methods
+        if is_write and self.keeps_receipts:
+            write = partial(getattr(self, verb), request, *args, **kwargs)
+            setattr(self, verb, lambda *_, **__: answer_once(request, write))
+
+    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
+        response.setdefault("Cache-Control", "private, no-cache")
+        response["Vary"] = "Authorization"
+        return super().finalize_response(request, response, *args, **kwargs)
+
+
+class OpenView(View):
     permission_classes = [AllowAny]
 
 
@@ -33,6 +55,7 @@ class ReaderRequest(Request):
     """What a view that needs a login receives."""
 
     user: Reader
+    auth: Device
 
 
 class LimitQuery(Serializer):
@@ -47,21 +70,25 @@ class LimitQuery(Serializer):
 
 
 class PageQuery(LimitQuery):
-    cursor = serializers.RegexField(r"^[0-9]{1,18}$", default="0", help_text=CURSOR_HELP)
+    cursor = serializers.RegexField(
+        r"^[0-9]{1,18}$", default="", allow_blank=True, help_text=CURSOR_HELP
+    )
 
     def validate_cursor(self, cursor: str) -> int:
-        return int(cursor)
+        return int(cursor or 0)
 
 
-def id_list(what: str) -> serializers.RegexField:
-    pattern = rf"^[0-9]{{1,18}}(,[0-9]{{1,18}}){{0,{MOST_SEEN - 1}}}$"
-    return serializers.RegexField(pattern, help_text=f"{what}: up to {MOST_SEEN} ids, with commas.")
+class IdList(serializers.RegexField):
+    def __init__(self, what: str, most: int = MOST_SEEN, required: bool = True) -> None:
+        super().__init__(
+            rf"^[0-9]{{1,18}}(,[0-9]{{1,18}}){{0,{most - 1}}}$",
+            required=required,
+            help_text=f"{what}: up to {most} ids, with commas.",
+            error_messages={"invalid": f"Give up to {most} ids, with commas."},
+        )
 
-
-def parsed(shape: type[Serializer], data: object, partial: bool = False) -> dict[str, Any]:
-    serializer = shape(data=data, partial=partial)
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)
+    def run_validation(self, data: Any = empty) -> Any:
+        return list(dict.fromkeys(map(int, super().run_validation(data).split(","))))
 
 
 def newest_page(request: Request, rows: QuerySet[M], to_json: Writer[M]) -> Response:
@@ -102,8 +129,7 @@ def lists(item: type[Serializer], query: type[Serializer] = PageQuery) -> Callab
     """Describe a method that answers with a page of these."""
 
     def describe(method: F) -> F:
-        name = method.__module__.rpartition(".")[2] + method.__qualname__.partition(".")[0]
-        return extend_schema(name, parameters=[query], responses=page_shape(item))(method)
+        return extend_schema(parameters=[query], responses=page_shape(item))(method)
 
     return describe
 

@@ -2,22 +2,29 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from bookrec.api.base import OpenView, PageQuery, lists, page, parsed, ranked_page
+from bookrec import lookups, screens
+from bookrec.api.base import (
+    MAX_PAGE_SIZE,
+    IdList,
+    OpenView,
+    PageQuery,
+    lists,
+    page,
+    ranked_page,
+)
+from bookrec.api.fields import parsed
 from bookrec.api.shapes import (
-    BookDetailShape,
     BookShape,
-    EditionShape,
     RankedBookShape,
     book_json,
     ranked_json,
 )
 from bookrec.cards import deal
-from catalog.books.models import Book
+from catalog.books.models import Author, Book
 from catalog.search.books import MAX_QUERY, search_books
 from catalog.site.models import Site
 from recommender.serving.current import Serving
@@ -31,6 +38,7 @@ class BookQuery(PageQuery):
         required=False, allow_blank=True, max_length=MAX_QUERY, help_text="Title, author or ISBN."
     )
     isbn = serializers.CharField(required=False, allow_blank=True, help_text="Of any edition.")
+    ids = IdList("These books, in this order and in one page", MAX_PAGE_SIZE, required=False)
 
 
 class PopularQuery(PageQuery):
@@ -53,40 +61,44 @@ def entries_json(request: Request, entries: Sequence[Entry]) -> list[dict[str, A
 class BookList(OpenView):
     @lists(BookShape, BookQuery)
     def get(self, request: Request) -> Response:
-        """Search, look up an ISBN or, with neither, list the catalog by id."""
+        """Search, look up an ISBN or many ids or, with none of those, list the catalog.
+
+        The id of a merged book gives its heir, and that of a deleted one gives nothing.
+        """
         query = parsed(BookQuery, request.query_params)
         start, limit = query["cursor"], query["limit"]
+        if "ids" in query:
+            heirs = Book.objects.heirs(query["ids"])
+            books = list(dict.fromkeys(heirs[each] for each in query["ids"] if each in heirs))
+            return page(request, books_json(request, books), None)
         if query.get("q") and "isbn" not in query:
             ids = search_books(query["q"], start + limit + 1)
             books = Book.objects.in_order(ids[start : start + limit])
             cursor = start + limit if len(ids) > start + limit else None
         else:
-            found = Book.objects.with_isbn(query["isbn"]) if "isbn" in query else Book.objects.all()
+            found = (
+                Book.objects.with_isbn(query["isbn"])
+                if "isbn" in query
+                else Book.objects.for_lists()
+            )
             books = list(found.for_lists().filter(id__gt=start).order_by("id")[: limit + 1])
             cursor = books[limit - 1].id if len(books) > limit else None
         return page(request, books_json(request, books[:limit]), cursor)
 
 
-class BookDetail(OpenView):
-    @extend_schema(responses=BookDetailShape)
-    def get(self, request: Request, book_id: int) -> Response:
-        """A book, with its editions and its histogram."""
-        book = get_object_or_404(Book.objects.for_lists(), id=book_id)
-        [[card]] = deal(Serving.now(), request.user, [book])
-        details = {
-            "description": book.description,
-            "subjects": book.subject_list,
-            "histogram": card.tally.histogram[1:],
-            "editions": EditionShape(book.editions.order_by("id"), many=True).data,
-        }
-        return Response(book_json(card, Site.load().show_publisher_covers) | details)
+class AuthorsBooks(OpenView):
+    @lists(BookShape)
+    def get(self, request: Request, author_id: int) -> Response:
+        """An author's books, the most read first."""
+        ids = screens.books_by(get_object_or_404(Author, id=author_id).id)
+        return ranked_page(request, lambda span: Book.objects.in_order(ids[span]), books_json)
 
 
 class Similar(OpenView):
     @lists(RankedBookShape)
     def get(self, request: Request, book_id: int) -> Response:
         """Books like this one."""
-        serving, book = Serving.now(), get_object_or_404(Book, id=book_id)
+        serving, book = Serving.now(), lookups.book(request.user, book_id)
         return ranked_page(
             request, lambda span: similar_books(serving, book, span.stop)[span], entries_json
         )

@@ -1,24 +1,22 @@
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions, serializers
 from rest_framework.permissions import IsAuthenticatedOrReadOnly
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from bookrec import lookups
 from bookrec.api.base import (
+    IdList,
     OpenView,
     PageQuery,
     ReaderRequest,
-    Serializer,
-    id_list,
+    View,
     lists,
     no_content,
-    parsed,
     ranked_page,
 )
 from bookrec.api.books import books_json, entries_json
+from bookrec.api.fields import Serializer, parsed
 from bookrec.api.shapes import BookShape, RankedBookShape
 from bookrec.api.social_shapes import (
     CollectionFields,
@@ -43,7 +41,7 @@ class CollectionQuery(PageQuery):
 
 
 class SeenQuery(PageQuery):
-    to = id_list("Collections that I viewed or searched for")
+    to = IdList("Collections that I viewed or searched for")
 
 
 class Place(Serializer):
@@ -67,7 +65,7 @@ def _one(request: Request, collection: Collection, status: int = 200) -> Respons
     return Response(collections_json(request, [collection])[0], status=status)
 
 
-class CollectionList(APIView):
+class CollectionList(View):
     permission_classes = [IsAuthenticatedOrReadOnly]
 
     @lists(CollectionShape, CollectionQuery)
@@ -99,7 +97,7 @@ class CollectionList(APIView):
         )
 
 
-class CollectionDetail(APIView):
+class CollectionDetail(View):
     permission_classes = [IsAuthenticatedOrReadOnly]
 
     @extend_schema(responses=CollectionShape)
@@ -129,21 +127,21 @@ class CollectionBooks(OpenView):
         return ranked_page(request, lambda span: Book.objects.in_order(list(ids[span])), books_json)
 
 
-class CollectionBook(APIView):
+class CollectionBook(View):
     @extend_schema(request=Place, responses=CollectionShape)
     def put(self, request: ReaderRequest, collection_id: int, book_id: int) -> Response:
         """Add a book, or move it."""
         found = _editable(request, collection_id)
-        writes.put_book(found, get_object_or_404(Book, id=book_id), **parsed(Place, request.data))
+        writes.put_book(found, lookups.book(request.user, book_id), **parsed(Place, request.data))
         return _one(request, found)
 
     @no_content
     def delete(self, request: ReaderRequest, collection_id: int, book_id: int) -> None:
         """Take a book out."""
-        writes.remove_book(_editable(request, collection_id), get_object_or_404(Book, id=book_id))
+        writes.remove_book(_editable(request, collection_id), lookups.book(request.user, book_id))
 
 
-class CollectionRating(APIView):
+class CollectionRating(View):
     @extend_schema(request=CollectionScore, responses=CollectionShape)
     def put(self, request: ReaderRequest, collection_id: int) -> Response:
         """Rate a collection."""
@@ -159,7 +157,7 @@ class CollectionRating(APIView):
         )
 
 
-class CollectionSaved(APIView):
+class CollectionSaved(View):
     @no_content
     def put(self, request: ReaderRequest, collection_id: int) -> None:
         """Save a collection."""
@@ -186,10 +184,8 @@ class SimilarToSeen(OpenView):
     @lists(RankedCollectionShape, SeenQuery)
     def get(self, request: Request) -> Response:
         """Collections like several."""
-        ids = [int(each) for each in parsed(SeenQuery, request.query_params)["to"].split(",")]
-        return _like(
-            request, Collection.objects.visible_to(request.user).in_order(list(dict.fromkeys(ids)))
-        )
+        ids = parsed(SeenQuery, request.query_params)["to"]
+        return _like(request, Collection.objects.visible_to(request.user).in_order(ids))
 
 
 def _like(request: Request, seeds: list[Collection]) -> Response:

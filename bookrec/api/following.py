@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
-from bookrec.api.base import ReaderRequest, Serializer, lists, newest_page, ranked_page
+from bookrec import lookups
+from bookrec.api.base import ReaderRequest, View, lists, newest_page, ranked_page
 from bookrec.api.books import books_json, entries_json
+from bookrec.api.fields import Serializer
 from bookrec.api.shapes import BookShape, RankedBookShape
 from bookrec.api.social_shapes import (
     CollectionShape,
@@ -25,17 +25,18 @@ from bookrec.api.social_shapes import (
     reader_json,
     shared_ratings_json,
 )
-from catalog.books.models import Book
 from catalog.feed import Event, feed_of
 from catalog.ratings.models import Rating
 from recommender.serving.current import Serving
 from recommender.serving.following import Circle
 from recommender.serving.taste import readers_like
 
+EVENT_KINDS = ["rating", "collected", "collection-rating"]
+
 
 @extend_schema_serializer(component_name="Event")
 class EventShape(Serializer):
-    kind = serializers.ChoiceField(["rating", "collected", "collection-rating"])
+    kind = serializers.ChoiceField(EVENT_KINDS)
     reader = ReaderShape()
     at = serializers.DateTimeField(allow_null=True, help_text="Null for an imported rating.")
     score = serializers.IntegerField(allow_null=True)
@@ -64,7 +65,7 @@ def events_json(request: Request, events: Sequence[Event]) -> list[dict[str, Any
     ]
 
 
-class Feed(APIView):
+class Feed(View):
     @lists(EventShape)
     def get(self, request: ReaderRequest) -> Response:
         """What they rated, reviewed and collected, the latest first."""
@@ -73,7 +74,7 @@ class Feed(APIView):
         )
 
 
-class Books(APIView):
+class Books(View):
     @lists(RankedBookShape)
     def get(self, request: ReaderRequest) -> Response:
         """Their books, weighted by how close each one's taste is to mine."""
@@ -81,14 +82,14 @@ class Books(APIView):
         return ranked_page(request, lambda span: circle.books(serving, span), entries_json)
 
 
-class Collections(APIView):
+class Collections(View):
     @lists(RankedCollectionShape)
     def get(self, request: ReaderRequest) -> Response:
         """Collections that they rated or made, and I have not rated."""
         return ranked_page(request, Circle(request.user).collections, ranked_collections_json)
 
 
-class ReadersLikeMe(APIView):
+class ReadersLikeMe(View):
     @lists(MatchShape)
     def get(self, request: ReaderRequest) -> Response:
         """Whom to follow."""
@@ -97,14 +98,14 @@ class ReadersLikeMe(APIView):
         )
 
 
-class ReadersOfBook(APIView):
+class ReadersOfBook(View):
     @lists(SharedRatingShape)
     def get(self, request: ReaderRequest, book_id: int) -> Response:
         """Who among them has shelved this book."""
         theirs = (
             Rating.objects.votes()
             .from_followed(request.user)
-            .filter(book=get_object_or_404(Book, id=book_id))
+            .filter(book=lookups.book(request.user, book_id))
         )
         return newest_page(
             request, theirs.select_related("reader__source", "book__author"), shared_ratings_json

@@ -1,15 +1,16 @@
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
-from bookrec.api.base import ReaderRequest, Serializer, parsed
+from bookrec.api.base import ReaderRequest, View
+from bookrec.api.fields import Serializer, parsed
 from catalog.readers import hints, writes
 from catalog.readers.visibility import Visibility
 
 
 class Profile(Serializer):
     username = serializers.CharField(read_only=True)
+    email = serializers.CharField(read_only=True, help_text="Empty if none.")
     joined_at = serializers.DateTimeField(read_only=True)
     visibility = serializers.ChoiceField(Visibility.choices, required=False)
     new_authors_only = serializers.BooleanField(required=False)
@@ -19,7 +20,7 @@ class Profile(Serializer):
     )
 
 
-class Me(APIView):
+class Me(View):
     @extend_schema(responses=Profile)
     def get(self, request: ReaderRequest) -> Response:
         """My profile."""

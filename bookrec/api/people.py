@@ -4,10 +4,11 @@ from drf_spectacular.utils import extend_schema, extend_schema_serializer
 from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from bookrec import lookups
-from bookrec.api.base import OpenView, ReaderRequest, Serializer, lists, newest_page, no_content
+from bookrec.api.base import OpenView, ReaderRequest, View, lists, newest_page, no_content
+from bookrec.api.fields import Serializer
+from bookrec.api.ratings import ShelfQuery, shelf_page
 from bookrec.api.social_shapes import (
     MatchShape,
     ReaderShape,
@@ -41,7 +42,7 @@ def _status(follow: Follow) -> str:
     return "approved" if follow.is_approved else "requested"
 
 
-def _follow_json(follow: Follow, other: Reader) -> dict[str, object]:
+def follow_json(follow: Follow, other: Reader) -> dict[str, object]:
     return {"reader": reader_json(other), "status": _status(follow)}
 
 
@@ -67,34 +68,34 @@ class ReaderDetail(OpenView):
 
 
 class ReaderRatings(OpenView):
-    @lists(SharedRatingShape)
+    @lists(SharedRatingShape, ShelfQuery)
     def get(self, request: Request, username: str) -> Response:
         """A reader's shelves, ratings and reviews, the last added first."""
         reader = lookups.known_reader(request.user, username)
         if not _is_open(request, reader):
             raise exceptions.PermissionDenied("Only this reader's followers see their ratings.")
         theirs = Rating.objects.of(reader).visible_to(request.user)
-        return newest_page(
+        return shelf_page(
             request, theirs.select_related("reader__source", "book__author"), shared_ratings_json
         )
 
 
-class MyFollows(APIView):
+class MyFollows(View):
     @lists(FollowShape)
     def get(self, request: ReaderRequest) -> Response:
         """Those whom I follow, or have asked to."""
         rows = request.user.follows.select_related("followed__source")
         return newest_page(
-            request, rows, lambda _, found: [_follow_json(f, f.followed) for f in found]
+            request, rows, lambda _, found: [follow_json(f, f.followed) for f in found]
         )
 
 
-class MyFollow(APIView):
+class MyFollow(View):
     @extend_schema(request=None, responses=FollowShape)
     def put(self, request: ReaderRequest, username: str) -> Response:
         """Follow a public reader, or ask to follow one who approves their followers."""
         other = lookups.known_reader(request.user, username)
-        return Response(_follow_json(follows.follow(request.user, other), other))
+        return Response(follow_json(follows.follow(request.user, other), other))
 
     @no_content
     def delete(self, request: ReaderRequest, username: str) -> None:
@@ -102,17 +103,17 @@ class MyFollow(APIView):
         follows.unfollow(request.user, lookups.reader_within_reach(request.user, username))
 
 
-class MyFollowers(APIView):
+class MyFollowers(View):
     @lists(FollowShape)
     def get(self, request: ReaderRequest) -> Response:
         """Those who follow me, or have asked to."""
         rows = request.user.followers.select_related("follower__source")
         return newest_page(
-            request, rows, lambda _, found: [_follow_json(f, f.follower) for f in found]
+            request, rows, lambda _, found: [follow_json(f, f.follower) for f in found]
         )
 
 
-class MyFollower(APIView):
+class MyFollower(View):
     @no_content
     def put(self, request: ReaderRequest, username: str) -> None:
         """Approve a request."""
@@ -124,7 +125,7 @@ class MyFollower(APIView):
         follows.remove_follower(request.user, lookups.reader_within_reach(request.user, username))
 
 
-class MyBlocks(APIView):
+class MyBlocks(View):
     @lists(ReaderShape)
     def get(self, request: ReaderRequest) -> Response:
         """Those whom I have blocked."""
@@ -134,7 +135,7 @@ class MyBlocks(APIView):
         )
 
 
-class MyBlock(APIView):
+class MyBlock(View):
     @no_content
     def put(self, request: ReaderRequest, username: str) -> None:
         """Block a reader. Follows between us end, and neither sees anything of the other's."""

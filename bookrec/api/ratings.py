@@ -8,22 +8,23 @@ from drf_spectacular.utils import extend_schema, extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
+from bookrec import lookups
 from bookrec.api.base import (
     PageQuery,
     ReaderRequest,
-    Serializer,
+    View,
+    Writer,
     lists,
     newest_page,
     no_content,
-    parsed,
+    ranked_page,
 )
 from bookrec.api.books import books_json
+from bookrec.api.fields import Serializer, parsed
 from bookrec.api.shapes import BookShape
-from catalog.books.models import Book
 from catalog.ratings import writes
-from catalog.ratings.models import MAX_SCORE, Rating, Shelf
+from catalog.ratings.models import MAX_SCORE, ORDERS, Rating, RatingQuerySet, Shelf
 
 
 class Score(Serializer):
@@ -42,30 +43,49 @@ class EntryFields(Score):
     is_private = serializers.BooleanField(help_text="Nobody else sees this entry.")
 
 
-@extend_schema_serializer(component_name="Rating")
-class RatingShape(EntryFields):
-    book = BookShape()
+@extend_schema_serializer(component_name="Entry")
+class EntryShape(EntryFields):
     changed_at = serializers.DateTimeField(allow_null=True)
     is_ignored = serializers.BooleanField(help_text="My recommendations do not draw on it.")
     is_review_hidden = serializers.BooleanField(help_text="By the staff, after a report.")
 
 
+@extend_schema_serializer(component_name="Rating")
+class RatingShape(EntryShape):
+    book = BookShape()
+
+
 class ShelfQuery(PageQuery):
     shelf = serializers.ChoiceField(Shelf.choices, required=False)
+    order = serializers.ChoiceField(
+        list(ORDERS), required=False, help_text="By default, the last added first."
+    )
 
 
-_OWN_FIELDS = [name for name in RatingShape().get_fields() if name != "book"]
+_OWN_FIELDS = list(EntryShape().get_fields())
+
+
+def entry_json(rating: Rating) -> dict[str, Any]:
+    return {name: getattr(rating, name) for name in _OWN_FIELDS}
+
+
+def shelf_page(request: Request, ratings: RatingQuerySet, to_json: Writer[Rating]) -> Response:
+    query = parsed(ShelfQuery, request.query_params)
+    if "shelf" in query:
+        ratings = ratings.filter(shelf=query["shelf"])
+    if "order" not in query:
+        return newest_page(request, ratings, to_json)
+    return ranked_page(request, lambda span: list(ratings.in_order(query["order"])[span]), to_json)
 
 
 def ratings_json(request: Request, ratings: Sequence[Rating]) -> list[dict[str, Any]]:
     books = books_json(request, [rating.book for rating in ratings if rating.book])
     return [
-        {"book": book} | {name: getattr(rating, name) for name in _OWN_FIELDS}
-        for rating, book in zip(ratings, books, strict=True)
+        {"book": book} | entry_json(rating) for rating, book in zip(ratings, books, strict=True)
     ]
 
 
-class MyRatings(APIView):
+class MyRatings(View):
     @lists(RatingShape)
     def get(self, request: ReaderRequest) -> Response:
         """The books that I have read or scored, the last added first."""
@@ -73,44 +93,45 @@ class MyRatings(APIView):
         return newest_page(request, mine.select_related("book__author"), ratings_json)
 
 
-class MyRating(APIView):
+class MyRating(View):
     @extend_schema(request=Score, responses=RatingShape)
     def put(self, request: ReaderRequest, book_id: int) -> Response:
         """Set my one vote for a book, which puts it on my read shelf."""
-        book = get_object_or_404(Book, id=book_id)
+        book = lookups.book(request.user, book_id)
         rating = writes.rate(request.user, book, parsed(Score, request.data)["score"])
         return Response(ratings_json(request, [rating])[0])
 
     @no_content
     def delete(self, request: ReaderRequest, book_id: int) -> None:
         """Remove my vote, if I have one. A review, a note or dates stay, with no score."""
-        writes.unrate(request.user, get_object_or_404(Book, id=book_id))
+        writes.unrate(request.user, lookups.book(request.user, book_id))
 
 
-class MyBooks(APIView):
+class MyBooks(View):
     @lists(RatingShape, ShelfQuery)
     def get(self, request: ReaderRequest) -> Response:
         """The books on all of my shelves, or on one."""
         mine = Rating.objects.of(request.user).select_related("book__author")
-        shelf = parsed(ShelfQuery, request.query_params).get("shelf")
-        return newest_page(request, mine.filter(shelf=shelf) if shelf else mine, ratings_json)
+        return shelf_page(request, mine, ratings_json)
 
 
-class MyBook(APIView):
+class MyBook(View):
     @extend_schema(responses=RatingShape)
     def get(self, request: ReaderRequest, book_id: int) -> Response:
         """All that I keep about a book."""
-        rating = get_object_or_404(Rating.objects.of(request.user), book__id=book_id)
+        rating = get_object_or_404(
+            Rating.objects.of(request.user), book=lookups.book(request.user, book_id)
+        )
         return Response(ratings_json(request, [rating])[0])
 
     @extend_schema(request=EntryFields, responses=RatingShape)
     def patch(self, request: ReaderRequest, book_id: int) -> Response:
         """Shelve, date or review a book. What is not sent stays. The shelf starts as read."""
         changes = parsed(EntryFields, request.data, partial=True)
-        rating = writes.update_entry(request.user, get_object_or_404(Book, id=book_id), **changes)
+        rating = writes.update_entry(request.user, lookups.book(request.user, book_id), **changes)
         return Response(ratings_json(request, [rating])[0])
 
     @no_content
     def delete(self, request: ReaderRequest, book_id: int) -> None:
         """Remove the whole entry."""
-        writes.remove_entry(request.user, get_object_or_404(Book, id=book_id))
+        writes.remove_entry(request.user, lookups.book(request.user, book_id))

@@ -1,24 +1,24 @@
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
+from bookrec import lookups
 from bookrec.api.base import (
     CURSOR_HELP,
+    IdList,
     LimitQuery,
     OpenView,
     ReaderRequest,
-    id_list,
+    View,
     lists,
     newest_page,
     no_content,
     page,
     page_shape,
-    parsed,
 )
 from bookrec.api.books import books_json, entries_json
+from bookrec.api.fields import parsed
 from bookrec.api.shapes import BookShape, RankedBookShape
 from catalog.books.models import Book
 from catalog.ratings import writes
@@ -28,14 +28,16 @@ from recommender.serving.popular import starter_books
 
 
 class ListQuery(LimitQuery):
-    cursor = serializers.CharField(default="", max_length=50, help_text=CURSOR_HELP)
+    cursor = serializers.CharField(
+        default="", allow_blank=True, max_length=50, help_text=CURSOR_HELP
+    )
 
 
 class VisitQuery(LimitQuery):
-    books = id_list("The books looked at, the latest first")
+    books = IdList("The books looked at, the latest first")
 
 
-class ForMe(APIView):
+class ForMe(View):
     @lists(RankedBookShape, ListQuery)
     def get(self, request: ReaderRequest) -> Response:
         """My recommendations. Later pages keep the order that the first page had, for a day."""
@@ -54,9 +56,7 @@ class Suggestions(OpenView):
     def get(self, request: Request) -> Response:
         """Suggestions for a visitor, from the books that they have looked at."""
         query = parsed(VisitQuery, request.query_params)
-        entries = personal.for_visit(
-            [int(each) for each in query["books"].split(",")], query["limit"]
-        )
+        entries = personal.for_visit(query["books"], query["limit"])
         return page(request, entries_json(request, entries), None)
 
 
@@ -68,7 +68,7 @@ class StarterBooks(OpenView):
         return page(request, books_json(request, books), None)
 
 
-class MyDismissals(APIView):
+class MyDismissals(View):
     @lists(BookShape)
     def get(self, request: ReaderRequest) -> Response:
         """The books that I am not interested in, the latest first."""
@@ -78,26 +78,26 @@ class MyDismissals(APIView):
         )
 
 
-class MyDismissal(APIView):
+class MyDismissal(View):
     @no_content
     def put(self, request: ReaderRequest, book_id: int) -> None:
         """Not interested: never recommend this book to me."""
-        writes.set_dismissed(request.user, get_object_or_404(Book, id=book_id), True)
+        writes.set_dismissed(request.user, lookups.book(request.user, book_id), True)
 
     @no_content
     def delete(self, request: ReaderRequest, book_id: int) -> None:
         """Undo "not interested"."""
-        writes.set_dismissed(request.user, get_object_or_404(Book, id=book_id), False)
+        writes.set_dismissed(request.user, lookups.book(request.user, book_id), False)
 
 
-class MyIgnored(APIView):
+class MyIgnored(View):
     @no_content
     def put(self, request: ReaderRequest, book_id: int) -> None:
         """Do not use this book, which I have read, for my recommendations."""
-        if not writes.set_ignored(request.user, get_object_or_404(Book, id=book_id), True):
+        if not writes.set_ignored(request.user, lookups.book(request.user, book_id), True):
             raise exceptions.NotFound("That book is not among your ratings.")
 
     @no_content
     def delete(self, request: ReaderRequest, book_id: int) -> None:
         """Use it again."""
-        writes.set_ignored(request.user, get_object_or_404(Book, id=book_id), False)
+        writes.set_ignored(request.user, lookups.book(request.user, book_id), False)

@@ -1,22 +1,18 @@
 """Reviews, and reporting them or collections."""
 
-from allauth.core import ratelimit
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
-from rest_framework import exceptions, serializers
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from bookrec import lookups
-from bookrec.api.base import OpenView, Serializer, lists, newest_page, parsed
+from bookrec.api.base import OpenView, lists, newest_page
+from bookrec.api.fields import Serializer, parsed
+from bookrec.api.guards import limit
 from bookrec.api.social_shapes import SharedRatingShape, shared_ratings_json
-from catalog.books.models import Book
 from catalog.collections.models import Collection
 from catalog.ratings.models import Rating
 from catalog.reports.writes import report
-
-# The window of the limit in ACCOUNT_RATE_LIMITS.
-REPORT_WAIT = 3600
 
 
 class Complaint(Serializer):
@@ -30,7 +26,7 @@ class Reviews(OpenView):
         reviews = (
             Rating.objects.reviews()
             .visible_to(request.user)
-            .filter(book=get_object_or_404(Book, id=book_id))
+            .filter(book=lookups.book(request.user, book_id))
         )
         return newest_page(
             request, reviews.select_related("reader__source", "book__author"), shared_ratings_json
@@ -53,7 +49,6 @@ class ReportCollection(OpenView):
 
 def _report(request: Request, subject: Rating | Collection) -> Response:
     reason = parsed(Complaint, request.data)["reason"]
-    if not ratelimit.consume(request._request, action="report"):
-        raise exceptions.Throttled(REPORT_WAIT)
+    limit(request, "report")
     report(request.user, subject, reason)
     return Response(status=204)

@@ -5,7 +5,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers
 
-from bookrec.api.base import Serializer
+from bookrec.api.fields import Serializer
 from bookrec.cards import Card
 from catalog.ratings.models import Shelf
 
@@ -50,24 +50,6 @@ def book_json(card: Card, with_covers: bool) -> dict[str, Any]:
         "my_score": card.state.score,
         "my_shelf": card.state.shelf or None,
     }
-
-
-@extend_schema_serializer(component_name="Edition")
-class EditionShape(Serializer):
-    isbn = serializers.CharField(source="code")
-    title = serializers.CharField()
-    year = serializers.IntegerField(allow_null=True)
-    publisher = serializers.CharField()
-
-
-@extend_schema_serializer(component_name="BookDetail")
-class BookDetailShape(BookShape):
-    description = serializers.CharField()
-    subjects = serializers.ListField(child=serializers.CharField())
-    histogram = serializers.ListField(
-        child=serializers.IntegerField(), help_text="How many gave each score from 1 to 10."
-    )
-    editions = EditionShape(many=True)
 
 
 @extend_schema_serializer(component_name="RankedBook")

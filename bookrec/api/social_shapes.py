@@ -7,8 +7,8 @@ from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from bookrec.api.base import Serializer
 from bookrec.api.books import books_json
+from bookrec.api.fields import Serializer
 from bookrec.api.shapes import BookShape
 from bookrec.cards import deal_collections
 from catalog.collections.models import Collection

@@ -1,8 +1,10 @@
 from django.urls import path, re_path
-from drf_spectacular.views import SpectacularJSONAPIView
+from django.views.generic import TemplateView
 
 from bookrec.api import (
+    account,
     auth,
+    batch,
     books,
     collections,
     errors,
@@ -12,6 +14,9 @@ from bookrec.api import (
     ratings,
     recommendations,
     reviews,
+    schema,
+    screens,
+    sync,
 )
 
 app_name = "api"
@@ -19,8 +24,20 @@ urlpatterns = [
     path("auth/signup/", auth.Signup.as_view(), name="signup"),
     path("auth/login/", auth.Login.as_view(), name="login"),
     path("auth/logout/", auth.Logout.as_view(), name="logout"),
+    path("auth/reset/", auth.AskForReset.as_view(), name="ask_for_reset"),
+    path("auth/reset/confirm/", auth.ConfirmReset.as_view(), name="confirm_reset"),
+    path("me/password/", account.MyPassword.as_view(), name="my_password"),
+    path("me/email/", account.MyEmail.as_view(), name="my_email"),
+    path("me/deletion/", account.MyDeletion.as_view(), name="my_deletion"),
+    path("me/devices/", account.MyDevices.as_view(), name="my_devices"),
+    path("me/devices/<int:device_id>/", account.MyDevice.as_view(), name="my_device"),
+    path("me/sync/", sync.Sync.as_view(), name="sync"),
+    path("me/batch/", batch.MyBatch.as_view(), name="batch"),
+    path("home/", screens.Home.as_view(), name="home"),
+    path("barcodes/<str:isbn>/", screens.Barcode.as_view(), name="barcode"),
+    path("authors/<int:author_id>/books/", books.AuthorsBooks.as_view(), name="authors_books"),
     path("books/", books.BookList.as_view(), name="books"),
-    path("books/<int:book_id>/", books.BookDetail.as_view(), name="book"),
+    path("books/<int:book_id>/", screens.BookDetail.as_view(), name="book"),
     path("books/<int:book_id>/similar/", books.Similar.as_view(), name="similar"),
     path("popular/", books.Popular.as_view(), name="popular"),
     path("me/", me.Me.as_view(), name="me"),
@@ -97,6 +114,7 @@ urlpatterns = [
         reviews.ReportCollection.as_view(),
         name="report_collection",
     ),
-    path("schema/", SpectacularJSONAPIView.as_view(authentication_classes=[]), name="schema"),
+    path("schema/", schema.document, name="schema"),
+    path("docs/", TemplateView.as_view(template_name="api.html"), name="docs"),
     re_path(r"^(?:.*/)?$", errors.not_found, name="not_found"),
 ]

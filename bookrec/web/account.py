@@ -1,13 +1,15 @@
 from allauth.account.views import PasswordChangeView
 from django import forms
+from django.conf import settings
 from django.contrib import messages
+from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
 
-from bookrec.accounts import visibility_field
-from bookrec.web.requests import ReaderRequest
+from bookrec.accounts import ConfirmationForm, EmailForm, visibility_field
+from bookrec.web.requests import ReaderRequest, explaining_refusals, limited
 from catalog.readers import hints, writes
 
 
@@ -29,10 +31,48 @@ def account(request: ReaderRequest) -> HttpResponse:
     current = {name: getattr(request.user, name) for name in ProfileForm.base_fields}
     form = ProfileForm(request.POST or None, initial=current)
     if form.is_valid():
-        writes.update_profile(request.user, **form.cleaned_data)
+        writes.update_profile(
+            request.user, **{name: form.cleaned_data[name] for name in form.changed_data}
+        )
         messages.success(request, "Saved.")
         return redirect("account")
-    return render(request, "pages/account.html", {"form": form})
+    context = {"form": form, "can_email": settings.CAN_EMAIL}
+    return render(request, "pages/account.html", context)
+
+
+@login_required
+def devices(request: ReaderRequest) -> HttpResponse:
+    mine = request.user.logged_in_devices()
+    if request.method == "POST":
+        chosen = request.POST.get("device", "")
+        if chosen.isdecimal():
+            writes.revoke_device(request.user, int(chosen[:18]))
+        return redirect("devices")
+    return render(request, "pages/devices.html", {"devices": mine})
+
+
+@login_required
+@limited("change_password")
+def email(request: ReaderRequest) -> HttpResponse:
+    form = EmailForm(request.POST or None, request.user, initial={"email": request.user.email})
+    if not form.is_valid():
+        return render(request, "account/email.html", {"form": form})
+    writes.set_email(request.user, form.cleaned_data["email"])
+    messages.success(request, "Saved.")
+    return redirect("account")
+
+
+@login_required
+@limited("change_password")
+def delete_account(request: ReaderRequest) -> HttpResponse:
+    form = ConfirmationForm(request.POST or None, request.user)
+    if form.is_valid():
+        with explaining_refusals(request):
+            writes.delete_account(request.user)
+            logout(request)
+            messages.success(request, "Your account is deleted, with all that was in it.")
+            return redirect("home")
+    return render(request, "account/delete.html", {"form": form})
 
 
 change_password = PasswordChangeView.as_view(success_url=reverse_lazy("account"))

@@ -1,7 +1,8 @@
 from django.db.models import F
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 
+from bookrec import lookups, screens
 from bookrec.cards import deal
 from bookrec.web import visit
 from bookrec.web.requests import PAGE_SIZE, page_of
@@ -9,33 +10,23 @@ from catalog.books.models import Author, Book
 from catalog.ratings.models import Rating
 from catalog.readers.models import Reader
 from recommender.serving.current import Serving
-from recommender.serving.similar import MOST_PER_AUTHOR, more_by_author, similar_books
-
-ROW = 12
 
 
 def book(request: HttpRequest, book_id: int) -> HttpResponse:
-    book = get_object_or_404(Book.objects.for_lists(), id=book_id)
-    serving = Serving.now()
-    similar = similar_books(serving, book, ROW)
-    shown = {entry.book.id for entry in similar}
-    by_author = more_by_author(serving, book, ROW + MOST_PER_AUTHOR)
-    by_author = [other for other in by_author if other.id not in shown][:ROW]
-    [card], similar_cards, author_cards = deal(serving, request.user, [book], similar, by_author)
+    book = lookups.book(request.user, book_id)
+    if book.id != book_id:
+        # Not for good, since a merge can be undone.
+        return redirect(book)
+    screen = screens.book_screen(request.user, book)
     entries = Rating.objects.votes().filter(book=book).select_related("reader__source")
     reviews = entries.reviews().visible_to(request.user).order_by("-reviewed_at", "-id")
-    context = {
+    context = screen._asdict() | {
         "page": page_of(request, reviews),
-        "card": card,
         "book": book,
-        "similar": similar_cards,
-        "by_author": author_cards,
         "editions": book.editions.order_by(F("year").asc(nulls_last=True), "code"),
-        "bars": _bars(card.tally.histogram[1:]),
+        "bars": _bars(screen.card.tally.histogram[1:]),
     }
     if isinstance(request.user, Reader):
-        context["is_dismissed"] = request.user.dismissals.filter(book=book).exists()
-        context["own"] = Rating.objects.of(request.user).filter(book=book).first()
         context["friends"] = entries.from_followed(request.user).order_by(
             F("score").desc(nulls_last=True), "id"
         )[:PAGE_SIZE]
@@ -44,10 +35,8 @@ def book(request: HttpRequest, book_id: int) -> HttpResponse:
 
 def author(request: HttpRequest, author_id: int) -> HttpResponse:
     author = get_object_or_404(Author, id=author_id)
-    serving = Serving.now()
-    ids = list(author.books.order_by("id").values_list("id", flat=True))
-    page = page_of(request, serving.most_read_first(ids))
-    [cards] = deal(serving, request.user, Book.objects.in_order(list(page)))
+    page = page_of(request, screens.books_by(author.id))
+    [cards] = deal(Serving.now(), request.user, Book.objects.in_order(list(page)))
     return render(request, "pages/author.html", {"author": author, "page": page, "cards": cards})
 
 

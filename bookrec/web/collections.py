@@ -1,7 +1,7 @@
 from django import forms
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from bookrec import lookups
@@ -10,6 +10,7 @@ from bookrec.web import visit
 from bookrec.web.requests import (
     ReaderRequest,
     explaining_refusals,
+    in_turn,
     is_htmx,
     page_of,
     return_address,
@@ -94,6 +95,7 @@ def collection(request: HttpRequest, collection_id: int) -> HttpResponse:
 
 
 @login_required
+@in_turn
 def edit(request: ReaderRequest, collection_id: int | None = None) -> HttpResponse:
     found = None if collection_id is None else lookups.own_collection(request.user, collection_id)
     if found and "delete" in request.POST:
@@ -104,18 +106,21 @@ def edit(request: ReaderRequest, collection_id: int | None = None) -> HttpRespon
     if form.is_valid():
         with explaining_refusals(request):
             if found:
-                writes.describe(found, **form.cleaned_data)
+                writes.describe(
+                    found, **{name: form.cleaned_data[name] for name in form.changed_data}
+                )
             return redirect(found or writes.create_collection(request.user, **form.cleaned_data))
     return render(request, "pages/collection_form.html", {"form": form, "collection": found})
 
 
 @require_POST
 @login_required
+@in_turn
 def arrange(request: ReaderRequest, collection_id: int, book_id: int) -> HttpResponse:
     """Add a book, move it to a position, or remove it."""
     found, book = (
         lookups.own_collection(request.user, collection_id),
-        get_object_or_404(Book, id=book_id),
+        lookups.book(request.user, book_id),
     )
     position = request.POST.get("position", "")
     if "remove" in request.POST:
@@ -128,6 +133,7 @@ def arrange(request: ReaderRequest, collection_id: int, book_id: int) -> HttpRes
 
 @require_POST
 @login_required
+@in_turn
 def judge(request: ReaderRequest, collection_id: int) -> HttpResponse:
     """Rate a collection, or save it."""
     found = lookups.visible_collection(request.user, collection_id)

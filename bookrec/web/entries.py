@@ -7,9 +7,10 @@ from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 
-from bookrec.web.requests import ReaderRequest, return_address
+from bookrec import lookups
+from bookrec.web.requests import ReaderRequest, in_turn, return_address
 from catalog.books.models import Book
 from catalog.collections import writes as collection_writes
 from catalog.ratings import writes
@@ -72,8 +73,10 @@ class EntryForm(forms.ModelForm[Rating]):
     def apply(self) -> None:
         changes = dict(self.cleaned_data)
         wanted, title = set(changes.pop("collections", ())), changes.pop("new_collection")
-        if changes["shelf"] and changes.keys() & set(self.changed_data):
-            writes.update_entry(self.reader, self.book, **changes)
+        # A field that was left alone must not count as newer than a change made offline.
+        edited = {name: changes[name] for name in self.changed_data if name in changes}
+        if changes["shelf"] and edited:
+            writes.update_entry(self.reader, self.book, **edited)
         for pk in self.holding - wanted:
             collection_writes.remove_book(self.mine[pk], self.book)
         added = [self.mine[pk] for pk in wanted - self.holding]
@@ -85,8 +88,9 @@ class EntryForm(forms.ModelForm[Rating]):
 
 
 @login_required
+@in_turn
 def entry(request: ReaderRequest, book_id: int) -> HttpResponse:
-    book = get_object_or_404(Book.objects.for_lists(), id=book_id)
+    book = lookups.book(request.user, book_id)
     back = return_address(request, book.get_absolute_url())
     if "remove" in request.POST:
         writes.remove_entry(request.user, book)

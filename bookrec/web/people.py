@@ -1,7 +1,6 @@
 """Profiles, and following."""
 
 from django.contrib.auth.decorators import login_required
-from django.db.models import F
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -9,7 +8,13 @@ from django.views.decorators.http import require_POST
 
 from bookrec import lookups
 from bookrec.cards import deal, deal_collections
-from bookrec.web.requests import ReaderRequest, explaining_refusals, page_of, return_address
+from bookrec.web.requests import (
+    ReaderRequest,
+    explaining_refusals,
+    in_turn,
+    page_of,
+    return_address,
+)
 from catalog.books.models import Book
 from catalog.collections.models import Collection
 from catalog.ratings.models import Rating
@@ -66,7 +71,7 @@ def profile(request: HttpRequest, username: str) -> HttpResponse:
 def their_books(request: HttpRequest, username: str) -> HttpResponse:
     reader = lookups.known_reader(request.user, username)
     ratings = Rating.objects.of(reader).visible_to(request.user).select_related("book__author")
-    page = page_of(request, ratings.order_by(F("score").desc(nulls_last=True), "-id"))
+    page = page_of(request, ratings.in_order("best"))
     [cards] = deal(Serving.now(), request.user, [rating.book for rating in page if rating.book])
     remarks = {rating.book_id: rating for rating in page}
     context = {"reader": reader, "page": page, "cards": cards, "remarks": remarks}
@@ -95,6 +100,7 @@ def people(request: ReaderRequest) -> HttpResponse:
 
 @require_POST
 @login_required
+@in_turn
 def relate(request: ReaderRequest, username: str) -> HttpResponse:
     other = lookups.reader_within_reach(request.user, username)
     action = ACTIONS.get(request.POST.get("action", ""))

@@ -1,6 +1,4 @@
 from django.contrib.auth.decorators import login_required
-from django.db.models import F
-from django.db.models.functions import Lower
 from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import redirect, render
 
@@ -8,15 +6,10 @@ from bookrec.cards import deal
 from bookrec.web.requests import ReaderRequest, book_form, is_htmx, page_of
 from catalog.books.models import Book
 from catalog.ratings import writes
-from catalog.ratings.models import MAX_SCORE, Rating, Shelf
+from catalog.ratings.models import MAX_SCORE, ORDERS, Rating, Shelf
 from recommender.serving.current import Serving
 
 SCORES = {str(score): score for score in range(1, MAX_SCORE + 1)} | {"read": None}
-ORDERS = {
-    "recent": ("Recent", F("changed_at").desc()),
-    "best": ("Highest rated", F("score").desc(nulls_last=True)),
-    "title": ("Title", Lower("book__title").asc()),
-}
 
 
 @book_form
@@ -39,7 +32,7 @@ def rate(request: ReaderRequest, book: Book, back: str) -> HttpResponse:
 def my_books(request: ReaderRequest) -> HttpResponse:
     order = request.GET.get("order", "")
     order = order if order in ORDERS else "recent"
-    ratings = Rating.objects.of(request.user).order_by(ORDERS[order][1], "-id")
+    ratings = Rating.objects.of(request.user).in_order(order)
     shelf = request.GET.get("shelf", "")
     shelf = shelf if shelf in Shelf.values else ""
     if shelf:

@@ -5,21 +5,26 @@ from contextlib import contextmanager
 from functools import wraps
 from typing import Any, cast
 
+from allauth.core import ratelimit
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import ValidationError
 from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
+from bookrec import lookups
 from catalog.books.models import Book
 from catalog.readers.models import Reader
+from catalog.sync import journal
 
 # Divides by every number of columns that the grid takes.
 PAGE_SIZE = 24
+
+
+View = Callable[..., HttpResponse]
 
 
 class ReaderRequest(HttpRequest):
@@ -52,15 +57,40 @@ def explaining_refusals(request: HttpRequest) -> Iterator[None]:
         messages.error(request, " ".join(refusal.messages))
 
 
+def limited(action: str) -> Callable[[View], View]:
+    """Count what is sent towards one of ACCOUNT_RATE_LIMITS."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def wrapper(request: HttpRequest, **ids: Any) -> HttpResponse:
+            return ratelimit.consume_or_429(request, action=action) or view(request, **ids)
+
+        return wrapper
+
+    return decorate
+
+
+def in_turn(view: View) -> View:
+    """What a form's view looks up cannot then be merged or deleted before it has written."""
+
+    @wraps(view)
+    def wrapper(request: HttpRequest, **ids: Any) -> HttpResponse:
+        is_write = request.method == "POST" and request.user.is_authenticated
+        return (journal.turn()(view) if is_write else view)(request, **ids)
+
+    return wrapper
+
+
 def book_form(
     view: Callable[[ReaderRequest, Book, str], HttpResponse],
 ) -> Callable[..., HttpResponse]:
     """For a reader's form about one book. The view gets the book, and where to go back to."""
 
     @require_POST
+    @in_turn
     @wraps(view)
     def wrapper(request: HttpRequest, book_id: int) -> HttpResponse:
-        book = get_object_or_404(Book, id=book_id)
+        book = lookups.book(request.user, book_id)
         back = return_address(request, book.get_absolute_url())
         if request.user.is_authenticated:
             return view(cast(ReaderRequest, request), book, back)

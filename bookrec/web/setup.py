@@ -4,6 +4,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
+from bookrec.accounts import PASSWORD_ADVICE
 from catalog.books.models import Book
 from catalog.readers.models import Reader
 from catalog.site.setup import create_first_administrator, is_setup_token
@@ -20,7 +21,7 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
     if not is_setup_token(token):
         raise Http404
     form = AdministratorForm(request.POST or None)
-    form.fields["password1"].help_text = "At least 8 characters, and not a common password."
+    form.fields["password1"].help_text = PASSWORD_ADVICE
     form.fields["password2"].help_text = ""
     if not form.is_valid():
         return render(request, "pages/setup.html", {"form": form})

@@ -13,6 +13,7 @@ from bookrec.web import (
     popular,
     ratings,
     reports,
+    resets,
     search,
     setup,
     welcome,
@@ -60,5 +61,10 @@ urlpatterns = [
     path("accounts/logout/", allauth.logout, name="account_logout"),
     path("accounts/inactive/", allauth.account_inactive, name="account_inactive"),
     path("accounts/password/change/", account.change_password, name="account_change_password"),
+    path("accounts/password/reset/", resets.forgotten, name="account_reset_password"),
+    path("accounts/password/reset/<str:token>/", resets.new_password, name="new_password"),
+    path("account/email/", account.email, name="email"),
+    path("account/devices/", account.devices, name="devices"),
+    path("account/delete/", account.delete_account, name="delete_account"),
     path("setup/<str:token>/", setup.setup, name="setup"),
 ]

@@ -8,6 +8,8 @@ _CLEAN = re.compile(r"\d{9}[\dX]", re.ASCII)
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+")
 _DECORATION = re.compile(r"^\W*ISBN(-?1[03](?=\D))?|\.0$|[\W_]")
 _PLAUSIBLE = re.compile(r"(?=.*\d)[0-9A-Z]{6,32}", re.ASCII)
+# A scanner may read the small barcode beside the ISBN too.
+_WITH_PRICE = re.compile(r"97[89]\d{10}(\d{2}|\d{5})")
 _SHORTENED = re.compile(r"\d{5,8}[\dX]")
 
 
@@ -26,6 +28,8 @@ def normalise_code(text: str) -> str:
     if _SHORTENED.fullmatch(code):
         # Spreadsheets drop leading zeros.
         return code.zfill(10)
+    if _WITH_PRICE.fullmatch(code) and isbn.is_valid(code[:13]):
+        code = code[:13]
     if len(code) == 13 and code.startswith("978") and isbn.is_valid(code):
         return str(isbn.to_isbn10(code))
     return code

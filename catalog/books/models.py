@@ -1,5 +1,8 @@
 from collections.abc import Sequence
+from typing import ClassVar
 
+from django.conf import settings
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
@@ -35,6 +38,29 @@ class BookQuerySet(models.QuerySet["Book"]):
         return self.filter(editions__code=code) if code else self.none()
 
 
+class BookManager(models.Manager["Book"]):
+    """Leaves out merged books, which remain only to lead to their heirs."""
+
+    def get_queryset(self) -> BookQuerySet:
+        return BookQuerySet(self.model, using=self._db).filter(merged_into=None)
+
+    def for_lists(self) -> BookQuerySet:
+        return self.get_queryset().for_lists()
+
+    def in_order(self, ids: Sequence[int]) -> list["Book"]:
+        return self.get_queryset().in_order(ids)
+
+    def with_isbn(self, text: str) -> BookQuerySet:
+        return self.get_queryset().with_isbn(text)
+
+    def heirs(self, ids: Sequence[int]) -> dict[int, "Book"]:
+        """The book that each id stands for today, unless it has been deleted."""
+        found = Book.with_merged.select_related("author").in_bulk(ids)
+        merged = {pk: book.merged_into_id for pk, book in found.items() if book.merged_into_id}
+        further = self.heirs(list(merged.values())) if merged else {}
+        return found | {pk: further[heir] for pk, heir in merged.items()}
+
+
 class Book(models.Model):
     """A work, in all of its editions."""
 
@@ -52,9 +78,19 @@ class Book(models.Model):
     is_edited = models.BooleanField(default=False, db_default=False, editable=False)
     revision = models.BigIntegerField(default=0, db_index=True, editable=False)
 
-    objects = BookQuerySet.as_manager()
+    merged_into = models.ForeignKey(
+        "self", models.CASCADE, null=True, editable=False, db_index=False, related_name="+"
+    )
+
+    objects: ClassVar[BookManager] = BookManager()
+    with_merged: ClassVar[models.Manager["Book"]] = models.Manager()
 
     class Meta:
+        indexes = [
+            models.Index(
+                fields=["merged_into"], condition=Q(merged_into__isnull=False), name="merged_books"
+            )
+        ]
         constraints = [
             models.CheckConstraint(
                 condition=Q(year__range=(-3000, 2200)),
@@ -101,3 +137,30 @@ class Edition(models.Model):
 
     def __str__(self) -> str:
         return self.code
+
+
+class Merge(models.Model):
+    """One book was made part of another. It holds what is needed to undo that."""
+
+    book = models.OneToOneField(Book, models.CASCADE, related_name="merge")
+    heir = models.ForeignKey(
+        Book, models.CASCADE, related_name="merges", verbose_name="merged into"
+    )
+    edition_ids = models.JSONField(default=list)
+    created_at = models.DateTimeField("date", auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"Merge of {self.book}"
+
+
+class Holding(models.Model):
+    """What one reader had of a merged book. It is theirs, and goes with their account."""
+
+    merge = models.ForeignKey(Merge, models.CASCADE, related_name="holdings")
+    reader = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    # "entry", "dismissal" or "item".
+    kind = models.CharField(max_length=9)
+    details = models.JSONField(encoder=DjangoJSONEncoder)
+
+    def __str__(self) -> str:
+        return f"{self.kind} in {self.merge_id}"

@@ -1,16 +1,23 @@
 from django.core.exceptions import ValidationError
-from django.db import transaction
-from django.db.models import Count, Max
+from django.db.models import Count, Max, QuerySet
 from django.utils import timezone
 
 from catalog.books.models import Book
 from catalog.collections.models import Bookmark, Collection, Item, Verdict
 from catalog.readers.models import Reader
+from catalog.sync import journal
+from catalog.sync.models import Kind
 from catalog.text import words
 
 MAX_COLLECTIONS, MAX_BOOKS = 1000, 5000
 
 
+def item_part(book: Book) -> str:
+    """In the journal, each book's place in a collection is a part of it."""
+    return f"book {book.id}"
+
+
+@journal.turn()
 def create_collection(
     owner: Reader, title: str, description: str = "", visibility: str | None = None
 ) -> Collection:
@@ -18,29 +25,37 @@ def create_collection(
     if owner.collections.count() >= MAX_COLLECTIONS:
         raise ValidationError(f"You can have at most {MAX_COLLECTIONS:,} collections.")
     collection = Collection(owner=owner, visibility=visibility or owner.visibility)
-    describe(collection, title=title, description=description)
+    collection.title, collection.description = title, description
+    _save(collection)
+    journal.accept(owner.id, Kind.COLLECTION, collection.id, ["created"])
     return collection
 
 
+@journal.turn()
 def describe(collection: Collection, **changes: str) -> None:
     """Change its title, description or visibility."""
-    for name, value in changes.items():
-        setattr(collection, name, value)
+    collection.refresh_from_db()
+    for name in journal.accept(collection.owner_id, Kind.COLLECTION, collection.id, changes):
+        setattr(collection, name, changes[name])
+    _save(collection)
+
+
+def _save(collection: Collection) -> None:
     collection.words = " ".join(words(f"{collection.title} {collection.description}"))
     collection.changed_at = timezone.now()
-    collection.save(update_fields=[*changes, "words", "changed_at"] if collection.pk else None)
+    collection.save()
 
 
-@transaction.atomic
+@journal.turn()
 def put_book(collection: Collection, book: Book, position: int | None = None) -> None:
     """Add a book at the end, unless it is there; or add or move it to a position, from 1."""
-    # This also locks the collection, so that two changes of order cannot interleave.
+    journal.accept(collection.owner_id, Kind.COLLECTION, collection.id, [item_part(book)])
     Collection.objects.filter(id=collection.id).update(changed_at=timezone.now())
     others = collection.items.exclude(book=book)
     found = others.aggregate(count=Count("*"), last=Max("position", default=0))
     if found["count"] >= MAX_BOOKS:
         raise ValidationError(f"A collection can hold at most {MAX_BOOKS:,} books.")
-    defaults = {"position": found["last"] + 1, "added_at": timezone.now()}
+    defaults = {"position": found["last"] + 1, "added_at": journal.now()}
     item, _ = Item.objects.get_or_create(collection=collection, book=book, defaults=defaults)
     if position is not None:
         items = list(others.in_order())
@@ -51,24 +66,40 @@ def put_book(collection: Collection, book: Book, position: int | None = None) ->
         Item.objects.bulk_update(moved, ["position"], batch_size=200)
 
 
+@journal.turn()
 def remove_book(collection: Collection, book: Book) -> None:
+    journal.accept(collection.owner_id, Kind.COLLECTION, collection.id, [item_part(book)])
     collection.items.filter(book=book).delete()
 
 
+@journal.turn()
 def delete_collection(collection: Collection) -> None:
-    collection.delete()
+    journal.accept_removal(collection.owner_id, Kind.COLLECTION, collection.id)
+    delete_collections(Collection.objects.filter(id=collection.id))
 
 
+@journal.turn()
+def delete_collections(collections: QuerySet[Collection]) -> None:
+    for kind, model in {Kind.COLLECTION_RATING: Verdict, Kind.SAVED_COLLECTION: Bookmark}.items():
+        rows = model._default_manager.filter(collection__in=collections)
+        journal.touch(kind, rows.values_list("reader", "collection"))
+    collections.delete()
+
+
+@journal.turn()
 def rate_collection(reader: Reader, collection: Collection, score: int | None) -> None:
     """None takes the score back."""
+    journal.accept(reader.id, Kind.COLLECTION_RATING, collection.id)
     if score is None:
         Verdict.objects.filter(reader=reader, collection=collection).delete()
     else:
-        defaults = {"score": score, "changed_at": timezone.now()}
+        defaults = {"score": score, "changed_at": journal.now()}
         Verdict.objects.update_or_create(reader=reader, collection=collection, defaults=defaults)
 
 
+@journal.turn()
 def set_saved(reader: Reader, collection: Collection, is_saved: bool) -> None:
+    journal.accept(reader.id, Kind.SAVED_COLLECTION, collection.id)
     if is_saved:
         Bookmark.objects.get_or_create(reader=reader, collection=collection)
     else:

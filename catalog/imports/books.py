@@ -9,9 +9,9 @@ import pandas as pd
 from django.db.models import Count
 
 from catalog import bulk
+from catalog.books.merging import merge_books
 from catalog.books.models import Author, Book, Edition
 from catalog.books.names import Name, best_spelling
-from catalog.books.writes import absorb_book
 from catalog.frames import as_rows
 from catalog.imports.book_plan import NO_DETAILS, Details, EditionFields, PlannedBook, plan_books
 from catalog.imports.report import Outcome, Outcomes
@@ -53,7 +53,7 @@ def import_books(rows: pd.DataFrame, progress: Progress) -> Outcomes:
     for book in plan:
         if book.absorbs and book.book_id:
             for emptied in Book.objects.filter(id__in=book.absorbs, editions=None):
-                absorb_book(emptied.id, book.book_id)
+                merge_books(emptied, Book.objects.get(id=book.book_id))
     return outcomes
 
 

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from catalog import bulk
 from catalog.collections.models import Collection, Item
+from catalog.collections.writes import delete_collections
 from catalog.ratings.models import Rating
 from catalog.readers.visibility import Visibility
 
@@ -56,7 +57,7 @@ def draw_favourites() -> None:
     spent = [ids[reader_id] for reader_id in ids.keys() - wanted.keys()]
     for start in range(0, len(spent), _READERS_A_STEP):
         chosen = Collection.objects.filter(id__in=spent[start : start + _READERS_A_STEP])
-        chosen.filter(owner__visibility=Visibility.PUBLIC).delete()
+        delete_collections(chosen.filter(owner__visibility=Visibility.PUBLIC))
 
 
 def _best_first(row: tuple[int, int | None, int | None]) -> tuple[int, int]:

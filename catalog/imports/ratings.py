@@ -3,11 +3,11 @@
 In these frames 0 stands for no score, no book and no id yet.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
-from django.db.models import F, OuterRef, Subquery
+from django.db.models import F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.db.models.lookups import Exact
 
@@ -22,8 +22,8 @@ from catalog.readers.models import Source
 from catalog.readers.visibility import Visibility
 
 _STATE = ["book_id", "score", "batch", "is_vote"]
-# Beyond this, reading every imported rating is quicker than naming the readers.
-_MOST_READERS_NAMED = 10_000
+# Beyond this, reading a whole table is quicker than naming the rows.
+_MOST_NAMED = 10_000
 
 
 def import_ratings(
@@ -34,7 +34,7 @@ def import_ratings(
     reader_at, external_ids = pd.factorize(rows.reader)
     ids = ensure_readers(external_ids, source, public)
     reader_ids = np.array([ids[each] for each in external_ids], np.int64)
-    stored = _stored(reader_ids.tolist())
+    stored = _stored(reader_ids.tolist(), Rating.objects.all())
     code_at, codes = pd.factorize(np.concatenate([stored.code.to_numpy(), rows.code.to_numpy()]))
     stored["code"] = code_at[: len(stored)]
     given = pd.DataFrame(
@@ -81,21 +81,22 @@ def import_ratings(
     return outcomes, notes
 
 
-def relink_ratings(progress: Progress) -> None:
-    """Attach ratings to the books that their codes now belong to."""
+def relink_ratings(progress: Progress, among: Sequence[int] = ()) -> None:
+    """Attach ratings to the books that their codes now belong to, or only within some books."""
+    ratings = Rating.objects.filter(book__in=among) if among else Rating.objects.all()
     owner = Edition.objects.filter(code=OuterRef("code")).values("book")
     linked, owned = (
         Coalesce(each, 0, output_field=Rating._meta.pk) for each in ("book", Subquery(owner))
     )
-    strays = Rating.objects.filter(code__isnull=False).exclude(Exact(linked, owned))
-    old = _stored(set(strays.values_list("reader", flat=True)))
+    strays = ratings.filter(code__isnull=False).exclude(Exact(linked, owned))
+    old = _stored(set(strays.values_list("reader", flat=True)), ratings)
     old["code"], codes = pd.factorize(old.code.to_numpy())
     _write(old, _linked(old, codes), codes, progress)
 
 
-def _stored(reader_ids: Collection[int]) -> pd.DataFrame:
-    ratings = Rating.objects.filter(code__isnull=False)
-    if 0 < len(reader_ids) <= _MOST_READERS_NAMED:
+def _stored(reader_ids: Collection[int], ratings: QuerySet[Rating]) -> pd.DataFrame:
+    ratings = ratings.filter(code__isnull=False)
+    if 0 < len(reader_ids) <= _MOST_NAMED:
         ratings = ratings.filter(reader__in=reader_ids)
     elif not reader_ids:
         ratings = ratings.filter(id=0)
@@ -129,7 +130,12 @@ def _restated(old: pd.DataFrame, batch: int) -> pd.DataFrame:
 
 def _linked(ratings: pd.DataFrame, codes: Collection[str]) -> pd.DataFrame:
     """The rows with their books and votes: the highest score in the latest import that has one."""
-    books = dict(Edition.objects.values_list("code", "book"))
+    editions = (
+        Edition.objects.filter(code__in=list(codes))
+        if len(codes) <= _MOST_NAMED
+        else Edition.objects.all()
+    )
+    books = dict(editions.values_list("code", "book"))
     book_ids = np.array([books.get(code, 0) for code in codes], np.int64)[ratings.code]
     ratings = ratings.assign(book_id=book_ids)
     is_vote = ratings.book_id.gt(0)

@@ -1,8 +1,10 @@
 from collections.abc import Collection
-from typing import NamedTuple
+from datetime import datetime
+from typing import Any, NamedTuple
 
 from django.db import models
-from django.db.models import Count, Q
+from django.db.models import Count, F, Q
+from django.db.models.functions import Lower
 
 from catalog.books.models import Book
 from catalog.readers.models import Reader
@@ -30,6 +32,14 @@ class Shelf(models.TextChoices):
     UNFINISHED = "did-not-finish", "Did not finish"
 
 
+# Each order's label, and what it sorts by.
+ORDERS = {
+    "recent": ("Recent", F("changed_at").desc(nulls_last=True)),
+    "best": ("Highest rated", F("score").desc(nulls_last=True)),
+    "title": ("Title", Lower("book__title").asc()),
+}
+
+
 class RatingQuerySet(SharedQuerySet["Rating"]):
     shareable = Q(is_private=False)
 
@@ -52,6 +62,9 @@ class RatingQuerySet(SharedQuerySet["Rating"]):
 
     def of(self, reader: Reader) -> "RatingQuerySet":
         return self.votes().filter(reader=reader)
+
+    def in_order(self, order: str) -> "RatingQuerySet":
+        return self.order_by(ORDERS[order][1], "-id")
 
     def reader_counts(self) -> dict[int, int]:
         """By book, for ordering. Counts that could point at one reader are left out."""
@@ -130,6 +143,16 @@ class Rating(models.Model):
 
     def __str__(self) -> str:
         return f"Rating {self.pk}"
+
+    def revise(self, changes: dict[str, Any], moment: datetime) -> None:
+        shown = (self.score, self.shelf, self.review)
+        for name, value in changes.items():
+            setattr(self, name, value)
+        # Followers see this time, so it must not tell them of a change to a note.
+        if self.pk is None or shown != (self.score, self.shelf, self.review):
+            self.changed_at = max(moment, self.changed_at or moment)
+        self.reviewed_at = (self.reviewed_at or moment) if self.review else None
+        self.batch = None
 
     @property
     def shown_review(self) -> str:

@@ -1,68 +1,83 @@
+from contextlib import suppress
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
-from django.utils import timezone
 
 from catalog.books.models import Book
 from catalog.ratings.models import OWN_FIELDS, Dismissal, Rating, Shelf
 from catalog.readers.models import Reader
 from catalog.site.models import record_change
+from catalog.sync import journal
+from catalog.sync.models import Kind
 
 
+@journal.turn()
 def rate(reader: Reader, book: Book, score: int | None) -> Rating:
     """Set the reader's vote, whichever edition they read. None means read, not scored."""
+    # The shelf only follows from the score, so it must not move if the score is stale.
+    journal.accept(reader.id, Kind.ENTRY, book.id, ["score"])
     gave_up = Rating.objects.of(reader).filter(book=book, shelf=Shelf.UNFINISHED).exists()
     return update_entry(
         reader, book, score=score, shelf=Shelf.UNFINISHED if gave_up and score else Shelf.READ
     )
 
 
-@transaction.atomic
+@journal.turn()
 def update_entry(reader: Reader, book: Book, **changes: Any) -> Rating:
     """Change any of the score, shelf, dates, review, note and privacy. The rest stays."""
-    now = timezone.now()
-    entries = Rating.objects.select_for_update()
-    rating, is_new = entries.get_or_create(reader=reader, book=book, is_vote=True)
-    shown = (rating.score, rating.shelf, rating.review)
-    for name, value in changes.items():
-        setattr(rating, name, value)
+    fresh = journal.accept(reader.id, Kind.ENTRY, book.id, changes)
+    found = Rating.objects.of(reader).filter(book=book).first()
+    rating = found or Rating(reader=reader, book=book, is_vote=True)
+    rating.revise({name: changes[name] for name in fresh}, journal.now())
     if rating.started_on and rating.finished_on and rating.finished_on < rating.started_on:
         raise ValidationError({"finished_on": "A book cannot be finished before it is started."})
-    # Followers see this time, so it must not tell them of a change to a note.
-    if is_new or shown != (rating.score, rating.shelf, rating.review):
-        rating.changed_at = now
-    rating.reviewed_at = (rating.reviewed_at or now) if rating.review else None
-    rating.batch = None
     rating.save()
-    set_dismissed(reader, book, False)
+    if reader.dismissals.filter(book=book).exists():
+        with suppress(journal.Stale):
+            set_dismissed(reader, book, False)
     record_change()
     return rating
 
 
-@transaction.atomic
+@journal.turn()
 def unrate(reader: Reader, book: Book) -> None:
     """Remove the vote. The entry goes with it only if it holds nothing else."""
+    journal.accept(reader.id, Kind.ENTRY, book.id, ["score"])
     entry = Rating.objects.of(reader).filter(book=book).first()
-    if entry and (entry.shelf != Shelf.READ or any(getattr(entry, name) for name in OWN_FIELDS)):
-        update_entry(reader, book, score=None)
-    else:
-        remove_entry(reader, book)
+    if entry is None:
+        return
+    if entry.shelf == Shelf.READ and not any(getattr(entry, name) for name in OWN_FIELDS):
+        with suppress(journal.Stale):
+            journal.accept(reader.id, Kind.ENTRY, book.id, ["shelf"])
+            _delete_entry(reader, book)
+            return
+    update_entry(reader, book, score=None)
 
 
-@transaction.atomic
+@journal.turn()
 def remove_entry(reader: Reader, book: Book) -> None:
-    if Rating.objects.filter(reader=reader, book=book).delete()[0]:
-        record_change()
+    journal.accept_removal(reader.id, Kind.ENTRY, book.id)
+    _delete_entry(reader, book)
 
 
+@journal.turn()
 def set_dismissed(reader: Reader, book: Book, is_dismissed: bool) -> None:
+    journal.accept(reader.id, Kind.DISMISSAL, book.id)
     if is_dismissed:
         Dismissal.objects.get_or_create(reader=reader, book=book)
     else:
         Dismissal.objects.filter(reader=reader, book=book).delete()
 
 
+@journal.turn()
 def set_ignored(reader: Reader, book: Book, is_ignored: bool) -> bool:
     """Whether the reader's recommendations draw on a book. False if they have not read it."""
-    return bool(Rating.objects.of(reader).filter(book=book).update(is_ignored=is_ignored))
+    if not Rating.objects.of(reader).filter(book=book).update(is_ignored=is_ignored):
+        return False
+    journal.accept(reader.id, Kind.ENTRY, book.id, ["is_ignored"])
+    return True
+
+
+def _delete_entry(reader: Reader, book: Book) -> None:
+    if Rating.objects.filter(reader=reader, book=book).delete()[0]:
+        record_change()

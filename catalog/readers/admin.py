@@ -5,9 +5,11 @@ from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.forms import AdminPasswordChangeForm
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.urls import reverse
 
 from catalog.readers import writes
 from catalog.readers.models import Reader, Source
+from catalog.readers.resets import reset_token
 from catalog.site.admin import DiscreetDeletion
 
 
@@ -32,6 +34,22 @@ class AccountAdmin(DiscreetDeletion[Reader], UserAdmin[Reader]):
         (None, {"fields": ["username", "password", "visibility", "joined_at", "last_login"]}),
         ("Permissions", {"fields": ["is_active", "is_staff", "is_superuser", "groups"]}),
     ]
+
+    actions = ["make_reset_link"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Reader | None = None) -> list[str]:
+        # Links and other readers' devices know a reader by name.
+        return [*self.readonly_fields, "username"] if obj else []
+
+    def has_reset_permission(self, request: HttpRequest) -> bool:
+        return isinstance(request.user, Reader) and request.user.is_superuser
+
+    @admin.action(description="Make a link that sets a new password", permissions=["reset"])
+    def make_reset_link(self, request: HttpRequest, readers: QuerySet[Reader]) -> None:
+        for reader in readers[:20]:
+            path = reverse("new_password", args=[reset_token(reader)])
+            link = request.build_absolute_uri(path)
+            self.message_user(request, f"Give {reader} this link. It works once, for a day: {link}")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Reader]:
         return Reader.objects.accounts()

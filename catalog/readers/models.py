@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any, ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
@@ -10,6 +11,8 @@ from django.db import models
 from django.db.models import F, Q
 from django.db.models.functions import Lower, Now
 from django.urls import reverse
+from knox.models import AbstractAuthToken
+from knox.settings import knox_settings
 
 from catalog.readers import hints
 from catalog.readers.handles import is_handle
@@ -93,7 +96,7 @@ class ReaderManager(BaseUserManager["Reader"]):
         )
 
 
-class Reader(AbstractBaseUser, PermissionsMixin):
+class Reader(AbstractBaseUser, PermissionsMixin):  # type: ignore[django-manager-missing]
     """A site account, or a reader from an import, who has a source and cannot log in."""
 
     username = models.CharField(max_length=40, unique=True, validators=USERNAME_VALIDATORS)
@@ -110,6 +113,7 @@ class Reader(AbstractBaseUser, PermissionsMixin):
     location = models.TextField(blank=True, editable=False)
 
     objects: ClassVar[ReaderManager] = ReaderManager()
+    devices: "models.Manager[Device]"
 
     USERNAME_FIELD = "username"
 
@@ -130,6 +134,9 @@ class Reader(AbstractBaseUser, PermissionsMixin):
 
     def get_absolute_url(self) -> str:
         return reverse("reader", args=[self.username])
+
+    def logged_in_devices(self) -> models.QuerySet["Device"]:
+        return self.devices.filter(expiry__gt=Now()).order_by("-id")
 
     def followed_ids(self) -> models.QuerySet["Follow", Any]:
         """A follow of a reader who has gone private is kept, but opens nothing."""
@@ -152,13 +159,38 @@ class Reader(AbstractBaseUser, PermissionsMixin):
     def age_band(self) -> str:
         return hints.age_band(self.age)
 
+    @age_band.setter
+    def age_band(self, band: str) -> None:
+        self.age = hints.AGE_BANDS.get(band)
+
     @property
     def country(self) -> str:
         return hints.country_code(self.location)
 
+    @country.setter
+    def country(self, code: str) -> None:
+        self.location = code
+
     @classmethod
     def normalize_username(cls, username: str) -> str:
         return super().normalize_username(username).lower()
+
+
+class Device(AbstractAuthToken):  # type: ignore[misc]
+    """An app that is logged in. Only the hash of its token is kept."""
+
+    id = models.BigAutoField(primary_key=True)
+    digest = models.CharField(max_length=128, unique=True)
+    user = models.ForeignKey(Reader, models.CASCADE, related_name="devices")
+    name = models.CharField(max_length=80, blank=True)
+    expiry = models.DateTimeField()
+
+    objects: ClassVar[Any]
+
+    @property
+    def last_used(self) -> datetime:
+        """To the hour, which is how often use puts the expiry off."""
+        return self.expiry - knox_settings.TOKEN_TTL  # type: ignore[no-any-return]
 
 
 class Follow(models.Model):

@@ -1,43 +1,40 @@
+from typing import Any
+
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
 
-from catalog.readers.hints import AGE_BANDS
-from catalog.readers.models import Reader, Source
+from catalog.collections.models import Collection
+from catalog.collections.writes import delete_collections
+from catalog.readers import follows
+from catalog.readers.models import Block, Follow, Reader, Source
 from catalog.readers.visibility import Visibility
 from catalog.site.models import record_change
+from catalog.sync import journal
+from catalog.sync.models import Kind
 
 
-@transaction.atomic
-def set_visibility(reader: Reader, visibility: str) -> None:
-    if reader.visibility != visibility:
-        reader.visibility = visibility
-        reader.save(update_fields=["visibility"])
-        if visibility == Visibility.PUBLIC:
-            reader.followers.update(is_approved=True)
+@journal.turn()
+def update_profile(reader: Reader, **changes: Any) -> None:
+    """Any of `visibility`, `new_authors_only`, `age_band` and `country`. The rest stays."""
+    reader.refresh_from_db()
+    before = (reader.visibility, reader.age, reader.location)
+    for name in journal.accept(reader.id, Kind.PROFILE, reader.id, changes):
+        setattr(reader, name, changes[name])
+    reader.save(update_fields=["visibility", "new_authors_only", "age", "location"])
+    if reader.visibility == Visibility.PUBLIC:
+        for request in reader.followers.filter(is_approved=False).select_related("follower"):
+            with journal.as_of(None):
+                follows.approve(reader, request.follower)
+    if before != (reader.visibility, reader.age, reader.location):
         record_change()
 
 
-@transaction.atomic
-def update_profile(
-    reader: Reader,
-    *,
-    visibility: str | None = None,
-    new_authors_only: bool | None = None,
-    age_band: str | None = None,
-    country: str | None = None,
-) -> None:
-    """What is not given stays. An empty hint is forgotten."""
-    if visibility is not None:
-        set_visibility(reader, visibility)
-    if new_authors_only is not None:
-        reader.new_authors_only = new_authors_only
-    if age_band is not None:
-        reader.age = AGE_BANDS.get(age_band)
-    if country is not None:
-        reader.location = country
-    reader.save(update_fields=["new_authors_only", "age", "location"])
-    if age_band is not None or country is not None:
-        record_change()
+@journal.turn()
+def set_email(reader: Reader, email: str) -> None:
+    reader.email = email.lower()
+    reader.save(update_fields=["email"])
+    journal.touch(Kind.PROFILE, [(reader.id, reader.id)])
 
 
 @transaction.atomic
@@ -45,11 +42,29 @@ def set_password(reader: Reader, password: str | None) -> None:
     """Whoever knew the old password may hold a token, so every device must log in again."""
     reader.set_password(password)
     reader.save(update_fields=["password"])
-    reader.auth_token_set.all().delete()  # type: ignore[attr-defined]
+    reader.devices.all().delete()
 
 
-@transaction.atomic
+def revoke_device(reader: Reader, device_id: int) -> None:
+    reader.devices.filter(id=device_id).delete()
+
+
+@journal.turn()
+def delete_account(reader: Reader) -> None:
+    if reader.is_superuser and not Reader.objects.administrators().exclude(id=reader.id).exists():
+        raise ValidationError("You are the only administrator. Make another one first.")
+    delete_readers(Reader.objects.filter(id=reader.id))
+
+
+@journal.turn()
 def delete_readers(readers: QuerySet[Reader]) -> None:
+    followed = Follow.objects.filter(followed__in=readers)
+    following = Follow.objects.filter(follower__in=readers)
+    journal.touch(Kind.FOLLOW, followed.values_list("follower", "followed"))
+    journal.touch(Kind.FOLLOWER, following.values_list("followed", "follower"))
+    blocks = Block.objects.filter(blocked__in=readers)
+    journal.touch(Kind.BLOCK, blocks.values_list("blocker", "blocked"))
+    delete_collections(Collection.objects.filter(owner__in=readers))
     readers.delete()
     record_change()
 

@@ -1,4 +1,3 @@
-from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from catalog.collections.models import Collection
@@ -6,6 +5,8 @@ from catalog.ratings.models import Rating
 from catalog.readers.models import Reader
 from catalog.readers.visibility import Viewer
 from catalog.reports.models import Report
+from catalog.sync import journal
+from catalog.sync.models import Kind
 
 
 def report(viewer: Viewer, subject: Rating | Collection, reason: str) -> None:
@@ -21,13 +22,17 @@ def report(viewer: Viewer, subject: Rating | Collection, reason: str) -> None:
         found.save()
 
 
-@transaction.atomic
+@journal.turn()
 def decide(reports: QuerySet[Report], hide: bool) -> None:
     """Hide or show what was reported, and close every report about it."""
     rows = list(reports.values_list("id", "review", "collection"))
     ids, reviews, collections = ([row[at] for row in rows if row[at]] for at in range(3))
     Rating.objects.filter(id__in=reviews).update(is_review_hidden=hide)
     Collection.objects.filter(id__in=collections).update(is_hidden=hide)
+    journal.touch(Kind.ENTRY, Rating.objects.filter(id__in=reviews).values_list("reader", "book"))
+    journal.touch(
+        Kind.COLLECTION, Collection.objects.filter(id__in=collections).values_list("owner", "id")
+    )
     settled = Q(id__in=ids) | Q(review__in=reviews) | Q(collection__in=collections)
     Report.objects.filter(settled).update(
         status=Report.Status.UPHELD if hide else Report.Status.DISMISSED

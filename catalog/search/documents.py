@@ -34,9 +34,7 @@ def phrase(parts: list[str]) -> str:
 
 def documents(books: QuerySet[Book], readers: Mapping[int, int]) -> Iterator[tantivy.Document]:
     other_titles = defaultdict(list)
-    editions = (
-        Edition.objects.filter(book__in=books) if books.query.where else Edition.objects.all()
-    )
+    editions = Edition.objects.filter(book__in=books)
     for book_id, title in editions.exclude(title=F("book__title")).values_list("book", "title"):
         other_titles[book_id].append(title)
     authors: dict[str | None, tuple[str, str]] = {}

@@ -1,5 +1,8 @@
+import secrets
+
 from django.db import models, transaction
 from django.db.models import F, Q
+from django.db.models.expressions import CombinedExpression
 
 
 class Site(models.Model):
@@ -24,11 +27,19 @@ class Site(models.Model):
         return cls.objects.filter(id=1).first() or cls(id=1)
 
 
+def new_era() -> str:
+    return secrets.token_hex(4)
+
+
 class Revision(models.Model):
     """Counts changes to the catalog, so that what is derived from it can tell that it is stale."""
 
     number = models.BigIntegerField(default=0)
     last_bulk_change = models.BigIntegerField(default=0)
+    # The number of the last change in readers' journals.
+    journal = models.BigIntegerField(default=0)
+    # A restored site counts from an earlier number again, so its cursors must differ.
+    era = models.CharField(max_length=8, default=new_era)
 
     class Meta:
         constraints = [models.CheckConstraint(condition=Q(id=1), name="one_revision")]
@@ -46,8 +57,17 @@ def record_change(*, bulk: bool = False) -> int:
     changes = {"number": F("number") + 1}
     if bulk:
         changes["last_bulk_change"] = changes["number"]
+    return _advance(changes).number
+
+
+def advance_journal(count: int) -> int:
+    """Returns the last number taken. The row stays locked until the caller's transaction ends."""
+    return _advance({"journal": F("journal") + count}).journal
+
+
+def _advance(changes: dict[str, CombinedExpression]) -> Revision:
     with transaction.atomic(savepoint=False):
         if not Revision.objects.update(**changes):
             Revision.objects.get_or_create(id=1)
             Revision.objects.update(**changes)
-        return Revision.load().number
+        return Revision.objects.get()

@@ -10,15 +10,14 @@ from types import SimpleNamespace
 import pytest
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
-from knox.models import AuthToken
 
 from catalog.collections import writes as collections
 from catalog.collections.models import Collection, Item
 from catalog.ratings.models import Rating
 from catalog.ratings.writes import rate, update_entry
 from catalog.readers import follows
-from catalog.readers.models import Follow
-from catalog.readers.writes import set_visibility
+from catalog.readers.models import Device, Follow
+from catalog.readers.writes import update_profile
 from tests.support.data import account, book
 
 ROLES = ["owner", "follower", "pending", "blocked", "stranger", "visitor"]
@@ -32,7 +31,8 @@ READ = dict.fromkeys(
     """home book author popular my_books for_you dismissed welcome following people reader
     their_books collections collection new_collection edit_collection entry account report_review
     report_collection account_signup account_login account_logout account_inactive
-    account_change_password setup healthz
+    account_change_password setup healthz account_reset_password new_password email devices
+    delete_account api:home api:barcode api:authors_books api:my_devices api:sync api:docs
     api:books api:book api:similar api:popular api:me api:my_ratings api:for_me api:my_dismissals
     api:starter_books api:my_books api:my_book api:reviews api:readers_of_book api:reader
     api:their_ratings api:my_follows api:my_followers api:my_blocks api:feed api:their_books
@@ -76,6 +76,13 @@ WRITE = {
     "api:my_follow": ("put", {}),
     "api:my_follower": ("put", {}),
     "api:my_block": ("delete", {}),
+    "api:ask_for_reset": ("post", {"login": "owner"}),
+    "api:confirm_reset": ("post", {"token": "x", "password": "x"}),
+    "api:my_password": ("post", {}),
+    "api:my_email": ("put", {}),
+    "api:my_deletion": ("post", {}),
+    "api:my_device": ("delete", {}),
+    "api:batch": ("post", {"changes": []}),
     "api:logout": ("post", {}),
 }
 
@@ -90,6 +97,45 @@ def routes(patterns=None, namespace=""):
 
 def test_every_address_is_in_the_table():
     assert dict(routes()).keys() == READ.keys() | WRITE.keys()
+
+
+# The API's name for what each page does, where that differs.
+COUNTERPARTS = {
+    "author": "authors_books",
+    "rate": "my_rating",
+    "dismiss": "my_dismissal",
+    "dismissed": "my_dismissals",
+    "ignore": "my_ignored",
+    "for_you": "for_me",
+    "welcome": "starter_books",
+    "search": "books",
+    "suggest": "books",
+    "entry": "my_book",
+    "following": "feed",
+    "people": "readers_like_me",
+    "relate": "my_follow",
+    "new_collection": "collections",
+    "edit_collection": "collection",
+    "judge_collection": "collection_rating",
+    "arrange_collection": "collection_book",
+    "account": "me",
+    "account_signup": "signup",
+    "account_login": "login",
+    "account_logout": "logout",
+    "account_change_password": "my_password",
+    "account_reset_password": "ask_for_reset",
+    "new_password": "confirm_reset",
+    "email": "my_email",
+    "devices": "my_devices",
+    "delete_account": "my_deletion",
+}
+NOT_FOR_READERS = {"setup", "healthz", "account_inactive"}
+
+
+def test_what_a_page_does_the_api_does():
+    names = dict(routes()).keys()
+    pages = {name for name in names if not name.startswith("api:")} - NOT_FOR_READERS
+    assert {page for page in pages if f"api:{COUNTERPARTS.get(page, page)}" not in names} == set()
 
 
 def test_the_admin_is_for_staff(reader_client):
@@ -129,10 +175,11 @@ def build_world(visibility):
     for role in ("follower", "blocked"):
         follows.follow(readers[role], owner)
     follows.block(owner, readers["blocked"])
-    set_visibility(owner, visibility)
+    update_profile(owner, visibility=visibility)
     Follow.objects.create(follower=readers["pending"], followed=owner, is_approved=False)
     ids = {"book_id": emma.id, "author_id": emma.author_id, "review_id": review.id, "token": "x"}
     ids |= {"collection_id": shared.id, "open_id": open_list.id, "username": "owner"}
+    ids |= {"isbn": emma.isbn, "device_id": Device.objects.create(owner)[0].id}
     return SimpleNamespace(readers=readers, owner=owner, ids=ids, shared=shared, own=own)
 
 
@@ -140,7 +187,7 @@ def sender(world, role):
     client, headers = Client(), {}
     if role != "visitor":
         client.force_login(world.readers[role])
-        headers["Authorization"] = f"Bearer {AuthToken.objects.create(world.readers[role])[1]}"
+        headers["Authorization"] = f"Bearer {Device.objects.create(world.readers[role])[1]}"
 
     def send(name, method="get", data=None, query="", **ids):
         address = reverse(
@@ -199,6 +246,8 @@ def test_nothing_hidden_shows(shop, visibility, role):
             hidden.update(reader=unnamed, review="", reviewed_at=None)
         hidden.delete()
     without = read_everything(world, send)
+    # It lists the viewer's own bookmarks, which went with the collection.
+    answers.pop(("api:sync", ""))
     assert [key for key in answers if answers[key] != without[key]] == []
 
 
@@ -206,6 +255,7 @@ def test_nothing_hidden_shows(shop, visibility, role):
 def test_no_write_reaches_what_is_anothers(shop, role):
     def owners():
         rows = (world.owner.ratings, world.owner.collections, Item.objects, world.owner.blocks)
+        rows += (world.owner.devices,)
         approved = world.owner.followers.filter(is_approved=True)
         return [list(each.order_by("id").values()) for each in (*rows, approved)]
 

@@ -3,7 +3,7 @@
 import pytest
 
 from catalog.ratings.writes import rate
-from catalog.readers.writes import set_visibility
+from catalog.readers.writes import update_profile
 from tests.support.data import account, book, books_file, import_files, ratings_file, rebuild
 
 
@@ -26,7 +26,7 @@ def test_a_public_rating_counts_at_once_and_only_while_it_is_public(tally):
     rebuild()
     rate(ann, book("Emma"), 6)
     assert tally() == (1, 1, 6)
-    set_visibility(ann, "private")
+    update_profile(ann, visibility="private")
     assert tally() == (0, 0, None)
 
 
@@ -43,7 +43,7 @@ def test_hidden_ratings_wait_for_a_group_and_a_rebuild(tally):
     assert tally() == (3, 0, None)
     rebuild()
     assert tally() == (3, 3, 7)
-    set_visibility(readers[0], "public")
+    update_profile(readers[0], visibility="public")
     assert tally() == (3, 3, 7)
 
 

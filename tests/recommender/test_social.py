@@ -9,7 +9,7 @@ from catalog.ratings.models import Rating
 from catalog.ratings.writes import rate, update_entry
 from catalog.readers import follows
 from catalog.readers.models import Follow, Reader
-from catalog.readers.writes import set_visibility
+from catalog.readers.writes import update_profile
 from tests.support.data import account, book, titles
 
 # Menezes et al., Collaborative Filtering Recommender System for a Website, on a scale of 1 to 5.
@@ -150,7 +150,7 @@ def test_following_a_suggested_reader_brings_their_books_and_collections_at_once
         lambda ann, bob: follows.unfollow(ann, bob),
         lambda ann, bob: follows.remove_follower(bob, ann),
         lambda ann, bob: follows.block(bob, ann),
-        lambda ann, bob: set_visibility(bob, "private"),
+        lambda ann, bob: update_profile(bob, visibility="private"),
     ],
 )
 def test_parting_takes_effect_on_the_next_request(circle, reader, part):

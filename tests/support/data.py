@@ -10,6 +10,8 @@ from django.apps import apps
 from django.core.management import call_command
 
 from catalog.books.models import Book
+from catalog.jobs import queue
+from catalog.jobs.models import Job
 from catalog.readers.models import Reader
 
 PASSWORD = "a long passphrase"
@@ -84,3 +86,9 @@ def catalog_rows():
 def titles(response):
     assert response.status_code == 200, response.content
     return [each.get("book", each)["title"] for each in response.json()["results"]]
+
+
+def run_jobs():
+    """What a worker would do."""
+    for job in Job.objects.unfinished().order_by("id"):
+        queue.run(job.id)

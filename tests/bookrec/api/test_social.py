@@ -32,7 +32,7 @@ def test_a_request_to_follow_is_approved_removed_and_blocked(shop, reader, api_a
     ]
     ann.delete("/api/v1/me/blocks/bob/")
     assert bob.put("/api/v1/me/follows/ann/").status_code == 200
-    assert ann.put("/api/v1/me/follows/ann/").status_code == 400
+    assert ann.put("/api/v1/me/follows/ann/").status_code == 409
 
 
 def test_shelves_dates_and_reviews(shop, api_as):
@@ -67,7 +67,7 @@ def test_a_collection_is_made_ordered_rated_saved_and_found(shop, reader, api_as
     ann.put(f"{address}books/{book('Dune').id}/", {"position": 10**30})
     assert titles(ann.get(f"{address}books/")) == ["Foundation", "Emma", "Dune"]
     monkeypatch.setattr(collection_writes, "MAX_BOOKS", 3)
-    assert ann.put(f"{address}books/{book('Persuasion').id}/").status_code == 400
+    assert ann.put(f"{address}books/{book('Persuasion').id}/").status_code == 409
 
     ann.patch(address, {"visibility": "public"})
     assert bob.put(f"{address}rating/", {"score": 9}).json()["rating_mean"] == 9

@@ -1,0 +1,102 @@
+"""Many queued writes in one request. Each goes through the view that it would reach alone."""
+
+import io
+import json
+import re
+from datetime import timedelta
+from typing import Any
+
+from django.core.handlers.exception import convert_exception_to_response
+from django.core.handlers.wsgi import WSGIRequest
+from django.urls import Resolver404, resolve, reverse
+from django.utils import timezone
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from bookrec.api.base import ReaderRequest, View
+from bookrec.api.errors import problem
+from bookrec.api.fields import Moment, Serializer, parsed
+from bookrec.api.guards import IN_BATCH, spend
+from bookrec.api.retries import KEY_PATTERN, MADE_AT
+
+MOST_CHANGES = 200
+
+_REFERENCE = re.compile(r"(?<=/)\$([^/]+)")
+
+
+class QueuedChange(Serializer):
+    key = serializers.RegexField(KEY_PATTERN, help_text="Its `Idempotency-Key`, such as a UUID.")
+    method = serializers.ChoiceField(["POST", "PUT", "PATCH", "DELETE"])
+    path = serializers.RegexField(
+        r"^[A-Za-z0-9_.:$/-]{1,300}$",
+        help_text="Below `/api/v1/`. `$KEY` stands for the id that the change with that key made.",
+    )
+    body = serializers.DictField(required=False)
+    made_at = Moment(required=False, help_text="By the device's clock. Now, if left out.")
+
+
+class Batch(Serializer):
+    changes = QueuedChange(many=True, max_length=MOST_CHANGES)  # type: ignore[call-arg]
+    sent_at = Moment(
+        required=False, help_text="By the same clock, so that its error can be allowed for."
+    )
+
+
+class Outcome(Serializer):
+    key = serializers.CharField()
+    status = serializers.IntegerField()
+    body = serializers.DictField(allow_null=True, help_text="What the write alone would answer.")
+
+
+class Outcomes(Serializer):
+    results = Outcome(many=True)
+
+
+class MyBatch(View):
+    keeps_receipts = False
+
+    @extend_schema(request=Batch, responses=Outcomes)
+    def post(self, request: ReaderRequest) -> Response:
+        """Apply queued changes in order, and answer for each. One that fails stops no other."""
+        batch = parsed(Batch, request.data)
+        spend(request, len(batch["changes"]))
+        lag = timezone.now() - batch["sent_at"] if "sent_at" in batch else timedelta()
+        results = []
+        for change in batch["changes"]:
+            status, body = _apply(request, change, lag)
+            results.append({"key": change["key"], "status": status, "body": body})
+        return Response({"results": results})
+
+
+def _apply(request: ReaderRequest, change: dict[str, Any], lag: timedelta) -> tuple[int, Any]:
+    root = reverse("api:not_found")
+    path = root + change["path"].removeprefix(root).lstrip("/")
+    for key in _REFERENCE.findall(path):
+        receipt = request.user.receipts.filter(key=key, status=201).exclude(body="").first()
+        if receipt is None:
+            return 424, problem(424, f"No change with the key {key} has made anything.", "not-yet")
+        path = _REFERENCE.sub(str(json.loads(receipt.body)["id"]), path, count=1)
+    try:
+        match = resolve(path)
+    except Resolver404:
+        match = None
+    view = getattr(match and match.func, "cls", None)
+    if match is None or not (view and issubclass(view, View) and view.keeps_receipts):
+        return 404, problem(404, "No write at that path can be part of a batch.", "not-found")
+
+    content = json.dumps(change.get("body", {})).encode()
+    environ = request.META | {
+        IN_BATCH: True,
+        "REQUEST_METHOD": change["method"],
+        "PATH_INFO": path,
+        "QUERY_STRING": "",
+        "CONTENT_LENGTH": str(len(content)),
+        "wsgi.input": io.BytesIO(content),
+        "HTTP_IDEMPOTENCY_KEY": change["key"],
+        MADE_AT: change["made_at"] + lag if "made_at" in change else timezone.now(),
+    }
+    answer: Any = convert_exception_to_response(lambda inner: match.func(inner, **match.kwargs))
+    response = answer(WSGIRequest(environ))
+    body = response.data if isinstance(response, Response) else json.loads(response.content)
+    return response.status_code, body

@@ -1,0 +1,60 @@
+"""Reading requests exactly as the schema describes them. DRF alone would take "9" or 9.0 for 9."""
+
+import re
+from datetime import UTC, datetime
+from typing import Any
+
+from django.http import QueryDict
+from rest_framework import exceptions, serializers
+from rest_framework.fields import Field
+
+Serializer = serializers.Serializer[Any]
+
+_JSON_TYPES: dict[type[Field[Any, Any, Any, Any]], tuple[tuple[type, ...], str]] = {
+    serializers.BooleanField: ((bool,), "true or false"),
+    serializers.IntegerField: ((int, float), "a number"),
+    serializers.CharField: ((str,), "a string"),
+    serializers.ChoiceField: ((str,), "a string"),
+}
+
+
+class Moment(serializers.DateTimeField):
+    """A time with its zone. Without one, a device's local time would pass for the server's."""
+
+    def to_internal_value(self, value: Any) -> datetime:
+        try:
+            if re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:[\d.]+(Z|[+-]\d\d:\d\d)", value.upper()):
+                moment = datetime.fromisoformat(value.upper())
+                return min(max(moment, _EARLIEST), _LATEST).astimezone(UTC)
+        except (AttributeError, ValueError):
+            pass
+        raise exceptions.ValidationError("Give a time such as 2027-01-02T10:30:00Z.")
+
+
+_EARLIEST, _LATEST = datetime(1971, 1, 1, tzinfo=UTC), datetime(2200, 1, 1, tzinfo=UTC)
+
+
+def parsed(shape: type[Serializer], data: object, partial: bool = False) -> dict[str, Any]:
+    # As a form, DRF would take an empty value for none.
+    serializer = shape(data=data.dict() if isinstance(data, QueryDict) else data, partial=partial)
+    if type(data) is dict and (errors := _type_errors(serializer, data)):
+        raise exceptions.ValidationError(errors)
+    serializer.is_valid(raise_exception=True)
+    return dict(serializer.validated_data)
+
+
+def _type_errors(serializer: Serializer, data: dict[str, Any]) -> dict[str, Any]:
+    errors: dict[str, Any] = {}
+    for name, field in serializer.fields.items():
+        value = data.get(name)
+        if value is None or field.read_only:
+            continue
+        for kind, (types, wording) in _JSON_TYPES.items():
+            if isinstance(field, kind) and type(value) not in types:
+                errors[name] = [f"This must be {wording}."]
+        # DRF measures a text only after trimming it.
+        if isinstance(value, str) and len(value) > (getattr(field, "max_length", 0) or len(value)):
+            errors[name] = [f"This may have at most {field.max_length:,} characters."]  # type: ignore[attr-defined]
+        if value == "" and field.allow_null and not getattr(field, "allow_blank", False):
+            errors[name] = ["Send null for none."]
+    return errors

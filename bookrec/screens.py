@@ -1,0 +1,73 @@
+"""What the home screen and a book's screen hold, for pages and API alike."""
+
+from typing import NamedTuple
+
+from bookrec.cards import Card, deal
+from catalog.books.models import Book
+from catalog.ratings.models import Rating
+from catalog.readers.models import Reader
+from catalog.readers.visibility import Viewer
+from recommender.serving import personal
+from recommender.serving.current import Serving
+from recommender.serving.popular import decades, popular_books
+from recommender.serving.similar import MOST_PER_AUTHOR, more_by_author, similar_books
+
+ROW = 12
+ROW_KINDS = ["for-you", "looked-at", "top", "read"]
+
+
+class Row(NamedTuple):
+    kind: str
+    title: str
+    explanation: str
+    cards: list[Card]
+
+
+class Home(NamedTuple):
+    rows: list[Row]
+    decades: list[int]
+
+
+class BookScreen(NamedTuple):
+    card: Card
+    similar: list[Card]
+    by_author: list[Card]
+    own: Rating | None
+    is_dismissed: bool
+
+
+def home(viewer: Viewer, looked_at: list[int]) -> Home:
+    serving = Serving.now()
+    top, read = popular_books(serving, "top"), popular_books(serving, "read")
+    if isinstance(viewer, Reader):
+        mine = personal.for_reader(viewer, ROW)
+        is_personal = any(entry.source_id for entry in mine)
+        explanation = "" if is_personal else "These are popular books, until we know your taste."
+        first = ("for-you", "For you", explanation)
+    else:
+        mine = personal.for_visit(looked_at, ROW)
+        first = ("looked-at", "From what you have looked at", "")
+    heads = [first, ("top", top.title, top.explanation), ("read", read.title, read.explanation)]
+    cards = deal(serving, viewer, mine, top[:ROW], read[:ROW] if read.title != top.title else [])
+    rows = [Row(*head, row) for head, row in zip(heads, cards, strict=True) if row]
+    return Home(rows, decades(serving, "top")[-10:])
+
+
+def book_screen(viewer: Viewer, book: Book) -> BookScreen:
+    serving = Serving.now()
+    similar = similar_books(serving, book, ROW)
+    shown = {entry.book.id for entry in similar}
+    by_author = more_by_author(serving, book, ROW + MOST_PER_AUTHOR)
+    by_author = [other for other in by_author if other.id not in shown][:ROW]
+    [card], similar_cards, author_cards = deal(serving, viewer, [book], similar, by_author)
+    own, is_dismissed = None, False
+    if isinstance(viewer, Reader):
+        own = Rating.objects.of(viewer).filter(book=book).first() if card.state.shelf else None
+        is_dismissed = viewer.dismissals.filter(book=book).exists()
+    return BookScreen(card, similar_cards, author_cards, own, is_dismissed)
+
+
+def books_by(author_id: int) -> list[int]:
+    """Ids, the most read first."""
+    ids = Book.objects.filter(author=author_id).order_by("id").values_list("id", flat=True)
+    return Serving.now().most_read_first(list(ids))

@@ -1,0 +1,152 @@
+"""Making two books one, and two again. No rating is lost either way."""
+
+from collections.abc import Iterator
+
+from django.core.exceptions import ValidationError
+
+from catalog.books.models import Book, Edition, Holding, Merge
+from catalog.books.writes import tell_holders
+from catalog.collections.models import Item
+from catalog.collections.writes import item_part
+from catalog.imports.ratings import relink_ratings
+from catalog.jobs.progress import Progress
+from catalog.ratings.models import OWN_FIELDS, Dismissal, Rating, Shelf
+from catalog.site.models import record_change
+from catalog.sync import journal
+from catalog.sync.models import Change, Kind
+
+_FILLED = (*OWN_FIELDS, "score", "shelf", "reviewed_at", "is_review_hidden")
+
+
+@journal.turn()
+def merge_books(book: Book, heir: Book) -> Merge:
+    """The book's id goes on leading to its heir. A reader's two entries become one."""
+    if Book.objects.filter(id__in=[book.id, heir.id]).count() != 2:
+        raise ValidationError("A merge takes two books that have not been merged already.")
+    tell_holders([book.id], heir.id)
+    _hand_on_stamps(book, heir)
+    editions = list(book.editions.values_list("id", flat=True))
+    merge = Merge.objects.create(book=book, heir=heir, edition_ids=editions)
+    Holding.objects.bulk_create([*_move_entries(merge), *_move_the_rest(merge)], batch_size=500)
+    book.editions.update(book=heir)
+    Book.objects.filter(id=book.id).update(merged_into=heir)
+    _settle(book, heir)
+    return merge
+
+
+@journal.turn()
+def undo_merge(merge: Merge) -> None:
+    """What readers have added since stays with the heir."""
+    book, heir = merge.book, Book.objects.filter(id=merge.heir_id).first()
+    if heir is None or heir.merges.filter(id__gt=merge.id).exists():
+        raise ValidationError(f"{merge.heir} has been in a later merge. Undo that one first.")
+    Book.with_merged.filter(id=book.id).update(merged_into=None)
+    Edition.objects.filter(id__in=merge.edition_ids, book=heir).update(book=book)
+    tell_holders([heir.id])
+    for holding in merge.holdings.all():
+        _PUT_BACK[holding.kind](holding, book, heir)
+    tell_holders([book.id])
+    told = Change.objects.filter(kind=Kind.MERGED_BOOK, key=book.id)
+    journal.touch(Kind.MERGED_BOOK, told.values_list("reader", "key"))
+    merge.delete()
+    _settle(book, heir)
+
+
+def _settle(*books: Book) -> None:
+    ids = [book.id for book in books]
+    relink_ratings(Progress(), among=ids)
+    Book.objects.filter(id__in=ids).update(revision=record_change(bulk=True))
+
+
+def _hand_on_stamps(book: Book, heir: Book) -> None:
+    for kind in (Kind.ENTRY, Kind.DISMISSAL):
+        journal.hand_on(kind, book.id, heir.id)
+    journal.hand_on_part(Kind.COLLECTION, item_part(book), item_part(heir))
+
+
+def _move_entries(merge: Merge) -> Iterator[Holding]:
+    """Those made on the site. Imported ratings follow their editions."""
+    moving = Rating.objects.filter(book=merge.book, code=None)
+    rivals = Rating.objects.votes().filter(book=merge.heir, reader__in=moving.values("reader"))
+    standing = {entry.reader_id: entry for entry in rivals}
+    for entry in moving:
+        details: dict[str, object] = {"id": entry.id, "is_vote": entry.is_vote}
+        if entry.is_vote and (own := standing.get(entry.reader_id)):
+            details["before"] = _texts(own)
+            _fill_in(own, entry)
+            details["after"] = _texts(own)
+        yield Holding(merge=merge, reader_id=entry.reader_id, kind="entry", details=details)
+    moving.filter(reader__in=list(standing)).update(is_vote=False)
+    moving.update(book=merge.heir)
+
+
+def _move_the_rest(merge: Merge) -> Iterator[Holding]:
+    dismissals = Dismissal.objects.filter(book=merge.book)
+    for reader_id in dismissals.values_list("reader", flat=True):
+        _, is_new = Dismissal.objects.get_or_create(reader_id=reader_id, book=merge.heir)
+        yield Holding(merge=merge, reader_id=reader_id, kind="dismissal", details={"moved": is_new})
+    dismissals.delete()
+
+    items = Item.objects.filter(book=merge.book)
+    holders = set(Item.objects.filter(book=merge.heir).values_list("collection", flat=True))
+    for item in items.select_related("collection"):
+        details = {
+            "collection": item.collection_id,
+            "position": item.position,
+            "added_at": item.added_at,
+            "moved": item.collection_id not in holders,
+        }
+        yield Holding(merge=merge, reader_id=item.collection.owner_id, kind="item", details=details)
+    items.filter(collection__in=holders).delete()
+    items.update(book=merge.heir)
+
+
+def _fill_in(entry: Rating, other: Rating) -> None:
+    """The entry's own values stand, and no text is dropped."""
+    for name in ("review", "note"):
+        texts = dict.fromkeys(filter(None, [getattr(entry, name), getattr(other, name)]))
+        setattr(entry, name, "\n\n".join(texts))
+    for name in _FILLED:
+        setattr(entry, name, getattr(entry, name) or getattr(other, name))
+    if entry.shelf == Shelf.TO_READ:
+        entry.shelf = other.shelf
+    if entry.started_on and entry.finished_on and entry.finished_on < entry.started_on:
+        entry.started_on = None
+    entry.save()
+
+
+def _texts(entry: Rating) -> dict[str, str | None]:
+    values = {name: getattr(entry, name) for name in _FILLED}
+    return {name: None if value is None else str(value) for name, value in values.items()}
+
+
+def _put_back_entry(holding: Holding, book: Book, heir: Book) -> None:
+    details, theirs = holding.details, Rating.objects.filter(reader=holding.reader_id, book=heir)
+    changes = {"book": book, "is_vote": details["is_vote"]}
+    if "before" in details and (own := theirs.votes().first()):
+        if _texts(own) == details["after"]:
+            theirs.votes().update(**details["before"])
+        elif own.is_private:
+            changes["is_private"] = True
+    theirs.filter(id=details["id"]).update(**changes)
+
+
+def _put_back_dismissal(holding: Holding, book: Book, heir: Book) -> None:
+    standing = Dismissal.objects.filter(reader=holding.reader_id, book=heir)
+    if holding.details["moved"]:
+        standing.update(book=book)
+    elif standing.exists():
+        Dismissal.objects.create(reader_id=holding.reader_id, book=book)
+
+
+def _put_back_item(holding: Holding, book: Book, heir: Book) -> None:
+    details = holding.details
+    standing = Item.objects.filter(collection=details["collection"], book=heir)
+    if details["moved"]:
+        standing.update(book=book)
+    elif standing.exists():
+        place = {name: details[name] for name in ("position", "added_at")}
+        Item.objects.create(collection_id=details["collection"], book=book, **place)
+
+
+_PUT_BACK = {"entry": _put_back_entry, "dismissal": _put_back_dismissal, "item": _put_back_item}

@@ -1,0 +1,117 @@
+"""Recording what readers change, and when they did, so that devices can catch up.
+
+A change made offline arrives late. It counts as of the moment at which it was made, and gives way,
+part by part, to any that was made after it.
+"""
+
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from datetime import datetime
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+
+from catalog.site.models import advance_journal
+from catalog.sync.models import Change, Kind
+
+# The stamp of a thing's removal, and that of a thing which has no parts.
+_REMOVED, _WHOLE = "removed", "whole"
+
+_moment: ContextVar[datetime | None] = ContextVar("moment", default=None)
+
+
+class Stale(ValidationError):
+    def __init__(self) -> None:
+        super().__init__("A newer change has replaced this one.", code="stale")
+
+
+@contextmanager
+def as_of(moment: datetime | None) -> Iterator[None]:
+    """A clock that runs fast must not lock out the changes that really follow."""
+    token = _moment.set(moment and min(moment, timezone.now()))
+    try:
+        yield
+    finally:
+        _moment.reset(token)
+
+
+def now() -> datetime:
+    """When the change in hand was made."""
+    return _moment.get() or timezone.now()
+
+
+@contextmanager
+def turn() -> Iterator[None]:
+    """A transaction that no other write of a reader's overlaps. All lock in this order."""
+    with transaction.atomic():
+        advance_journal(0)
+        yield
+
+
+def accept(reader_id: int, kind: Kind, key: int, parts: Collection[str] = (_WHOLE,)) -> list[str]:
+    """Record a change. Returns the parts that it may set, and raises Stale if there are none."""
+    change, moment = _advanced(reader_id, kind, key), now().timestamp()
+    fresh = [part for part in parts if moment >= change.stamps.get(part, 0)]
+    if moment < change.stamps.get(_REMOVED, 0) or (parts and not fresh):
+        raise Stale
+    change.stamps |= dict.fromkeys(fresh, moment)
+    change.save()
+    return fresh
+
+
+def accept_removal(reader_id: int, kind: Kind, key: int) -> None:
+    """Removing a thing would take with it any part that has been set since."""
+    change, moment = _advanced(reader_id, kind, key), now().timestamp()
+    if moment < max(change.stamps.values(), default=0):
+        raise Stale
+    change.stamps = {_REMOVED: moment}
+    change.save()
+
+
+def overrule(reader_id: int, kind: Kind, key: int) -> None:
+    """Record a change that stands whatever came after it, as when another reader ends a follow."""
+    change = _advanced(reader_id, kind, key)
+    change.stamps[_WHOLE] = max(change.stamps.get(_WHOLE, 0), now().timestamp())
+    change.save()
+
+
+def touch(kind: Kind, things: Iterable[tuple[int, int | None]]) -> None:
+    """Have devices fetch these (reader, key) again, since something else has changed them."""
+    distinct = [(reader_id, key) for reader_id, key in dict.fromkeys(things) if key is not None]
+    if not distinct:
+        return
+    first = advance_journal(len(distinct)) - len(distinct) + 1
+    Change.objects.bulk_create(
+        [
+            Change(reader_id=reader_id, kind=kind, key=key, number=number)
+            for number, (reader_id, key) in enumerate(distinct, first)
+        ],
+        update_conflicts=True,
+        unique_fields=["reader", "kind", "key"],
+        update_fields=["number"],
+        batch_size=1000,
+    )
+
+
+def hand_on(kind: Kind, key: int, heir_key: int) -> None:
+    """When two things become one, what was newer than a change to either is newer still."""
+    for old in Change.objects.filter(kind=kind, key=key).exclude(stamps={}):
+        heir = _advanced(old.reader_id, kind, heir_key)
+        for part, moment in old.stamps.items():
+            heir.stamps[part] = max(moment, heir.stamps.get(part, 0))
+        heir.save()
+
+
+def hand_on_part(kind: Kind, part: str, heir_part: str) -> None:
+    for change in Change.objects.filter(kind=kind, stamps__has_key=part):
+        change.stamps[heir_part] = max(change.stamps[part], change.stamps.get(heir_part, 0))
+        change.save()
+
+
+def _advanced(reader_id: int, kind: Kind, key: int) -> Change:
+    number, which = advance_journal(1), {"reader_id": reader_id, "kind": kind, "key": key}
+    change = Change.objects.filter(**which).first() or Change(**which)
+    change.number = number
+    return change
