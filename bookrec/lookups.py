@@ -1,11 +1,13 @@
 """Finding what an address names. What the viewer may not see does not exist."""
 
+from django.db.models import QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.urls.converters import StringConverter
 
 from catalog.books.models import Book
 from catalog.collections.models import Collection
+from catalog.libraries.models import Upload
 from catalog.ratings.models import Rating
 from catalog.readers.models import Reader
 from catalog.readers.visibility import Viewer
@@ -21,7 +23,7 @@ class UsernameConverter(StringConverter):
 def book(viewer: Viewer, book_id: int) -> Book:
     """The id of a merged book leads to its heir."""
     found = Book.objects.heirs([book_id]) if book_id < 2**63 else {}
-    if not found:
+    if not Book.objects.shown(found.values(), viewer):
         raise Http404("There is no such book.")
     return found[book_id]
 
@@ -45,3 +47,7 @@ def own_collection(reader: Reader, collection_id: int) -> Collection:
 
 def visible_review(viewer: Viewer, review_id: int) -> Rating:
     return get_object_or_404(Rating.objects.reviews().visible_to(viewer), id=review_id)
+
+
+def uploads_of(reader: Reader) -> QuerySet[Upload]:
+    return reader.uploads.defer("content").select_related("job")

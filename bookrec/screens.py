@@ -9,7 +9,7 @@ from catalog.readers.models import Reader
 from catalog.readers.visibility import Viewer
 from recommender.serving import personal
 from recommender.serving.current import Serving
-from recommender.serving.popular import decades, popular_books
+from recommender.serving.popular import decades, genres, popular_books
 from recommender.serving.similar import MOST_PER_AUTHOR, more_by_author, similar_books
 
 ROW = 12
@@ -25,12 +25,14 @@ class Row(NamedTuple):
 
 class Home(NamedTuple):
     rows: list[Row]
+    genres: list[str]
     decades: list[int]
 
 
 class BookScreen(NamedTuple):
     card: Card
     similar: list[Card]
+    in_series: list[Card]
     by_author: list[Card]
     own: Rating | None
     is_dismissed: bool
@@ -50,24 +52,42 @@ def home(viewer: Viewer, looked_at: list[int]) -> Home:
     heads = [first, ("top", top.title, top.explanation), ("read", read.title, read.explanation)]
     cards = deal(serving, viewer, mine, top[:ROW], read[:ROW] if read.title != top.title else [])
     rows = [Row(*head, row) for head, row in zip(heads, cards, strict=True) if row]
-    return Home(rows, decades(serving, "top")[-10:])
+    return Home(rows, [each.name for each in genres(serving)], decades(serving, "top")[-10:])
 
 
 def book_screen(viewer: Viewer, book: Book) -> BookScreen:
     serving = Serving.now()
     similar = similar_books(serving, book, ROW)
-    shown = {entry.book.id for entry in similar}
-    by_author = more_by_author(serving, book, ROW + MOST_PER_AUTHOR)
+    in_series = _series_of(book)
+    shown = {entry.book.id for entry in similar} | {other.id for other in in_series}
+    by_author = more_by_author(serving, book, ROW + MOST_PER_AUTHOR + len(in_series))
     by_author = [other for other in by_author if other.id not in shown][:ROW]
-    [card], similar_cards, author_cards = deal(serving, viewer, [book], similar, by_author)
+    [card], *rows = deal(serving, viewer, [book], similar, in_series, by_author)
     own, is_dismissed = None, False
     if isinstance(viewer, Reader):
         own = Rating.objects.of(viewer).filter(book=book).first() if card.state.shelf else None
         is_dismissed = viewer.dismissals.filter(book=book).exists()
-    return BookScreen(card, similar_cards, author_cards, own, is_dismissed)
+    return BookScreen(card, rows[0], rows[1], rows[2], own, is_dismissed)
+
+
+def _series_of(book: Book) -> list[Book]:
+    """The numbered volumes around this one."""
+    if not book.series:
+        return []
+    volumes = (
+        Book.objects.in_catalog().for_lists().filter(author=book.author_id, series=book.series)
+    )
+    first = max(0, (book.volume or 0) - ROW // 2)
+    found = list(volumes.filter(volume__gte=first).order_by("volume", "id")[:ROW])
+    return found if len(found) > 1 else []
 
 
 def books_by(author_id: int) -> list[int]:
     """Ids, the most read first."""
-    ids = Book.objects.filter(author=author_id).order_by("id").values_list("id", flat=True)
+    ids = (
+        Book.objects.in_catalog()
+        .filter(author=author_id)
+        .order_by("id")
+        .values_list("id", flat=True)
+    )
     return Serving.now().most_read_first(list(ids))

@@ -40,6 +40,7 @@ INSTALLED_APPS = [
     "catalog.collections",
     "catalog.imports",
     "catalog.jobs",
+    "catalog.libraries",
     "catalog.ratings",
     "catalog.readers",
     "catalog.reports",
@@ -111,6 +112,8 @@ CACHES = {
     )
 }
 MEDIA_ROOT = DATA_DIR / "files"
+# The import form has a field for every column of every file.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
 FILE_UPLOAD_PERMISSIONS = 0o600
 
 # Jobs
@@ -120,8 +123,15 @@ JOB_HANDLERS = {
     "reindex": "catalog.search.indexing.run_reindex",
     "rebuild": "recommender.rebuild.run_rebuild",
     "evaluate": "recommender.evaluate.run_evaluation",
+    "library": "catalog.libraries.importing.run_library_import",
+    "duplicates": "catalog.books.duplicates.run_search",
     "mail": "bookrec.passwords.run_mail",
 }
+GOODBOOKS_URL: str = env.str(
+    "BOOKREC_GOODBOOKS_URL",
+    "https://raw.githubusercontent.com/zygmuntz/goodbooks-10k/"
+    "6dd165b555a7b47b2dd36743a425776e641ff50c",
+).rstrip("/")
 REBUILD_INTERVAL = timedelta(minutes=env.float("BOOKREC_REBUILD_MINUTES", 15))
 CELERY_BROKER_URL = _redis_url or "filesystem://localhost"
 if not _redis_url:
@@ -214,6 +224,7 @@ ACCOUNT_RATE_LIMITS = {
     "login": f"{rates.read(env, 'BOOKREC_LOGIN_RATE', '120/m')}/ip",
     "report": f"{rates.read(env, 'BOOKREC_REPORT_RATE', '30/h')}/ip",
     "login_failed": f"{rates.read(env, 'BOOKREC_FAILED_LOGIN_RATE', '30/m')}/ip,5/5m/key",
+    "library": "30/h/user",
     "change_password": "5/m/user",
     "reset_password": "30/h/ip,3/h/key",
 }
@@ -280,6 +291,7 @@ SPECTACULAR_SETTINGS = {
         "FollowState": "bookrec.api.people.FOLLOW_STATES",
         "ChangeKind": "catalog.sync.models.Kind",
         "EventKind": "bookrec.api.following.EVENT_KINDS",
+        "ImportState": "bookrec.api.library.IMPORT_STATES",
         "RowKind": "bookrec.screens.ROW_KINDS",
     },
     "POSTPROCESSING_HOOKS": [

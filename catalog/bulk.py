@@ -27,15 +27,21 @@ _turns = threading.local()
 
 
 @contextmanager
-def step() -> Iterator[int]:
-    """One short transaction of a long job, after a turn for other writers. Gives its revision."""
+def pause() -> Iterator[None]:
+    """Around each transaction of a long job, to give other writers a turn between them."""
     if connection.vendor == "sqlite":
         time.sleep(max(0, getattr(_turns, "next", 0) - time.monotonic()))
     started = time.monotonic()
-    with transaction.atomic():
-        yield record_change(bulk=True)
+    yield
     ended = time.monotonic()
     _turns.next = ended + min(PAUSE_SECONDS, ended - started)
+
+
+@contextmanager
+def step() -> Iterator[int]:
+    """One short transaction of a long job that changes the catalog. Gives its revision."""
+    with pause(), transaction.atomic():
+        yield record_change(bulk=True)
 
 
 @contextmanager

@@ -82,7 +82,7 @@ def take_snapshot() -> Snapshot:
 def _books() -> tuple[Ints, Facts]:
     numbers = {"author": np.int64, "year": np.int16, "volume": np.int32}
     texts = dict.fromkeys(["title", "series", "subjects", "description"], object)
-    rows = Book.objects.values_list("id", *map(_or_zero, numbers), *texts)
+    rows = Book.objects.in_catalog().values_list("id", *map(_or_zero, numbers), *texts)
     books = read_frame(rows, id=np.int64, **numbers, **texts).sort_values("id")
     ids = books.id.to_numpy()
     series = {name: series_key(name) or None for name in books.series.unique()}
@@ -123,7 +123,7 @@ def _bundles(books: pd.DataFrame, series_keys: dict[str, str | None]) -> Bools:
 
 
 def _editions(book_ids: Ints) -> Editions:
-    rows = Edition.objects.values_list("book", "code", "publisher", _or_zero("year"))
+    rows = Edition.objects.printed().values_list("book", "code", "publisher", _or_zero("year"))
     editions = read_frame(rows, book=np.int64, code=object, publisher=object, year=np.int64)
     editions["book"] = positions(book_ids, editions.book.to_numpy())
     editions = editions[editions.book >= 0]

@@ -2,7 +2,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.permissions import IsAuthenticatedOrReadOnly
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -12,11 +14,14 @@ from bookrec.api.base import (
     IdList,
     OpenView,
     PageQuery,
+    ReaderRequest,
+    View,
     lists,
     page,
+    page_shape,
     ranked_page,
 )
-from bookrec.api.fields import parsed
+from bookrec.api.fields import Serializer, parsed
 from bookrec.api.shapes import (
     BookShape,
     RankedBookShape,
@@ -24,12 +29,13 @@ from bookrec.api.shapes import (
     ranked_json,
 )
 from bookrec.cards import deal
-from catalog.books.models import Author, Book
+from catalog.books.added import add_book, cite
+from catalog.books.models import MAX_NAME, MAX_TITLE, Author, Book
 from catalog.search.books import MAX_QUERY, search_books
 from catalog.site.models import Site
 from recommender.serving.current import Serving
 from recommender.serving.entries import Entry
-from recommender.serving.popular import popular_books
+from recommender.serving.popular import genres, popular_books
 from recommender.serving.similar import similar_books
 
 
@@ -37,12 +43,15 @@ class BookQuery(PageQuery):
     q = serializers.CharField(
         required=False, allow_blank=True, max_length=MAX_QUERY, help_text="Title, author or ISBN."
     )
-    isbn = serializers.CharField(required=False, allow_blank=True, help_text="Of any edition.")
+    isbn = serializers.CharField(
+        required=False, allow_blank=True, max_length=MAX_QUERY, help_text="Of any edition."
+    )
     ids = IdList("These books, in this order and in one page", MAX_PAGE_SIZE, required=False)
 
 
 class PopularQuery(PageQuery):
     order = serializers.ChoiceField([("top", "Top rated"), ("read", "Most read")], default="top")
+    genre = serializers.CharField(required=False, max_length=100, help_text="From `genres/`.")
     decade = serializers.IntegerField(required=False, min_value=1000, max_value=9999)
 
 
@@ -58,7 +67,25 @@ def entries_json(request: Request, entries: Sequence[Entry]) -> list[dict[str, A
     return [ranked_json(card, with_covers) for card in cards]
 
 
-class BookList(OpenView):
+class NewBook(Serializer):
+    title = serializers.CharField(max_length=MAX_TITLE)
+    author = serializers.CharField(max_length=MAX_NAME, default="", allow_blank=True)
+    isbn = serializers.CharField(max_length=30, default="", allow_blank=True)
+    year = serializers.IntegerField(min_value=1, max_value=2200, default=None, allow_null=True)
+
+
+class BookList(View):
+    permission_classes = [IsAuthenticatedOrReadOnly]
+
+    @extend_schema(request=NewBook, responses={200: BookShape, 201: BookShape})
+    def post(self, request: ReaderRequest) -> Response:
+        """Add a book that is missing. If it turns out not to be, the answer is 200 with that book.
+
+        Others see it only as far as they see an entry or a collection that holds it.
+        """
+        book, is_new = add_book(request.user, cite(**parsed(NewBook, request.data)))
+        return Response(books_json(request, [book])[0], 201 if is_new else 200)
+
     @lists(BookShape, BookQuery)
     def get(self, request: Request) -> Response:
         """Search, look up an ISBN or many ids or, with none of those, list the catalog.
@@ -69,19 +96,21 @@ class BookList(OpenView):
         start, limit = query["cursor"], query["limit"]
         if "ids" in query:
             heirs = Book.objects.heirs(query["ids"])
-            books = list(dict.fromkeys(heirs[each] for each in query["ids"] if each in heirs))
+            asked = dict.fromkeys(heirs[each] for each in query["ids"] if each in heirs)
+            books = Book.objects.shown(asked, request.user)
             return page(request, books_json(request, books), None)
         if query.get("q") and "isbn" not in query:
-            ids = search_books(query["q"], start + limit + 1)
+            ids = search_books(request.user, query["q"], start + limit + 1)
             books = Book.objects.in_order(ids[start : start + limit])
             cursor = start + limit if len(ids) > start + limit else None
-        else:
-            found = (
-                Book.objects.with_isbn(query["isbn"])
-                if "isbn" in query
-                else Book.objects.for_lists()
+        elif "isbn" in query:
+            books = Book.objects.shown(
+                Book.objects.with_isbn(query["isbn"]).for_lists(), request.user
             )
-            books = list(found.for_lists().filter(id__gt=start).order_by("id")[: limit + 1])
+            cursor = None
+        else:
+            later = Book.objects.in_catalog().for_lists().filter(id__gt=start)
+            books = list(later.order_by("id")[: limit + 1])
             cursor = books[limit - 1].id if len(books) > limit else None
         return page(request, books_json(request, books[:limit]), cursor)
 
@@ -110,7 +139,22 @@ class Popular(OpenView):
         """The top rated or the most read. On a young site, each reason names the fallback."""
         query = parsed(PopularQuery, request.query_params)
         start, end = query["cursor"], query["cursor"] + query["limit"]
-        books = popular_books(Serving.now(), query["order"], query.get("decade"))
+        books = popular_books(
+            Serving.now(), query["order"], query.get("decade"), query.get("genre")
+        )
         return page(
             request, entries_json(request, books[start:end]), end if len(books) > end else None
         )
+
+
+class Genre(Serializer):
+    name = serializers.CharField()
+    book_count = serializers.IntegerField()
+
+
+class Genres(OpenView):
+    @extend_schema(responses=page_shape(Genre))
+    def get(self, request: Request) -> Response:
+        """The subjects that have popular lists of their own."""
+        found = genres(Serving.now())
+        return page(request, [{"name": each.name, "book_count": each.size} for each in found], None)

@@ -10,6 +10,11 @@ VALUES: dict[str, Any] = {
     "closeness": 0.42,
     "code": "invalid",
     "country": "PT",
+    "credit": None,
+    "error": "",
+    "genres": ["Fantasy", "Poetry"],
+    "problem": "“2026/13/45” is not a date",
+    "progress": 1,
     "cursor": "5f0c9a1e.7.412",
     "decades": [1980, 1990],
     "description": "",
@@ -46,11 +51,15 @@ VALUES: dict[str, Any] = {
     "type": "about:blank",
     "username": "ann",
     "year": 1965,
+    "Row.title": "For you",
     "Collection.title": "For the night train",
     "Complaint.reason": "It is an advertisement.",
+    "Genre.name": "Fantasy",
+    "LibraryImport.name": "goodreads_library_export.csv",
     "Problem.status": 400,
     "Problem.title": "Bad Request",
-    "Row.title": "For you",
+    "RowProblem.title": "Dune",
+    "RowMatch.title": "Dune (Dune, #1)",
 }
 FORMATS = {"date": "2027-01-02", "date-time": "2027-01-02T10:30:00Z", "uri": None, "binary": "…"}
 TYPES = {"integer": 1, "boolean": False}

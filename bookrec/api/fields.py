@@ -52,6 +52,14 @@ def _type_errors(serializer: Serializer, data: dict[str, Any]) -> dict[str, Any]
         for kind, (types, wording) in _JSON_TYPES.items():
             if isinstance(field, kind) and type(value) not in types:
                 errors[name] = [f"This must be {wording}."]
+        if isinstance(field, serializers.ListSerializer) and isinstance(value, list):
+            assert isinstance(field.child, serializers.Serializer)
+            found = {
+                at: _type_errors(field.child, each)
+                for at, each in enumerate(value)
+                if type(each) is dict
+            }
+            errors |= {f"{name}.{at}": each for at, each in found.items() if each}
         # DRF measures a text only after trimming it.
         if isinstance(value, str) and len(value) > (getattr(field, "max_length", 0) or len(value)):
             errors[name] = [f"This may have at most {field.max_length:,} characters."]  # type: ignore[attr-defined]

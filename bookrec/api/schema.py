@@ -24,9 +24,9 @@ KEY_PARAMETER = OpenApiParameter(
 TIME_PARAMETER = OpenApiParameter(
     TIME_HEADER,
     # Some generators of clients cannot put a date-time in a header.
-    pattern=TIME_PATTERN,
+    {"type": "string", "pattern": TIME_PATTERN, "example": "2027-01-02T10:30:00Z"},
     location="header",
-    description="When the reader made this change, such as `2027-01-02T10:30:00Z`.",
+    description="When the reader made this change. It does not overwrite a later one.",
 )
 ERRORS = {
     "400": "The request does not fit the schema.",

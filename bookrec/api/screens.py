@@ -10,8 +10,10 @@ from bookrec.api.base import IdList, OpenView
 from bookrec.api.fields import Serializer, parsed
 from bookrec.api.ratings import EntryShape, entry_json
 from bookrec.api.shapes import BookShape, RankedBookShape, book_json, ranked_json
+from catalog.books.links import link_to
 from catalog.books.models import Book
 from catalog.collections.models import Item
+from catalog.imports import goodbooks
 from catalog.site.models import Site
 
 
@@ -30,7 +32,9 @@ class RowShape(Serializer):
 @extend_schema_serializer(component_name="Home")
 class HomeShape(Serializer):
     site_name = serializers.CharField()
+    credit = serializers.CharField(allow_null=True, help_text="For the data. Show it if present.")
     rows = RowShape(many=True)
+    genres = serializers.ListField(child=serializers.CharField(), help_text="For `popular/`.")
     decades = serializers.ListField(child=serializers.IntegerField(), help_text="For `popular/`.")
 
 
@@ -56,7 +60,12 @@ class BookDetailShape(BookShape):
     )
     is_dismissed = serializers.BooleanField()
     similar = RankedBookShape(many=True)
+    in_series = BookShape(many=True)
     by_author = BookShape(many=True)
+    is_added = serializers.BooleanField(help_text="By a reader. It is in no recommendations.")
+    library_url = serializers.URLField(
+        allow_null=True, help_text="At the operator's library or shop."
+    )
 
 
 class Home(OpenView):
@@ -74,7 +83,15 @@ class Home(OpenView):
             }
             for row in home.rows
         ]
-        return Response({"site_name": site.name, "rows": rows, "decades": home.decades})
+        return Response(
+            {
+                "site_name": site.name,
+                "credit": goodbooks.CREDIT if site.credits_goodbooks else None,
+                "rows": rows,
+                "genres": home.genres,
+                "decades": home.decades,
+            }
+        )
 
 
 class BookDetail(OpenView):
@@ -88,16 +105,18 @@ class Barcode(OpenView):
     @extend_schema(responses=BookDetailShape)
     def get(self, request: Request, isbn: str) -> Response:
         """The same for a scanned or typed ISBN-10 or ISBN-13, with or without its price code."""
-        book = Book.objects.with_isbn(isbn).for_lists().first()
-        if book is None:
+        books = Book.objects.shown(Book.objects.with_isbn(isbn).for_lists(), request.user)
+        if not books:
             raise exceptions.NotFound("No book here has that ISBN.")
-        return _book_screen(request, book)
+        return _book_screen(request, books[0])
 
 
 def _book_screen(request: Request, book: Book) -> Response:
     screen, site = screens.book_screen(request.user, book), Site.load()
     covers = site.show_publisher_covers
-    editions = book.editions.order_by("id").values_list("code", "title", "year", "publisher")
+    editions = (
+        book.editions.printed().order_by("id").values_list("code", "title", "year", "publisher")
+    )
     holding = Item.objects.filter(book=book, collection__owner=request.user.pk)
     details = {
         "description": book.description,
@@ -110,6 +129,9 @@ def _book_screen(request: Request, book: Book) -> Response:
         else [],
         "is_dismissed": screen.is_dismissed,
         "similar": [ranked_json(card, covers) for card in screen.similar],
+        "is_added": book.is_added,
+        "library_url": link_to(book, site.library_link),
+        "in_series": [book_json(card, covers) for card in screen.in_series],
         "by_author": [book_json(card, covers) for card in screen.by_author],
     }
     return Response(book_json(screen.card, covers) | details)

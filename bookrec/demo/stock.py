@@ -34,7 +34,7 @@ def stock_demo() -> None:
     books = read_catalog()
     with transaction.atomic():
         rows = books.rename(columns=str.lower).fillna({"series": ""})
-        import_books(rows.assign(code="", publisher="", cover_url=""), Progress())
+        import_books(rows.assign(code="", record="", publisher="", cover_url=""), Progress())
         book_ids = {(book.title, book.year): book.id for book in Book.objects.all()}
         source = Source.objects.create(name=SOURCE, is_simulated=True)
         reader_ids = ensure_readers(map(str, range(READERS)), source, public=True)

@@ -6,10 +6,13 @@ from bookrec import lookups, screens
 from bookrec.cards import deal
 from bookrec.web import visit
 from bookrec.web.requests import PAGE_SIZE, page_of
+from catalog.books.links import link_to
 from catalog.books.models import Author, Book
 from catalog.ratings.models import Rating
 from catalog.readers.models import Reader
+from catalog.site.models import Site
 from recommender.serving.current import Serving
+from recommender.serving.popular import genres
 
 
 def book(request: HttpRequest, book_id: int) -> HttpResponse:
@@ -23,7 +26,9 @@ def book(request: HttpRequest, book_id: int) -> HttpResponse:
     context = screen._asdict() | {
         "page": page_of(request, reviews),
         "book": book,
-        "editions": book.editions.order_by(F("year").asc(nulls_last=True), "code"),
+        "editions": book.editions.printed().order_by(F("year").asc(nulls_last=True), "code"),
+        "library_url": link_to(book, Site.load().library_link),
+        "genres": [each.name for each in genres(Serving.now())] if book.subjects else [],
         "bars": _bars(screen.card.tally.histogram[1:]),
     }
     if isinstance(request.user, Reader):

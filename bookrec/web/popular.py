@@ -3,8 +3,11 @@ from django.shortcuts import render
 
 from bookrec.cards import deal
 from bookrec.web.requests import page_of
+from catalog.books.models import Book
 from recommender.serving.current import Serving
-from recommender.serving.popular import Order, decades, popular_books
+from recommender.serving.popular import Genre, Order, decades, genres, popular_books
+
+COVERS = 3
 
 
 def popular(request: HttpRequest) -> HttpResponse:
@@ -12,7 +15,9 @@ def popular(request: HttpRequest) -> HttpResponse:
     asked = request.GET.get("decade", "")
     decade = int(asked) // 10 * 10 if asked.isdecimal() and len(asked) == 4 else None
     serving = Serving.now()
-    books = popular_books(serving, order, decade)
+    names = [each.name for each in genres(serving)]
+    genre = request.GET.get("genre") if request.GET.get("genre") in names else None
+    books = popular_books(serving, order, decade, genre)
     page = page_of(request, books)
     [cards] = deal(serving, request.user, list(page))
     context = {
@@ -20,7 +25,22 @@ def popular(request: HttpRequest) -> HttpResponse:
         "page": page,
         "cards": cards,
         "order": order,
+        "genre": genre,
+        "genres": names,
         "decade": decade,
         "decades": decades(serving, order)[::-1],
     }
     return render(request, "pages/popular.html", context)
+
+
+def all_genres(request: HttpRequest) -> HttpResponse:
+    serving = Serving.now()
+    # Each shows books that no earlier one does, since bestsellers are in several.
+    ids: dict[Genre, list[int]] = {}
+    for genre in sorted(genres(serving), key=lambda each: each.size):
+        shown = {book_id for each in ids.values() for book_id in each}
+        best = popular_books(serving, "read", genre=genre.name).book_ids[:60]
+        ids[genre] = sorted(best, key=lambda book_id: book_id in shown)[:COVERS]
+    books = Book.objects.for_lists().in_bulk([book_id for each in ids.values() for book_id in each])
+    tiles = [(genre, list(filter(None, map(books.get, ids[genre])))) for genre in sorted(ids)]
+    return render(request, "pages/genres.html", {"tiles": tiles})

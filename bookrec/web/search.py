@@ -13,7 +13,7 @@ SUGGESTIONS = 6
 
 def search(request: HttpRequest) -> HttpResponse:
     query = _query(request)
-    page = page_of(request, search_books(query, MAX_RESULTS))
+    page = page_of(request, search_books(request.user, query, MAX_RESULTS))
     [cards] = deal(Serving.now(), request.user, Book.objects.in_order(list(page)))
     context = {"query": query, "page": page, "cards": cards, "most": MAX_RESULTS}
     response = render(request, "pages/search.html", context)
@@ -23,7 +23,7 @@ def search(request: HttpRequest) -> HttpResponse:
 
 def suggest(request: HttpRequest) -> HttpResponse:
     query = _query(request)
-    books = Book.objects.in_order(search_books(query, SUGGESTIONS))
+    books = Book.objects.in_order(search_books(request.user, query, SUGGESTIONS))
     return render(request, "parts/suggestions.html", {"query": query, "books": books})
 
 

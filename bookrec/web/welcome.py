@@ -14,6 +14,6 @@ from recommender.serving.popular import starter_books
 def welcome(request: ReaderRequest) -> HttpResponse:
     serving = Serving.now()
     find = request.GET.get("find", "")[:MAX_QUERY].strip()
-    ids = search_books(find, PAGE_SIZE) if find else starter_books(serving)
+    ids = search_books(request.user, find, PAGE_SIZE) if find else starter_books(serving)
     [cards] = deal(serving, request.user, Book.objects.in_order(ids))
     return render(request, "pages/welcome.html", {"cards": cards, "find": find})

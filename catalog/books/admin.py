@@ -2,22 +2,45 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.core.exceptions import PermissionDenied
 from django.db.models import Case, QuerySet, When
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path, reverse
+from django.utils.html import format_html
+from django.views.decorators.http import require_POST
 
-from catalog.books import writes
+from catalog.books import tending, writes
+from catalog.books.added import accept_into_catalog
+from catalog.books.merging import split_edition
 from catalog.books.models import Author, Book, Edition
 from catalog.books.names import parse_name
 from catalog.search.books import search_books
 from catalog.site.admin import DiscreetDeletion
 
+MOST_MERGED = 20
+
 
 class EditionInline(admin.TabularInline[Edition, Book]):
     model = Edition
-    readonly_fields = ("code", "title", "author_name", "year", "publisher")
+    readonly_fields = ("code", "title", "author_name", "year", "publisher", "split")
     fields = readonly_fields
     can_delete = False
     max_num = 0
+
+    @admin.display(description="")
+    def split(self, edition: Edition) -> str:
+        address = reverse("admin:split_edition", args=[edition.pk or 0])
+        return format_html(
+            '<button class="button" form="split" formaction="{}">Split off</button>', address
+        )
+
+
+class AddedFilter(admin.BooleanFieldListFilter):
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.title = "added by a reader"
 
 
 class BookForm(forms.ModelForm[Book]):
@@ -38,13 +61,70 @@ class BookAdmin(DiscreetDeletion[Book]):
     show_full_result_count = False
     list_per_page = 50
     sortable_by = []
+    list_filter = [("is_added", AddedFilter)]
+    actions = ["merge", "accept"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Book]:
+        added = Book.objects.added()
+        hidden = added.exclude(id__in=added.visible_to(request.user).values("id"))
+        return Book.objects.exclude(id__in=hidden.values("id"))
+
+    def get_urls(self) -> list[URLPattern]:
+        guard = self.admin_site.admin_view
+        return [
+            path(
+                "duplicates/",
+                guard(lambda request: tending.duplicates_page(request, self.admin_site)),
+                name="duplicates",
+            ),
+            path(
+                "split/<int:edition_id>/",
+                guard(require_POST(self.split_view)),
+                name="split_edition",
+            ),
+            *super().get_urls(),
+        ]
+
+    def split_view(self, request: HttpRequest, edition_id: int) -> HttpResponse:
+        if not self.has_change_permission(request):
+            raise PermissionDenied
+        edition = get_object_or_404(Edition, id=edition_id)
+        book = edition.book
+        with tending.reporting(request, "That edition is now this book. A merge would undo that."):
+            book = split_edition(edition)
+        return redirect("admin:books_book_change", book.id)
+
+    @admin.action(description="Merge these into one", permissions=["change"])
+    def merge(self, request: HttpRequest, books: QuerySet[Book]) -> HttpResponse | None:
+        chosen = list(books.select_related("author").order_by("is_added", "id")[: MOST_MERGED + 1])
+        if not 2 <= len(chosen) <= MOST_MERGED:
+            self.message_user(request, f"Choose from 2 to {MOST_MERGED} books.", "error")
+            return None
+        heir = next((book for book in chosen if str(book.id) == request.POST.get("heir")), None)
+        if heir is None:
+            context = self.admin_site.each_context(request) | {
+                "title": "Merge books",
+                "books": chosen,
+            }
+            return TemplateResponse(request, "admin/books/merge.html", context)
+        for book in chosen:
+            if book != heir:
+                tending.merge_into(request, book, heir)
+        return None
+
+    @admin.action(description="Take readers’ books into the catalog", permissions=["change"])
+    def accept(self, request: HttpRequest, books: QuerySet[Book]) -> None:
+        added = list(books.filter(is_added=True))
+        for book in added:
+            accept_into_catalog(book)
+        self.message_user(request, f"Books taken into the catalog: {len(added):,}.")
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Book], search_term: str
     ) -> tuple[QuerySet[Book], bool]:
         if not search_term:
             return queryset, False
-        ids = search_books(search_term, 2 * self.list_per_page)
+        ids = search_books(request.user, search_term, 2 * self.list_per_page)
         rank = Case(*(When(id=book_id, then=at) for at, book_id in enumerate(ids)), default=0)
         return queryset.filter(id__in=ids).order_by(rank, "id"), False
 

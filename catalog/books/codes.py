@@ -1,8 +1,15 @@
 """One spelling for each ISBN or Amazon id: the ISBN-10 wherever one exists."""
 
+import hashlib
 import re
 
 from stdnum import isbn
+
+from catalog.text import words
+
+# Sets apart the codes that we make up, so that rows with no ISBN can refer to a book.
+STAND_IN_MARK = ":"
+EXPORT_PREFIX = "BOOKREC"
 
 _CLEAN = re.compile(r"\d{9}[\dX]", re.ASCII)
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+")
@@ -10,6 +17,8 @@ _DECORATION = re.compile(r"^\W*ISBN(-?1[03](?=\D))?|\.0$|[\W_]")
 _PLAUSIBLE = re.compile(r"(?=.*\d)[0-9A-Z]{6,32}", re.ASCII)
 # A scanner may read the small barcode beside the ISBN too.
 _WITH_PRICE = re.compile(r"97[89]\d{10}(\d{2}|\d{5})")
+_DECIMAL = re.compile(r"[1-9]\d*\.\d+[1-9]")
+_ASIN = re.compile(r"B0[0-9A-Z]{8}")
 _SHORTENED = re.compile(r"\d{5,8}[\dX]")
 
 
@@ -26,8 +35,12 @@ def normalise_code(text: str) -> str:
     if not _PLAUSIBLE.fullmatch(code):
         raise ValueError("not an ISBN or Amazon id")
     if _SHORTENED.fullmatch(code):
+        if _DECIMAL.fullmatch(text):
+            raise ValueError("a spreadsheet took the ISBN for a decimal number")
         # Spreadsheets drop leading zeros.
         return code.zfill(10)
+    if len(code) > 10 and code.isdecimal() and code.startswith("0"):
+        code = code.lstrip("0").zfill(10)
     if _WITH_PRICE.fullmatch(code) and isbn.is_valid(code[:13]):
         code = code[:13]
     if len(code) == 13 and code.startswith("978") and isbn.is_valid(code):
@@ -40,3 +53,27 @@ def code_or_none(text: str) -> str | None:
         return normalise_code(text)
     except ValueError:
         return None
+
+
+def is_genuine(text: str) -> bool:
+    """Whether it is surely an ISBN or an Amazon id, and not some other number."""
+    code = code_or_none(text) if len(text.strip()) >= 7 else None
+    return bool(code and (isbn.is_valid(code) or _ASIN.fullmatch(code)))
+
+
+def long_form(code: str) -> str:
+    """The ISBN-13, or "" if there is none."""
+    return str(isbn.to_isbn13(code)) if isbn.is_valid(code) else ""
+
+
+def record_code(source: str, record: str) -> str:
+    return f"{source}{STAND_IN_MARK}{record}"
+
+
+def title_code(title: str, author: str) -> str:
+    folded = f"{words(title) or title}{words(author)}".encode()
+    return record_code("", hashlib.blake2b(folded, digest_size=12).hexdigest())
+
+
+def is_stand_in(code: str) -> bool:
+    return STAND_IN_MARK in code

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 from django.core.exceptions import ValidationError
 
-from catalog.books.models import Book, Edition, Holding, Merge
-from catalog.books.writes import tell_holders
+from catalog.books.codes import STAND_IN_MARK, is_stand_in, title_code
+from catalog.books.models import Book, Distinction, Edition, Holding, Merge
+from catalog.books.titles import parse_title
+from catalog.books.writes import author_named, tell_holders
 from catalog.collections.models import Item
 from catalog.collections.writes import item_part
 from catalog.imports.ratings import relink_ratings
@@ -21,14 +23,18 @@ _FILLED = (*OWN_FIELDS, "score", "shelf", "reviewed_at", "is_review_hidden")
 @journal.turn()
 def merge_books(book: Book, heir: Book) -> Merge:
     """The book's id goes on leading to its heir. A reader's two entries become one."""
+    if heir.is_added and not book.is_added:
+        raise ValidationError("A book that a reader added can only be merged into the other.")
     if Book.objects.filter(id__in=[book.id, heir.id]).count() != 2:
         raise ValidationError("A merge takes two books that have not been merged already.")
     tell_holders([book.id], heir.id)
     _hand_on_stamps(book, heir)
+    for each in (book, heir):
+        _keep_name(each)
     editions = list(book.editions.values_list("id", flat=True))
     merge = Merge.objects.create(book=book, heir=heir, edition_ids=editions)
     Holding.objects.bulk_create([*_move_entries(merge), *_move_the_rest(merge)], batch_size=500)
-    book.editions.update(book=heir)
+    book.editions.update(book=heir, is_pinned=True)
     Book.objects.filter(id=book.id).update(merged_into=heir)
     _settle(book, heir)
     return merge
@@ -38,7 +44,7 @@ def merge_books(book: Book, heir: Book) -> Merge:
 def undo_merge(merge: Merge) -> None:
     """What readers have added since stays with the heir."""
     book, heir = merge.book, Book.objects.filter(id=merge.heir_id).first()
-    if heir is None or heir.merges.filter(id__gt=merge.id).exists():
+    if heir is None or heir.merges.filter(id__gt=merge.id, book__is_added=False).exists():
         raise ValidationError(f"{merge.heir} has been in a later merge. Undo that one first.")
     Book.with_merged.filter(id=book.id).update(merged_into=None)
     Edition.objects.filter(id__in=merge.edition_ids, book=heir).update(book=book)
@@ -49,19 +55,65 @@ def undo_merge(merge: Merge) -> None:
     told = Change.objects.filter(kind=Kind.MERGED_BOOK, key=book.id)
     journal.touch(Kind.MERGED_BOOK, told.values_list("reader", "key"))
     merge.delete()
+    Distinction.objects.get_or_create(book=book, other=heir)
     _settle(book, heir)
+
+
+@journal.turn()
+def split_edition(edition: Edition) -> Book:
+    """Make it a book of its own, with its imported ratings. A merge joins them again."""
+    old = edition.book
+    # A library's own id for the same copy came from the same row.
+    same = {name: getattr(edition, name) for name in ("title", "author_name", "year", "publisher")}
+    twins = old.editions.filter(code__contains=STAND_IN_MARK, **same)
+    moving = [
+        edition.id,
+        *(twins.values_list("id", flat=True) if not is_stand_in(edition.code) else ()),
+    ]
+    staying = old.editions.exclude(id__in=moving)
+    if not staying.exists():
+        raise ValidationError("That is the book's only edition.")
+    title = parse_title(edition.title)
+    book = Book.objects.create(
+        title=title.full,
+        series=title.series,
+        volume=title.volume,
+        author=author_named(edition.author_name),
+        year=edition.year,
+        isbn="" if is_stand_in(edition.code) else edition.code,
+        cover_url=edition.cover_url,
+    )
+    Edition.objects.filter(id__in=moving).update(book=book, is_pinned=True)
+    if old.isbn == edition.code:
+        lead = staying.printed().order_by("id").values_list("code", "cover_url").first() or ("", "")
+        Book.objects.filter(id=old.id).update(isbn=lead[0], cover_url=lead[1])
+    Distinction.objects.create(book=old, other=book)
+    _settle(old, book)
+    return book
+
+
+def _keep_name(book: Book) -> None:
+    """An import finds a book with no edition by its title, which a merge would hide."""
+    if not book.is_added and not book.editions.exists():
+        fields = {"book": book, "title": book.title, "author_name": book.author_name}
+        Edition.objects.get_or_create(
+            code=title_code(book.title, book.author_name), defaults=fields
+        )
 
 
 def _settle(*books: Book) -> None:
     ids = [book.id for book in books]
-    relink_ratings(Progress(), among=ids)
-    Book.objects.filter(id__in=ids).update(revision=record_change(bulk=True))
+    # Readers' own books have no imported ratings, and are no reason to rebuild at once.
+    is_bulk = not any(book.is_added for book in books)
+    if is_bulk:
+        relink_ratings(Progress(), among=ids)
+    Book.objects.filter(id__in=ids).update(revision=record_change(bulk=is_bulk))
 
 
 def _hand_on_stamps(book: Book, heir: Book) -> None:
     for kind in (Kind.ENTRY, Kind.DISMISSAL):
         journal.hand_on(kind, book.id, heir.id)
-    journal.hand_on_part(Kind.COLLECTION, item_part(book), item_part(heir))
+    journal.hand_on_part(Kind.COLLECTION, item_part(book.id), item_part(heir.id))
 
 
 def _move_entries(merge: Merge) -> Iterator[Holding]:
@@ -110,7 +162,7 @@ def _fill_in(entry: Rating, other: Rating) -> None:
         setattr(entry, name, getattr(entry, name) or getattr(other, name))
     if entry.shelf == Shelf.TO_READ:
         entry.shelf = other.shelf
-    if entry.started_on and entry.finished_on and entry.finished_on < entry.started_on:
+    if entry.has_crossed_dates:
         entry.started_on = None
     entry.save()
 

@@ -1,16 +1,18 @@
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
 from django.conf import settings
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
 
-from catalog.books.codes import code_or_none
+from catalog.books.codes import EXPORT_PREFIX, STAND_IN_MARK, code_or_none
+from catalog.readers.visibility import Viewer
 
 MAX_TITLE = 600
 MAX_NAME = 300
+MAX_CODE = 120
 
 
 class Author(models.Model):
@@ -34,8 +36,23 @@ class BookQuerySet(models.QuerySet["Book"]):
         return [found[book_id] for book_id in ids if book_id in found]
 
     def with_isbn(self, text: str) -> "BookQuerySet":
+        """The catalog's book comes before any that readers have added."""
         code = code_or_none(text)
-        return self.filter(editions__code=code) if code else self.none()
+        if not code:
+            return self.none()
+        added = Book.with_merged.filter(is_added=True, isbn=code).values("id")
+        holders = Edition.objects.filter(code=code).values("book").union(added)
+        return self.filter(id__in=holders).order_by("is_added", "id")
+
+    def visible_to(self, viewer: "Viewer | None") -> "BookQuerySet":
+        # Imported here, since those models refer to this one.
+        from catalog.collections.models import Collection
+        from catalog.ratings.models import Rating
+
+        entries = Rating.objects.votes().visible_to(viewer).filter(book=OuterRef("id"))
+        holding = Collection.objects.visible_to(viewer).filter(items__book=OuterRef("id"))
+        own = Q(added_by=viewer.pk) if viewer and viewer.pk else Q()
+        return self.filter(Q(is_added=False) | own | Exists(entries) | Exists(holding))
 
 
 class BookManager(models.Manager["Book"]):
@@ -53,12 +70,37 @@ class BookManager(models.Manager["Book"]):
     def with_isbn(self, text: str) -> BookQuerySet:
         return self.get_queryset().with_isbn(text)
 
+    def in_catalog(self) -> BookQuerySet:
+        return self.get_queryset().filter(is_added=False)
+
+    def added(self) -> BookQuerySet:
+        return self.get_queryset().filter(is_added=True)
+
+    def visible_to(self, viewer: "Viewer | None") -> BookQuerySet:
+        return self.get_queryset().visible_to(viewer)
+
+    def shown(self, books: Iterable["Book"], viewer: "Viewer | None") -> list["Book"]:
+        """`visible_to` for books in hand, which costs nothing unless one is a reader's."""
+        books = list(books)
+        hidden = self.hidden_among([book.id for book in books if book.is_added], viewer)
+        return [book for book in books if book.id not in hidden]
+
+    def hidden_among(self, ids: Sequence[int], viewer: "Viewer | None") -> set[int]:
+        added = set(self.added().filter(id__in=ids).values_list("id", flat=True)) if ids else set()
+        if added:
+            added -= set(self.visible_to(viewer).filter(id__in=added).values_list("id", flat=True))
+        return added
+
     def heirs(self, ids: Sequence[int]) -> dict[int, "Book"]:
         """The book that each id stands for today, unless it has been deleted."""
-        found = Book.with_merged.select_related("author").in_bulk(ids)
+        found: dict[int, Book] = {}
+        for start in range(0, len(ids), 10_000):
+            some = Book.with_merged.filter(id__in=ids[start : start + 10_000])
+            found |= {book.id: book for book in some.select_related("author")}
         merged = {pk: book.merged_into_id for pk, book in found.items() if book.merged_into_id}
         further = self.heirs(list(merged.values())) if merged else {}
-        return found | {pk: further[heir] for pk, heir in merged.items()}
+        found |= {pk: further[heir] for pk, heir in merged.items()}
+        return {pk: found[pk] for pk in ids if pk in found}
 
 
 class Book(models.Model):
@@ -78,6 +120,20 @@ class Book(models.Model):
     is_edited = models.BooleanField(default=False, db_default=False, editable=False)
     revision = models.BigIntegerField(default=0, db_index=True, editable=False)
 
+    # By a reader. It is no part of the catalog, and shows only as far as its readers' entries do.
+    is_added = models.BooleanField(default=False, db_default=False, editable=False)
+    added_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        null=True,
+        editable=False,
+        db_index=False,
+        related_name="added_books",
+    )
+    # Its author, if the catalog has no such name. A reader cannot add to those.
+    added_author = models.TextField(
+        max_length=MAX_NAME, blank=True, db_default="", default="", editable=False
+    )
     merged_into = models.ForeignKey(
         "self", models.CASCADE, null=True, editable=False, db_index=False, related_name="+"
     )
@@ -89,7 +145,9 @@ class Book(models.Model):
         indexes = [
             models.Index(
                 fields=["merged_into"], condition=Q(merged_into__isnull=False), name="merged_books"
-            )
+            ),
+            models.Index(fields=["isbn"], condition=Q(is_added=True), name="added_books"),
+            models.Index(fields=["added_by"], condition=Q(added_by__isnull=False), name="added_by"),
         ]
         constraints = [
             models.CheckConstraint(
@@ -112,28 +170,37 @@ class Book(models.Model):
 
     @property
     def author_name(self) -> str:
-        return self.author.name if self.author else ""
+        return self.author.name if self.author else self.added_author
 
     @property
     def export_code(self) -> str:
         """Its ISBN, or a stand-in that an import accepts in its place."""
-        return self.isbn or f"BOOKREC{self.pk}"
+        return self.isbn or f"{EXPORT_PREFIX}{self.pk}"
 
     @property
     def subject_list(self) -> list[str]:
         return [subject.strip() for subject in self.subjects.split(";") if subject.strip()]
 
 
-class Edition(models.Model):
-    """One ISBN or Amazon id, with the title and author that it was printed under."""
+class EditionQuerySet(models.QuerySet["Edition"]):
+    def printed(self) -> "EditionQuerySet":
+        return self.exclude(code__contains=STAND_IN_MARK)
 
-    code = models.CharField("ISBN or Amazon id", max_length=32, unique=True)
+
+class Edition(models.Model):
+    """One ISBN or Amazon id, or a stand-in, with the title and author that it came with."""
+
+    code = models.CharField("ISBN or Amazon id", max_length=MAX_CODE, unique=True)
     book = models.ForeignKey(Book, models.CASCADE, related_name="editions")
     title = models.TextField()
     author_name = models.TextField("author", blank=True)
     year = models.SmallIntegerField(null=True, blank=True)
     publisher = models.TextField(blank=True)
     cover_url = models.TextField(blank=True)
+    # The operator has chosen its book.
+    is_pinned = models.BooleanField(default=False, db_default=False)
+
+    objects = EditionQuerySet.as_manager()
 
     def __str__(self) -> str:
         return self.code
@@ -164,3 +231,16 @@ class Holding(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} in {self.merge_id}"
+
+
+class Distinction(models.Model):
+    """The operator has said that two books which look alike are not one."""
+
+    book = models.ForeignKey(Book, models.CASCADE, related_name="+")
+    other = models.ForeignKey(Book, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["book", "other"], name="distinct_once")]
+
+    def __str__(self) -> str:
+        return f"{self.book_id} is not {self.other_id}"

@@ -4,11 +4,19 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from catalog.books.models import Author, Book
+from catalog.books.names import parse_name
 from catalog.collections.models import Item
 from catalog.ratings.models import Dismissal, Rating
 from catalog.site.models import record_change
 from catalog.sync import journal
 from catalog.sync.models import Kind
+
+
+def author_named(text: str) -> Author | None:
+    name = parse_name(text)
+    if not name.key:
+        return None
+    return Author.objects.get_or_create(key=name.key, defaults={"name": name.display})[0]
 
 
 @transaction.atomic

@@ -1,3 +1,6 @@
+from datetime import datetime
+from itertools import compress, islice
+
 from django.core.exceptions import ValidationError
 from django.db.models import Count, Max, QuerySet
 from django.utils import timezone
@@ -12,9 +15,9 @@ from catalog.text import words
 MAX_COLLECTIONS, MAX_BOOKS = 1000, 5000
 
 
-def item_part(book: Book) -> str:
+def item_part(book_id: int) -> str:
     """In the journal, each book's place in a collection is a part of it."""
-    return f"book {book.id}"
+    return f"book {book_id}"
 
 
 @journal.turn()
@@ -49,7 +52,7 @@ def _save(collection: Collection) -> None:
 @journal.turn()
 def put_book(collection: Collection, book: Book, position: int | None = None) -> None:
     """Add a book at the end, unless it is there; or add or move it to a position, from 1."""
-    journal.accept(collection.owner_id, Kind.COLLECTION, collection.id, [item_part(book)])
+    journal.accept(collection.owner_id, Kind.COLLECTION, collection.id, [item_part(book.id)])
     Collection.objects.filter(id=collection.id).update(changed_at=timezone.now())
     others = collection.items.exclude(book=book)
     found = others.aggregate(count=Count("*"), last=Max("position", default=0))
@@ -67,8 +70,23 @@ def put_book(collection: Collection, book: Book, position: int | None = None) ->
 
 
 @journal.turn()
+def append_books(collection: Collection, books: dict[int, datetime]) -> None:
+    """By id, each as of the moment at which it was added."""
+    held = dict(collection.items.values_list("book", "position"))
+    new = {book_id: at for book_id, at in books.items() if book_id not in held}
+    if len(held) + len(new) > MAX_BOOKS:
+        new = dict(islice(new.items(), MAX_BOOKS - len(held)))
+    edits = [(collection.id, [item_part(book_id)], at) for book_id, at in new.items()]
+    accepted = compress(new, journal.accept_many(collection.owner_id, Kind.COLLECTION, edits))
+    Item.objects.bulk_create(
+        Item(collection=collection, book_id=book_id, position=position, added_at=new[book_id])
+        for position, book_id in enumerate(accepted, max(held.values(), default=0) + 1)
+    )
+
+
+@journal.turn()
 def remove_book(collection: Collection, book: Book) -> None:
-    journal.accept(collection.owner_id, Kind.COLLECTION, collection.id, [item_part(book)])
+    journal.accept(collection.owner_id, Kind.COLLECTION, collection.id, [item_part(book.id)])
     collection.items.filter(book=book).delete()
 
 

@@ -8,8 +8,9 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 
-from catalog.imports.formats import FORMATS
-from catalog.imports.forms import ImportForm
+from catalog.imports import uploads
+from catalog.imports.formats import BOOKS, HEADERS, RATINGS, USERS
+from catalog.imports.forms import ConfirmationForm, UploadForm, readings_of
 from catalog.imports.limits import Refusal
 from catalog.imports.models import Import, import_payload
 from catalog.jobs import queue
@@ -37,24 +38,44 @@ class ImportAdmin(ReadOnlyAdmin[Import]):
     ) -> HttpResponse:
         if not self.has_add_permission(request):
             raise PermissionDenied
-        if request.method != "POST":
-            form = ImportForm(initial={"show_covers": Site.load().show_publisher_covers})
-        elif (form := ImportForm(request.POST, request.FILES)).is_valid():
-            options = form.cleaned_data
-            show_covers = options.pop("show_covers")
+        form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+        if form.is_valid():
+            payload: dict[str, Any] = {"files": []}
             try:
-                job = queue.enqueue(Import.KIND, import_payload(options.pop("tables"), **options))
+                payload = import_payload(form.cleaned_data["tables"])
+                readings_of(payload)
             except Refusal as refusal:
+                uploads.discard(payload["files"])
                 form.add_error("tables", str(refusal))
             else:
-                Site.objects.update_or_create(id=1, defaults={"show_publisher_covers": show_covers})
+                job = Import.objects.create(
+                    kind=Import.KIND, payload=payload, status=Import.Status.DRAFT
+                )
                 return redirect("admin:imports_import_change", job.id)
-        return self._page(request, "upload", title="Import data", form=form, formats=FORMATS)
+        tables = {
+            each.kind: [HEADERS[column][0] for column in each.columns if column != "goodreads_id"]
+            for each in (BOOKS, USERS, RATINGS)
+        }
+        return self._page(request, "upload", title="Import data", form=form, tables=tables)
+
+    def _confirm(self, request: HttpRequest, job: Import) -> HttpResponse:
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+        data = request.POST if request.method == "POST" else None
+        form = ConfirmationForm(data, job.payload, Site.load().show_publisher_covers)
+        if not form.is_valid():
+            return self._page(request, "preview", title="Check what was recognised", form=form)
+        covers = form.cleaned_data["show_covers"]
+        Site.objects.update_or_create(id=1, defaults={"show_publisher_covers": covers})
+        queue.confirm(job, form.payload)
+        return redirect("admin:imports_import_change", job.id)
 
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
         job = self._job(request, object_id)
+        if job.status == Import.Status.DRAFT:
+            return self._confirm(request, job)
         return self._page(request, "report", title=f"Import of {job.file_names}", job=job)
 
     def rejected_view(self, request: HttpRequest, job_id: int) -> FileResponse:

@@ -9,11 +9,19 @@ import pandas as pd
 from django.db.models import Count
 
 from catalog import bulk
+from catalog.books.codes import is_stand_in
 from catalog.books.merging import merge_books
 from catalog.books.models import Author, Book, Edition
 from catalog.books.names import Name, best_spelling
 from catalog.frames import as_rows
-from catalog.imports.book_plan import NO_DETAILS, Details, EditionFields, PlannedBook, plan_books
+from catalog.imports.book_plan import (
+    NO_DETAILS,
+    Details,
+    EditionFields,
+    PlannedBook,
+    Row,
+    plan_books,
+)
 from catalog.imports.report import Outcome, Outcomes
 from catalog.jobs.progress import Progress
 from catalog.ratings.models import SMALLEST_GROUP, Rating
@@ -42,9 +50,8 @@ def import_books(rows: pd.DataFrame, progress: Progress) -> Outcomes:
     details = (
         NO_DETAILS if d == NO_DETAILS else Details(*d) for d in as_rows(rows, Details._fields)
     )
-    plan = plan_books(
-        list(zip(rows.code, map(EditionFields._make, editions), details, strict=True))
-    )
+    columns = (rows.code, map(EditionFields._make, editions), details, rows.record)
+    plan = plan_books(list(map(Row._make, zip(*columns, strict=True))))
     authors = _ensure_authors(book.work.author for book in plan)
     outcomes = np.zeros(len(rows), np.int8)
     for start in range(0, len(plan), _BOOKS_A_STEP):
@@ -59,10 +66,16 @@ def import_books(rows: pd.DataFrame, progress: Progress) -> Outcomes:
 
 def choose_lead_editions() -> None:
     """Give each book of several editions the ISBN and cover of the most read."""
-    several = Edition.objects.values("book").annotate(n=Count("id")).filter(n__gt=1).values("book")
+    several = (
+        Edition.objects.printed()
+        .values("book")
+        .annotate(n=Count("id"))
+        .filter(n__gt=1)
+        .values("book")
+    )
     reads = Rating.objects.filter(book__in=several).values_list("code").annotate(n=Count("id"))
     readers = dict(reads.filter(n__gte=SMALLEST_GROUP))
-    editions = Edition.objects.filter(book__in=several)
+    editions = Edition.objects.printed().filter(book__in=several)
     leads = {
         book_id: (code, cover_url or old_cover_url, book_id) if code != old_code else None
         for code, cover_url, book_id, old_code, old_cover_url in sorted(
@@ -102,7 +115,9 @@ def _write(plan: Sequence[PlannedBook], authors: dict[str, int], outcomes: Outco
     for book in plan:
         old, is_edited = stored.get(book.book_id or 0, (_NO_BOOK, False))
         fields = _describe(book, authors, old)
-        if is_edited:
+        if old is not _NO_BOOK and not book.is_described:
+            fields = old._replace(isbn=old.isbn or fields.isbn)
+        elif is_edited:
             fields = old._replace(isbn=fields.isbn, cover_url=fields.cover_url)
         book_id = next(new_ids) if old is _NO_BOOK else book.book_id
         if old is _NO_BOOK:
@@ -114,10 +129,13 @@ def _write(plan: Sequence[PlannedBook], authors: dict[str, int], outcomes: Outco
                 continue
             if member.code and member.edition_id is None:
                 new_editions.append((member.code, book_id, *member.fields))
-                outcomes[member.row] = Outcome.CREATED
+                is_alias = member.twin and old is not _NO_BOOK
+                outcomes[member.row] = (
+                    (outcomes[member.row] or Outcome.UPDATED) if is_alias else Outcome.CREATED
+                )
             elif member.code and member.is_changed:
                 changed_editions.append((book_id, *member.fields, member.edition_id))
-                outcomes[member.row] = Outcome.UPDATED
+                outcomes[member.row] = outcomes[member.row] or Outcome.UPDATED
             elif fields != old and (not member.code or member.details != NO_DETAILS):
                 outcomes[member.row] = Outcome.CREATED if old is _NO_BOOK else Outcome.UPDATED
     if not (new_books or changed_books):
@@ -138,7 +156,7 @@ def _describe(book: PlannedBook, authors: dict[str, int], old: BookFields) -> Bo
         fields = member.fields
         if fields.year and (year is None or fields.year < year):
             year = fields.year
-        if member.code and (not isbn or member.code == old.isbn):
+        if member.code and not is_stand_in(member.code) and (not isbn or member.code == old.isbn):
             isbn, cover_url = member.code, fields.cover_url or cover_url
         cover_url = cover_url or fields.cover_url
         if member.details is not NO_DETAILS:

@@ -6,15 +6,17 @@ from datetime import date
 
 import ftfy
 
+from catalog.books.models import MAX_NAME, MAX_TITLE
 from catalog.imports.limits import MAX_CELL
 from catalog.ratings.models import MAX_SCORE
+from catalog.text import inert
 
 _NEEDS_REPAIR = re.compile(r"[^ -%'-~]")
 # Book-Crossing encoded accents twice and lost a byte on the way, which ftfy cannot guess.
 _LOST_BYTE = re.compile("Ã[\x83ƒ]?\\?(?:Ã[\x82‚])?Â")
 _SHARP_S = re.compile(r"(?<=[a-z\x80-\xbf])Ã\?")
 _FTFY = ftfy.TextFixerConfig(unescape_html=True, uncurl_quotes=False, explain=False)
-_YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
+_YEAR = re.compile(r"(?<!\d)(?<!^-)\d{4}(?!\d)")
 _AMAZON_COVERS = "http://images.amazon.com/"
 _MISSING = {"", "null", "nan", "n/a", "#n/a", "none", "-", "\\n"}
 
@@ -23,10 +25,23 @@ def text(cell: str, longest: int = MAX_CELL) -> str:
     _check_length(cell, longest)
     if _NEEDS_REPAIR.search(cell):
         cell = ftfy.fix_text(_SHARP_S.sub("ÃŸ", _LOST_BYTE.sub("Ã", cell)), _FTFY)
-    if '\\"' in cell and cell.endswith('"'):
+    if cell.startswith("'") and inert(cell[1:]) == cell:
+        cell = cell[1:]
+    if "\\" in cell and cell.endswith('"'):
         # Kaggle's copy turned `a \"b\" c` into `a \b\" c"`.
         cell = cell[:-1].replace('\\"', '"').replace("\\", '"')
     return " ".join(cell.split())
+
+
+def title(cell: str) -> str:
+    if found := text(cell, MAX_TITLE):
+        return found
+    raise ValueError("no title")
+
+
+def name(cell: str) -> str:
+    """Of an author or a publisher."""
+    return text(cell, MAX_NAME)
 
 
 def paragraphs(cell: str) -> str:
@@ -38,14 +53,14 @@ def is_missing(cell: str) -> bool:
     return cell.strip().lower() in _MISSING
 
 
-def reader_id(cell: str) -> str:
+def identifier(cell: str, what: str = "reader") -> str:
     if cell.isdecimal() and len(cell) <= 64:
         return cell
     cell = text(cell, 64)
     if is_missing(cell):
-        raise ValueError("no reader id")
+        raise ValueError(f"no {what} id")
     if re.fullmatch(r"(?i)\d[.,]\d+e\+\d+", cell):
-        raise ValueError("a spreadsheet rounded the reader id to scientific notation")
+        raise ValueError(f"a spreadsheet rounded the {what} id to scientific notation")
     return cell[:-2] if re.fullmatch(r"\d+[.,]0", cell) else cell
 
 

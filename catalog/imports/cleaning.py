@@ -1,81 +1,123 @@
 """From a table's text to checked values. Nothing here touches the database."""
 
 import re
-from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from catalog.books.codes import normalise_code
-from catalog.books.models import MAX_NAME, MAX_TITLE
+from catalog.books.codes import EXPORT_PREFIX, code_or_none, normalise_code, record_code, title_code
+from catalog.books.models import MAX_TITLE
 from catalog.imports import cells
-from catalog.imports.formats import RATINGS, header_key
+from catalog.imports.formats import BOOKS, HEADERS
+from catalog.imports.layout import header_key
 from catalog.imports.limits import Refusal
+from catalog.imports.ratings import TO_READ_SCORE
+from catalog.imports.recognition import LOANS, TO_READ
 from catalog.imports.tables import Table
 from catalog.ratings.models import MAX_SCORE
+
+RATING_KINDS = ("ratings", LOANS, TO_READ)
+FEWEST_TO_DOUBT = 8
 
 _SLID_AUTHOR = re.compile(r'(.*)\\";(.*)"')
 
 
-def clean(table: Table, scale: int | None) -> None:
+def clean(table: Table, source: str, scale: int | None) -> None:
     if table.kind == "books":
-        _mend_shifted_rows(table)
-        if "other_code" in table.headers:
-            is_blank = table.rows.code.map(cells.is_missing).astype(bool)
-            table.rows["code"] = table.rows.code.mask(is_blank, table.rows.other_code)
-        _parse(
-            table,
-            code=_optional_code,
-            title=_title,
-            author=partial(cells.text, longest=MAX_NAME),
-            year=cells.year,
-            publisher=partial(cells.text, longest=MAX_NAME),
-            cover_url=cells.cover_url,
-            series=partial(cells.text, longest=MAX_TITLE),
-            volume=cells.volume,
-            subjects=cells.text,
-            description=cells.paragraphs,
-        )
+        _clean_books(table, source)
     elif table.kind == "users":
-        _parse(table, reader=cells.reader_id, location=_location, age=cells.age)
+        table.parse(reader=cells.identifier, location=_location, age=cells.age)
         _reject_labels(table)
-    else:
-        score = partial(cells.score, scale=scale or _own_scale(table))
-        _parse(table, reader=cells.reader_id, code=normalise_code, score=score)
+    elif table.kind in RATING_KINDS:
+        table.parse(reader=cells.identifier)
+        _name_books(table, source)
+        if table.kind == "ratings":
+            table.parse(score=partial(cells.score, scale=scale or _own_scale(table)))
+        else:
+            table.rows["score"] = TO_READ_SCORE if table.kind == TO_READ else 0
+        table.rows = table.rows[["reader", "code", "score"]]
 
 
-def _parse(table: Table, **parsers: Callable[[str], Any]) -> None:
-    """Parse each distinct cell once. A row is rejected for its first bad cell."""
-    for column, parser in parsers.items():
-        texts = table.rows[column].tolist()
-        values: dict[str, Any] = {}
-        causes: dict[str, str] = {}
-        for text in dict.fromkeys(texts):
-            try:
-                values[text] = parser(text)
-            except ValueError as error:
-                causes[text] = str(error)
-        lines = table.rows.index
-        parsed = np.fromiter(map(values.get, texts), object, len(texts))
-        table.rows[column] = pd.Series(parsed, lines, dtype=object)
-        if causes:
-            table.reject(pd.Series(list(map(causes.get, texts)), lines, dtype=object))
+def _clean_books(table: Table, source: str) -> None:
+    table.need(*BOOKS.columns)
+    _mend_shifted_rows(table)
+    _take_other_code(table)
+    table.parse(record=partial(_record, source=source))
+    if "record" in table.headers:
+        # Other rows refer to the book by that id, so a damaged ISBN must not lose it.
+        is_sound = table.rows.code.map(code_or_none).notna()
+        table.rows["code"] = table.rows.code.where(is_sound | table.rows.record.eq(""), "")
+    table.parse(
+        code=partial(_optional_code, source=source),
+        title=cells.title,
+        author=cells.name,
+        year=cells.year,
+        publisher=cells.name,
+        cover_url=cells.cover_url,
+        series=partial(cells.text, longest=MAX_TITLE),
+        volume=cells.volume,
+        subjects=_subjects,
+        description=cells.paragraphs,
+    )
+    _stand_in(table)
+
+
+def _name_books(table: Table, source: str) -> None:
+    """By ISBN, or else by the source's own id, or else by title and author."""
+    _take_other_code(table)
+    if not {"record", "title"} & set(table.rows):
+        table.parse(code=partial(_code, source=source))
+        return
+    table.parse(record=partial(_record, source=source))
+    table.need("code")
+    if "record" in table.headers:
+        table.rows["code"] = table.rows.code.where(table.rows.record.eq(""), "")
+    table.parse(code=partial(_optional_code, source=source))
+    lacking = table.rows.code.eq("") & table.rows.record.eq("")
+    if "title" in table.rows:
+        table.rows.loc[~lacking, ["title", "author"]] = ""
+    table.parse(title=cells.text, author=cells.name)
+    rows = table.rows
+    is_nameless = rows.code.eq("") & rows.record.eq("") & rows.title.eq("")
+    table.reject(pd.Series("no book", rows.index[is_nameless], dtype=object))
+    _stand_in(table)
+
+
+def _take_other_code(table: Table) -> None:
+    if "other_code" in table.headers:
+        table.need("code")
+        rows = table.rows
+        is_bad = rows.code.map(code_or_none).isna() & rows.other_code.map(code_or_none).notna()
+        rows["code"] = rows.code.mask(is_bad, rows.other_code)
+
+
+def _stand_in(table: Table) -> None:
+    rows = table.rows
+    rows["code"] = rows.code.mask(rows.code.eq(""), rows.record)
+    lacking = rows[rows.code.eq("")]
+    if len(lacking):
+        rows.loc[lacking.index, "code"] = list(map(title_code, lacking.title, lacking.author))
 
 
 def _own_scale(table: Table) -> int:
-    """Book-Crossing's header implies its scale. Under another, the scores must leave no doubt."""
-    header = table.headers["score"]
-    if header_key(header) == header_key(RATINGS.headers["score"][0]):
-        return MAX_SCORE
-    scores = pd.Series([cells.number(text) or 0.0 for text in table.rows.score.tolist()])
+    """The scores must leave no doubt, though a few under Book-Crossing's header are believed."""
+    header, counts = table.headers["score"], table.rows.score.value_counts()
+    values = pd.Series([cells.number(str(text)) or 0.0 for text in counts.index], dtype=float)
+    scores = np.repeat(values.to_numpy(), counts.to_numpy())
     scores = scores[scores > 0]
-    if scores.empty or scores.between(5, MAX_SCORE, inclusive="right").mean() > 0.2:
+    if not len(scores):
+        return MAX_SCORE
+    above_five, above_ten = float(np.mean(scores > 5)), float(np.mean(scores > MAX_SCORE))
+    if header_key(header) == header_key(HEADERS["score"][0]):
+        is_clear = len(scores) < FEWEST_TO_DOUBT or (above_five > 0.02 and above_ten < 0.5)
+    else:
+        is_clear = above_five - above_ten > 0.2 and above_ten < 0.05
+    if is_clear:
         return MAX_SCORE
     raise Refusal(
-        f"{table.name} does not say what its “{header}” column is out of, and its ratings run "
-        f"from {scores.min():g} to {scores.max():g}. State the rating scale (--scale)."
+        f"{table.name} does not make clear what its ratings are out of: they run from "
+        f"{scores.min():g} to {scores.max():g}. State the rating scale (--scale)."
     )
 
 
@@ -108,14 +150,21 @@ def _reject_labels(table: Table) -> None:
         table.reject(pd.Series("a word among numeric reader ids", labels, dtype=object))
 
 
-def _optional_code(cell: str) -> str:
-    return "" if cells.is_missing(cell) else normalise_code(cell)
+def _code(cell: str, source: str) -> str:
+    code = normalise_code(cell)
+    return record_code(source, code) if code.startswith(EXPORT_PREFIX) else code
 
 
-def _title(cell: str) -> str:
-    if title := cells.text(cell, MAX_TITLE):
-        return title
-    raise ValueError("no title")
+def _optional_code(cell: str, source: str) -> str:
+    return "" if cells.is_missing(cell.strip('=" ')) else _code(cell, source)
+
+
+def _record(cell: str, source: str) -> str:
+    return "" if cells.is_missing(cell) else record_code(source, cells.identifier(cell, "book"))
+
+
+def _subjects(cell: str) -> str:
+    return cells.text(cell).replace("|", ";")
 
 
 def _location(cell: str) -> str:

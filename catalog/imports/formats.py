@@ -1,69 +1,92 @@
-"""The tables that can be imported, and the headers that they go by."""
+"""The tables that an operator can import, and the headers that their columns go by."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from typing import NamedTuple
 
-from catalog.text import words
+
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+# The first of each is Book-Crossing's, where it has one.
+HEADERS = {
+    "reader": _names(
+        """User-ID User Reader-ID Reader UID Customer-ID Customer Member-ID Member Borrower-ID
+        Borrower-Number Borrower Patron-ID Patron Card-Number Card-No Username"""
+    ),
+    "code": _names("ISBN ISBN-10 ISBN-13 ASIN Book-ISBN EAN"),
+    # For rows whose first ISBN column is blank.
+    "other_code": _names("ISBN-13"),
+    "record": _names("Book-ID Record-ID Bib-ID Biblionumber Item-ID Product-ID Item Barcode"),
+    "score": _names("Book-Rating Rating Ratings Score Stars User-Rating"),
+    "title": _names("Book-Title Title"),
+    "author": _names("Book-Author Author Authors"),
+    "year": _names("Year-Of-Publication Original-Publication-Year Year Publication-Year"),
+    "publisher": _names("Publisher"),
+    "cover_url": _names("Image-URL-L Image-URL-M Image-URL Cover-URL Img-L Image-URL-S"),
+    "series": _names("Series"),
+    "volume": _names("Volume"),
+    "subjects": _names("Subjects Subject Genres Genre"),
+    "description": _names("Description Summary"),
+    "location": _names("Location"),
+    "age": _names("Age User-Age"),
+    "goodreads_id": _names("Goodreads-Book-ID"),
+    "tag": _names("Tag-ID"),
+    "tag_name": _names("Tag-Name"),
+    "count": _names("Count"),
+}
+# What an operator can say that a column holds.
+LABELS = {
+    "reader": "Reader’s id",
+    "code": "ISBN",
+    "other_code": "ISBN, where the other is blank",
+    "record": "Book’s id in your system",
+    "score": "Rating",
+    "cover_url": "Cover’s address",
+    "goodreads_id": "Goodreads id",
+    "tag": "Tag’s id",
+    "tag_name": "Tag’s name",
+    "count": "Tag’s count",
+}
+LABELS = {column: LABELS.get(column, column.capitalize()) for column in HEADERS}
 
 
 class Format(NamedTuple):
     kind: str
-    # Each column's headers. The first is Book-Crossing's, and the earlier one wins.
-    headers: dict[str, tuple[str, ...]]
-    required: tuple[str, ...]
+    # It needs all the columns of any one of these.
+    ways: tuple[tuple[str, ...], ...]
+    optional: tuple[str, ...] = ()
 
-    def positions(self, header: Sequence[str]) -> dict[str, int]:
-        spelled = [header_key(cell) for cell in header]
-        return {
-            column: spelled.index(header_key(name))
-            for column, names in self.headers.items()
-            for name in reversed(names)
-            if header_key(name) in spelled
-        }
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys([*(name for way in self.ways for name in way), *self.optional]))
 
-    def describe(self) -> str:
-        return f"{self.kind} need " + ", ".join(self.headers[name][0] for name in self.required)
+    def needed(self, present: Collection[str]) -> tuple[str, ...]:
+        return next((way for way in self.ways if all(name in present for name in way)), ())
 
 
-_READER = ("User-ID", "User", "Reader-ID", "Reader")
-_CODE = ("ISBN", "ISBN-10", "ISBN-13", "ASIN")
-
-RATINGS = Format(
-    "ratings",
-    {"reader": _READER, "code": _CODE, "score": ("Book-Rating", "Rating", "Score")},
-    required=("reader", "code", "score"),
-)
 BOOKS = Format(
     "books",
-    {
-        "code": _CODE,
-        # For rows whose first ISBN column is blank.
-        "other_code": ("ISBN-13",),
-        "title": ("Book-Title", "Title"),
-        "author": ("Book-Author", "Author", "Authors"),
-        "year": ("Year-Of-Publication", "Year", "Publication-Year"),
-        "publisher": ("Publisher",),
-        "cover_url": ("Image-URL-L", "Image-URL-M", "Image-URL", "Image-URL-S"),
-        "series": ("Series",),
-        "volume": ("Volume",),
-        "subjects": ("Subjects", "Subject", "Genres", "Genre"),
-        "description": ("Description", "Summary"),
-    },
-    required=("code", "title", "author"),
+    (("code", "title", "author"), ("title", "author")),
+    _names("""other_code record year publisher cover_url series volume subjects description
+        goodreads_id"""),
 )
-USERS = Format(
-    "users",
-    {"reader": _READER, "location": ("Location",), "age": ("Age",)},
-    required=("reader", "age"),
+USERS = Format("users", (("reader", "age"), ("reader", "location")))
+RATINGS = Format(
+    "ratings",
+    (("reader", "code"), ("reader", "record"), ("reader", "title", "author")),
+    ("score", "other_code"),
 )
-FORMATS = (BOOKS, USERS, RATINGS)
+TAGS = Format("tags", (("tag", "tag_name"),))
+BOOK_TAGS = Format("book_tags", (("goodreads_id", "tag", "count"),))
+FORMATS = (BOOKS, USERS, RATINGS, TAGS, BOOK_TAGS)
 
-EXPECTED_COLUMNS = "; ".join(each.describe() for each in FORMATS)
+EXPECTED_COLUMNS = (
+    "books need ISBN, Book-Title, Book-Author; users need User-ID, Age; "
+    "ratings need User-ID, ISBN, Book-Rating"
+)
 
 
-def header_key(cell: str) -> str:
-    return "".join(words(cell))
-
-
-def recognise(header: Sequence[str]) -> list[Format]:
-    return [each for each in FORMATS if set(each.required) <= each.positions(header).keys()]
+def formats_in(columns: Collection[str]) -> list[Format]:
+    """Several, where tables have been merged into one."""
+    return [each for each in FORMATS if each.needed(columns)]

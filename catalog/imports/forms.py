@@ -1,9 +1,21 @@
-from typing import Any
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
+from django.forms import BoundField
 
-from catalog.imports.models import DEFAULT_SOURCE, MAX_SCALE
+from catalog.imports import uploads
+from catalog.imports.formats import LABELS
+from catalog.imports.layout import decode_lines
+from catalog.imports.limits import Refusal
+from catalog.imports.models import MAX_SCALE
+from catalog.imports.reading import read_import
+from catalog.imports.recognition import LOANS, TO_READ, NotATable, Reading, recognise
+from catalog.jobs.progress import Progress
+
+PREVIEW_ROWS = 5
 
 
 class MultipleFileInput(forms.FileInput):
@@ -30,27 +42,109 @@ class ImportOptionsForm(forms.Form):
     source = forms.SlugField(
         required=False,
         max_length=50,
-        help_text=f"A name for where the reader ids come from; {DEFAULT_SOURCE} if left empty. "
-        "Reader 7 of one source is not reader 7 of another.",
+        help_text="A name for where the reader ids come from. Reader 7 of one source is not "
+        "reader 7 of another. If left empty: book-crossing, goodbooks or library, by the format.",
     )
     scale = forms.IntegerField(
         label="Ratings are out of",
         required=False,
         min_value=1,
         max_value=MAX_SCALE,
-        help_text="10 for Book-Crossing, if left empty. A rating of 0 means read, not scored.",
+        help_text="Needed where the files leave a doubt. A rating of 0 means read, not scored.",
+    )
+    unrated = forms.ChoiceField(
+        label="Rows in a table with no ratings are",
+        required=False,
+        choices=[("", "—"), (LOANS, "Loans or purchases"), (TO_READ, "Books to read")],
     )
 
+    def clean_source(self) -> str:
+        return str(self.cleaned_data["source"]).lower()
 
-class ImportForm(ImportOptionsForm):
+
+class UploadForm(forms.Form):
     tables = MultipleFileField(
-        label="Files", help_text="Books, users and ratings as CSV files or one zip, in any order."
+        label="Files",
+        help_text="Books, readers, ratings or loans, in any order: CSV, .xlsx, .gz or .zip. "
+        "You will see what was recognised before anything is imported.",
     )
+
+
+class Preview(NamedTuple):
+    name: str
+    kinds: list[str]
+    # Each column's header, and the choice of what it holds.
+    columns: list[tuple[str, BoundField]]
+    rows: list[list[str]]
+
+
+class ConfirmationForm(ImportOptionsForm):
+    """What was recognised in an upload, for the operator to correct."""
+
     show_covers = forms.BooleanField(
         label="Show publishers’ covers",
         required=False,
         help_text="Each cover is fetched from a third party, who learns what a reader looks at. "
         "Without them every book has a drawn cover.",
     )
+    field_order = ["public_readers", "show_covers"]
 
-    field_order = ["tables", "public_readers", "show_covers"]
+    def __init__(self, data: Any, payload: dict[str, Any], show_covers: bool) -> None:
+        super().__init__(data, initial={"show_covers": show_covers})
+        self.payload, self._readings = payload, readings_of(payload)
+        if not any(
+            reading.is_unrated or not reading.formats for reading in self._readings.values()
+        ):
+            del self.fields["unrated"]
+        self.options = [self[name] for name in self.fields]
+        for file, reading in self._readings.items():
+            held = {at: column for column, at in reading.columns.items()}
+            for at, header in enumerate(reading.layout.header):
+                self.fields[f"column-{file}-{at}"] = forms.ChoiceField(
+                    choices=[("", "Leave out"), *LABELS.items()],
+                    required=False,
+                    initial=held.get(at),
+                    widget=forms.Select({"aria-label": f"What {header or at + 1} holds"}),
+                )
+
+    def previews(self) -> Iterator[Preview]:
+        for file, reading in self._readings.items():
+            kinds = [each.kind.replace("_", " ") for each in reading.formats]
+            if reading.is_unrated:
+                kinds[-1] = reading.unrated_kind or "readers’ books with no ratings"
+            header = reading.layout.header
+            columns = [(name, self[f"column-{file}-{at}"]) for at, name in enumerate(header)]
+            yield Preview(reading.name, kinds, columns, reading.sample[:PREVIEW_ROWS])
+
+    def clean(self) -> None:
+        data = self.cleaned_data
+        if self.errors:
+            return
+        columns = {}
+        for file, reading in self._readings.items():
+            names = [f"column-{file}-{at}" for at in range(len(reading.layout.header))]
+            chosen = {str(at): data[name] for at, name in enumerate(names, 1) if name in self.data}
+            used = [column for column in chosen.values() if column]
+            if len(used) > len(set(used)):
+                raise forms.ValidationError(f"{reading.name} has two columns that hold the same.")
+            columns[str(file)] = chosen
+        self.payload = self.payload | {"columns": columns}
+        self.payload |= {name: data[name] for name in ImportOptionsForm.base_fields if name in data}
+        try:
+            read_import(self.payload, Progress(), heads_only=True)
+        except Refusal as refusal:
+            # It names the command's options, which are fields here.
+            raise forms.ValidationError(re.sub(r" \(--.*?\)", "", str(refusal))) from None
+
+
+def readings_of(payload: dict[str, Any]) -> dict[int, Reading]:
+    """By position among the upload's parts."""
+    readings = {}
+    with uploads.opened(payload["files"]) as parts:
+        for at, part in enumerate(parts):
+            try:
+                readings[at] = recognise(part.name, decode_lines(part.head()), {})
+            except NotATable:
+                if not part.is_optional:
+                    raise
+    return readings

@@ -1,7 +1,7 @@
 """The import job, behind both the admin and `import_csv`."""
 
 import gc
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -9,83 +9,55 @@ import numpy as np
 import pandas as pd
 
 from catalog import bulk
-from catalog.imports import uploads
+from catalog.books.added import settle_added_books
+from catalog.books.models import Book
+from catalog.imports import goodbooks
 from catalog.imports.books import choose_lead_editions, import_books
-from catalog.imports.cleaning import clean
+from catalog.imports.cleaning import RATING_KINDS
 from catalog.imports.favourites import draw_favourites
-from catalog.imports.formats import EXPECTED_COLUMNS
-from catalog.imports.limits import Refusal
 from catalog.imports.ratings import import_ratings, relink_ratings
 from catalog.imports.readers import import_users
+from catalog.imports.reading import Contents, read_import
 from catalog.imports.report import Outcomes, file_report, rejection_causes, save_rejected_rows
-from catalog.imports.tables import NotATable, Table, read_table
 from catalog.jobs.models import Job
 from catalog.jobs.progress import Progress
 from catalog.readers.models import Source
 from catalog.search.indexing import reindex
-from catalog.site.models import Revision
+from catalog.site.models import Revision, Site
 
 
 def run_import(job: Job, progress: Progress) -> dict[str, Any]:
     with _without_garbage_collection(), bulk.tuned_for_bulk():
         # Every file is read and checked before the first write.
-        tables, skipped = _read(job.payload, progress.span(0, 0.2))
-        report = _store(tables, job, progress.span(0.2, 1))
-    report["notes"] += [f"{name} is not a table, and was passed over." for name in skipped]
+        contents = read_import(job.payload, progress.span(0, 0.2))
+        report = _store(contents, job, progress.span(0.2, 1))
+    report["notes"] += [f"{name} is not a table, and was passed over." for name in contents.skipped]
     return report
 
 
-def _read(payload: dict[str, Any], progress: Progress) -> tuple[list[Table], list[str]]:
-    tables: list[Table] = []
-    skipped = []
-    for upload in uploads.unpack(payload["files"]):
-        progress(f"Reading {upload.name}", 1 - 0.6 ** len(tables))
-        try:
-            table = read_table(upload.name, upload.data)
-        except NotATable:
-            if not upload.is_optional:
-                raise
-            skipped.append(upload.name)
-            continue
-        clean(table, payload["scale"])
-        tables.append(table)
-    if not tables:
-        raise Refusal(f"No file has the columns expected: {EXPECTED_COLUMNS}.")
-    _reject_contradictions([table for table in tables if table.kind == "books"])
-    return tables, skipped
-
-
-def _reject_contradictions(tables: Sequence[Table]) -> None:
-    """The first row for an ISBN counts, so a later one with another title would be lost unseen."""
-    titles: dict[str, str] = {}
-    for table in tables:
-        rows = zip(
-            table.rows.index, table.rows.code.tolist(), table.rows.title.tolist(), strict=True
-        )
-        causes = {
-            line: "an earlier row gives this ISBN another title"
-            for line, code, title in rows
-            if code and titles.setdefault(code, title).lower() != title.lower()
-        }
-        table.reject(pd.Series(causes, dtype=object))
-
-
-def _store(tables: Sequence[Table], job: Job, progress: Progress) -> dict[str, Any]:
+def _store(contents: Contents, job: Job, progress: Progress) -> dict[str, Any]:
+    tables = contents.tables
+    kinds = ["ratings" if table.kind in RATING_KINDS else table.kind for table in tables]
     rows = {
-        kind: pd.concat(parts)
-        for kind in ("books", "users", "ratings")
-        if (parts := [table.rows for table in tables if table.kind == kind])
+        kind: pd.concat(
+            [table.rows for table, its in zip(tables, kinds, strict=True) if its == kind]
+        )
+        for kind in kinds
     }
     public: bool = job.payload["public_readers"]
     revision = Revision.load().last_bulk_change
-    outcomes: dict[str, Outcomes] = {}
+    # Tags are not stored as such: they have become the books' subjects.
+    outcomes: dict[str, Outcomes] = {kind: np.zeros(len(rows[kind]), np.int8) for kind in rows}
     notes: list[str] = []
+    if any(map(goodbooks.has_its_books, tables)):
+        Site.objects.update_or_create(id=1, defaults={"credits_goodbooks": True})
     if "books" in rows:
         outcomes["books"] = import_books(rows["books"], progress.span(0, 0.3))
         bulk.refresh_statistics()
         relink_ratings(progress.span(0.3, 0.35))
-    if rows.keys() - {"books"}:
-        source, is_new = Source.objects.get_or_create(name=job.payload["source"])
+        settle_added_books(Book.objects.added())
+    if rows.keys() & {"users", "ratings"}:
+        source, is_new = Source.objects.get_or_create(name=contents.source)
         if is_new and (others := ", ".join(map(str, Source.objects.exclude(id=source.id)))):
             notes.append(f"These readers form a new source, {source}, apart from {others}.")
     if "users" in rows:
@@ -107,8 +79,8 @@ def _store(tables: Sequence[Table], job: Job, progress: Progress) -> dict[str, A
         reindex()
 
     files = []
-    for table in tables:
-        own, outcomes[table.kind] = np.split(outcomes[table.kind], [len(table.rows)])
+    for table, kind in zip(tables, kinds, strict=True):
+        own, outcomes[kind] = np.split(outcomes[kind], [len(table.rows)])
         files.append(file_report(table, own))
     return {
         "notes": notes,

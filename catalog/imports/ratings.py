@@ -1,13 +1,13 @@
 """Storing imported ratings, and electing each reader's one vote for a book.
 
-In these frames 0 stands for no score, no book and no id yet.
+In these frames 0 stands for no score, no book and no id yet, and a score of -1 for "to read".
 """
 
 from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
-from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models import Case, OuterRef, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce
 from django.db.models.lookups import Exact
 
@@ -17,10 +17,11 @@ from catalog.frames import as_rows, chunks, read_frame
 from catalog.imports.readers import ensure_readers, set_visibilities
 from catalog.imports.report import Outcome, Outcomes
 from catalog.jobs.progress import Progress
-from catalog.ratings.models import Rating
+from catalog.ratings.models import Rating, Shelf
 from catalog.readers.models import Source
 from catalog.readers.visibility import Visibility
 
+TO_READ_SCORE = -1
 _STATE = ["book_id", "score", "batch", "is_vote"]
 # Beyond this, reading a whole table is quicker than naming the rows.
 _MOST_NAMED = 10_000
@@ -49,7 +50,7 @@ def import_ratings(
     given = given.drop_duplicates(["reader_id", "code"])
 
     old = stored.merge(given, "outer", on=["reader_id", "code"])
-    old = old.fillna({"id": 0, "book_id": 0, "score": 0, "batch": 0, "is_vote": False})
+    old = old.fillna({"id": 0, "book_id": 0, "score": TO_READ_SCORE, "batch": 0, "is_vote": False})
     old = old.fillna({"stated": 0, "row": -1}).astype(stored.dtypes.to_dict() | {"row": np.int64})
     new = _linked(_restated(old, batch), codes)
     is_new, in_file = old.id.eq(0), old.row.ge(0)
@@ -77,7 +78,7 @@ def import_ratings(
     outcomes[old.row[in_file & is_updated]] = Outcome.UPDATED
     outcomes[old.row[is_new]] = Outcome.CREATED
     if count := int((in_file & new.book_id.eq(0)).sum()):
-        notes.append(f"Ratings kept until a book with their ISBN is imported: {count:,}.")
+        notes.append(f"Ratings kept until their book is imported: {count:,}.")
     return outcomes, notes
 
 
@@ -100,7 +101,9 @@ def _stored(reader_ids: Collection[int], ratings: QuerySet[Rating]) -> pd.DataFr
         ratings = ratings.filter(reader__in=reader_ids)
     elif not reader_ids:
         ratings = ratings.filter(id=0)
-    book, score = (Coalesce(F(name), 0, output_field=Rating._meta.pk) for name in ("book", "score"))
+    unscored = Case(When(shelf=Shelf.TO_READ, then=TO_READ_SCORE), default=0)
+    book = Coalesce("book", 0, output_field=Rating._meta.pk)
+    score = Coalesce("score", unscored, output_field=Rating._meta.pk)
     frame = read_frame(
         ratings.values_list("id", "reader", "code", book, score, "batch", "is_vote"),
         id=np.int64,
@@ -116,7 +119,7 @@ def _stored(reader_ids: Collection[int], ratings: QuerySet[Rating]) -> pd.DataFr
 
 def _restated(old: pd.DataFrame, batch: int) -> pd.DataFrame:
     """The rows with this import's scores. "Read, not scored" never erases a score."""
-    restated = old.row.ge(0) & (old.stated.gt(0) | old.score.eq(0))
+    restated = old.row.ge(0) & (old.stated.gt(0) | old.stated.ge(old.score))
     score = old.score.mask(restated, old.stated.astype(np.int8))
     # Only the order of one reader's batches matters, so a repeated import need write nothing.
     is_news = restated & (
@@ -140,7 +143,7 @@ def _linked(ratings: pd.DataFrame, codes: Collection[str]) -> pd.DataFrame:
     ratings = ratings.assign(book_id=book_ids)
     is_vote = ratings.book_id.gt(0)
     rivals = ratings[is_vote & ratings.duplicated(["reader_id", "book_id"], keep=False)]
-    rivals = rivals.assign(is_scored=rivals.score.gt(0))
+    rivals = rivals.assign(is_scored=np.sign(rivals.score))
     rivals = rivals.sort_values(["is_scored", "batch", "score", "is_vote"], kind="stable")
     is_vote.loc[rivals.index] = ~rivals.duplicated(["reader_id", "book_id"], keep="last")
     return ratings.assign(is_vote=is_vote)
@@ -153,16 +156,26 @@ def _write(
     changed = changed.assign(
         code=pd.Series(np.asarray(codes, object)[changed.code], changed.index, dtype=object),
         book_id=changed.book_id.astype("Int64").mask(changed.book_id.eq(0)),
-        score=changed.score.astype("Int8").mask(changed.score.eq(0)),
+        score=changed.score.astype("Int8").mask(changed.score.le(0)),
+        is_wish=changed.score.eq(TO_READ_SCORE),
     )
     columns = ["reader_id", "code", *_STATE]
     written = 0
     for chunk in chunks(changed, together="reader_id"):
         progress("Saving ratings", written / len(changed))
         written += len(chunk)
-        updates, inserts = chunk[chunk.id.gt(0)], as_rows(chunk[chunk.id.eq(0)], columns)
+        updates, fresh = chunk[chunk.id.gt(0)], chunk[chunk.id.eq(0)]
+        updates = updates.assign(
+            shelf=np.where(updates.is_wish, Shelf.TO_READ.value, Shelf.READ.value)
+        )
+        # Most rows are of books read, which is the column's default.
+        inserts = as_rows(fresh[~fresh.is_wish], columns)
+        wishes = as_rows(
+            fresh[fresh.is_wish].assign(shelf=Shelf.TO_READ.value), [*columns, "shelf"]
+        )
         with bulk.step():
             # Votes step down first, since no reader may have two for a book even for a moment.
             bulk.update(Rating, ["is_vote"], [(False, each) for each in updates.id.tolist()])
-            bulk.update(Rating, _STATE, as_rows(updates, [*_STATE, "id"]))
+            bulk.update(Rating, [*_STATE, "shelf"], as_rows(updates, [*_STATE, "shelf", "id"]))
             bulk.insert(Rating, columns, inserts)
+            bulk.insert(Rating, [*columns, "shelf"], wishes)

@@ -1,27 +1,19 @@
-"""From a file's bytes to columns of text, with each row's line."""
+"""From a file's lines to columns of text, with each row's line."""
 
 import csv
-import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import Any
 
-import charset_normalizer
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from catalog.imports import formats
-from catalog.imports.limits import MAX_COLUMNS, MAX_LINES, Refusal
+from catalog.imports.layout import Layout
+from catalog.imports.limits import MAX_COLUMNS, Refusal
 
-SEPARATORS = ",;\t|"
-HEADER_WITHIN_LINES = 50
 BLOCK_RECORDS = 20_000
-
-
-class NotATable(Refusal):
-    pass
 
 
 @dataclass
@@ -36,6 +28,29 @@ class Table:
     rows: pd.DataFrame = field(default_factory=pd.DataFrame)
     rejected: dict[int, str] = field(default_factory=dict)
 
+    def need(self, *columns: str) -> None:
+        """Those that the file lacks are blank."""
+        for column in set(columns) - set(self.rows):
+            self.rows[column] = pd.Series("", self.rows.index, dtype=object)
+
+    def parse(self, **parsers: Callable[[str], Any]) -> None:
+        """Parse each distinct cell once. A row is rejected for its first bad cell."""
+        self.need(*parsers)
+        for column, parser in parsers.items():
+            texts = self.rows[column].tolist()
+            values: dict[str, Any] = {}
+            causes: dict[str, str] = {}
+            for text in dict.fromkeys(texts):
+                try:
+                    values[text] = parser(text)
+                except ValueError as error:
+                    causes[text] = str(error)
+            lines = self.rows.index
+            parsed = np.fromiter(map(values.get, texts), object, len(texts))
+            self.rows[column] = pd.Series(parsed, lines, dtype=object)
+            if causes:
+                self.reject(pd.Series(list(map(causes.get, texts)), lines, dtype=object))
+
     def reject(self, causes: "pd.Series[Any]") -> None:
         """Take out the rows that have a cause."""
         causes = causes.dropna()
@@ -44,57 +59,22 @@ class Table:
             self.rows = self.rows.drop(causes.index)
 
 
-def read_table(name: str, data: bytes) -> Table:
-    if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
-        raise Refusal(f"{name} has more than {MAX_LINES:,} lines. Split it.")
-    lines = decode_lines(data)
-    header_at, header, table_format, dialect = _find_header(name, lines)
-    if len(header) > MAX_COLUMNS:
+def read_rows(
+    name: str, lines: list[str], layout: Layout, columns: Mapping[str, int], fewest: int
+) -> Table:
+    """`columns` gives the position of each that is wanted. A row needs `fewest` cells."""
+    if len(layout.header) > MAX_COLUMNS:
         raise Refusal(f"{name} has more than {MAX_COLUMNS} columns.")
-    # Book-Crossing's dialect quotes every header, and writes a quote as \" rather than "".
-    if dialect["delimiter"] == ";" and lines[header_at].lstrip("\ufeff").startswith('"'):
-        dialect["escapechar"] = "\\" if b'\\"' in data else None
-
-    positions = table_format.positions(header)
-    table = Table(name, table_format.kind, {c: header[at] for c, at in positions.items()}, lines)
-    fewest = 1 + max(positions[column] for column in table_format.required)
-    if table_format is formats.USERS:
-        fewest = 1 + positions["reader"]
+    lines, dialect = layout.unwrapped(lines), dict(layout.dialect)
+    if "escapechar" in dialect and not any('\\"' in line for line in lines):
+        del dialect["escapechar"]
+    table = Table(name, "", {column: layout.header[at] for column, at in columns.items()}, lines)
     blocks = []
-    for numbers, records in _blocks(table, header_at + 1, header, fewest, dialect):
-        columns = {column: _column(records, at) for column, at in positions.items()}
-        blocks.append(pd.DataFrame(columns, index=np.array(numbers, np.int64), dtype=object))
+    for numbers, records in _blocks(table, layout.start, layout.header, fewest, dialect):
+        cells = {column: _column(records, at) for column, at in columns.items()}
+        blocks.append(pd.DataFrame(cells, index=np.array(numbers, np.int64), dtype=object))
     table.rows = pd.concat(blocks)
-    for column in table_format.headers.keys() - positions.keys():
-        table.rows[column] = pd.Series("", table.rows.index, dtype=object)
     return table
-
-
-def decode_lines(data: bytes) -> list[str]:
-    # Unrestricted, the library reads Book-Crossing as cp1250; and junk in a row is no reason
-    # to give up on the file.
-    guess = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252", "latin_1"], threshold=100
-    ).best()
-    return io.TextIOWrapper(io.BytesIO(data), guess.encoding).readlines() if guess else []
-
-
-def _find_header(
-    name: str, lines: Sequence[str]
-) -> tuple[int, list[str], formats.Format, dict[str, Any]]:
-    for at, line in enumerate(lines[:HEADER_WITHIN_LINES]):
-        for separator in SEPARATORS:
-            dialect = {"delimiter": separator, "skipinitialspace": True}
-            header = next(csv.reader([line[:10_000].lstrip("\ufeff")], **dialect))  # type: ignore[arg-type]
-            match formats.recognise(header):
-                case [table_format]:
-                    return at, header, table_format, dialect
-                case [_, _, *_] as several:
-                    kinds = " and ".join(each.kind for each in several)
-                    raise Refusal(f"{name} mixes {kinds}. Save each as a file of its own.")
-    raise NotATable(
-        f"{name} has no header row that names the columns expected: {formats.EXPECTED_COLUMNS}."
-    )
 
 
 def _blocks(
@@ -114,6 +94,12 @@ def _blocks(
             if cells == header:
                 table.rejected[number] = "the header, repeated"
                 continue
+            if (
+                len(cells) == 1
+                and len(inner := _single_line(cells[0], width, dialect) or []) == width
+            ):
+                # A spreadsheet took this line for one cell.
+                cells = inner
             if len(cells) < fewest or "".join(cells[width:]).strip():
                 table.rejected[number] = f"{len(cells)} cells where the header has {width}"
                 continue

@@ -11,6 +11,7 @@ class Job(models.Model):
     """Background work. The row is the truth; a Celery message only wakes a worker."""
 
     class Status(models.TextChoices):
+        DRAFT = "draft", "Not confirmed"
         QUEUED = "queued"
         RUNNING = "running"
         DONE = "done"

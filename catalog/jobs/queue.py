@@ -36,6 +36,12 @@ def enqueue(kind: str, payload: dict[str, Any]) -> Job:
     return job
 
 
+def confirm(draft: Job, payload: dict[str, Any]) -> None:
+    drafts = Job.objects.filter(id=draft.id, status=Job.Status.DRAFT)
+    if drafts.update(status=Job.Status.QUEUED, payload=payload):
+        transaction.on_commit(lambda: _wake(draft.id))
+
+
 def enqueue_once(kind: str) -> Job:
     """For work that reads the catalog as it finds it, so that one waiting job serves all."""
     waiting = Job.objects.filter(kind=kind, status=Job.Status.QUEUED, payload={})

@@ -6,7 +6,7 @@ from django.db import models
 from django.db.models import Count, F, Q
 from django.db.models.functions import Lower
 
-from catalog.books.models import Book
+from catalog.books.models import MAX_CODE, Book
 from catalog.readers.models import Reader
 from catalog.readers.visibility import SharedQuerySet
 
@@ -94,7 +94,7 @@ class Rating(models.Model):
     # Empty until a book with this code arrives.
     book = models.ForeignKey(Book, models.CASCADE, null=True, related_name="ratings")
     # NULL rather than "" on the site's own ratings, so that they never clash in the unique index.
-    code = models.CharField(max_length=32, null=True)  # noqa: DJ001
+    code = models.CharField(max_length=MAX_CODE, null=True)  # noqa: DJ001
     # Empty for "read, not scored".
     score = models.PositiveSmallIntegerField(null=True)
     # The import that last stated it; empty for a rating made on the site.
@@ -149,10 +149,15 @@ class Rating(models.Model):
         for name, value in changes.items():
             setattr(self, name, value)
         # Followers see this time, so it must not tell them of a change to a note.
-        if self.pk is None or shown != (self.score, self.shelf, self.review):
+        is_news = self.pk is None or shown != (self.score, self.shelf, self.review)
+        if is_news and "changed_at" not in changes:
             self.changed_at = max(moment, self.changed_at or moment)
         self.reviewed_at = (self.reviewed_at or moment) if self.review else None
         self.batch = None
+
+    @property
+    def has_crossed_dates(self) -> bool:
+        return bool(self.started_on and self.finished_on and self.finished_on < self.started_on)
 
     @property
     def shown_review(self) -> str:

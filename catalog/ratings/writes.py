@@ -1,4 +1,5 @@
 from contextlib import suppress
+from datetime import datetime
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -29,7 +30,7 @@ def update_entry(reader: Reader, book: Book, **changes: Any) -> Rating:
     found = Rating.objects.of(reader).filter(book=book).first()
     rating = found or Rating(reader=reader, book=book, is_vote=True)
     rating.revise({name: changes[name] for name in fresh}, journal.now())
-    if rating.started_on and rating.finished_on and rating.finished_on < rating.started_on:
+    if rating.has_crossed_dates:
         raise ValidationError({"finished_on": "A book cannot be finished before it is started."})
     rating.save()
     if reader.dismissals.filter(book=book).exists():
@@ -37,6 +38,34 @@ def update_entry(reader: Reader, book: Book, **changes: Any) -> Rating:
             set_dismissed(reader, book, False)
     record_change()
     return rating
+
+
+@journal.turn()
+def update_entries(reader: Reader, edits: dict[int, tuple[dict[str, Any], datetime]]) -> set[int]:
+    """Many at once, by book id, each as of its own moment. Returns the ids of those changed."""
+    stored = {each.book_id: each for each in Rating.objects.of(reader).filter(book__in=edits)}
+    accepted = journal.accept_many(
+        reader.id, Kind.ENTRY, [(pk, *edit) for pk, edit in edits.items()]
+    )
+    changed = {}
+    for (book_id, (changes, moment)), fresh in zip(edits.items(), accepted, strict=True):
+        rating = stored.get(book_id) or Rating(reader=reader, book_id=book_id, is_vote=True)
+        news = {name: changes[name] for name in fresh}
+        if news and (not rating.pk or any(getattr(rating, name) != news[name] for name in news)):
+            rating.revise(news, moment)
+            if rating.has_crossed_dates:
+                rating.started_on = None
+            changed[book_id] = rating
+    fields = [*OWN_FIELDS, "score", "shelf", "changed_at", "reviewed_at", "is_review_hidden"]
+    Rating.objects.bulk_create(
+        changed.values(), 250, update_conflicts=True, unique_fields=["id"], update_fields=fields
+    )
+    if changed:
+        dismissed = reader.dismissals.filter(book__in=changed)
+        journal.touch(Kind.DISMISSAL, dismissed.values_list("reader", "book"))
+        dismissed.delete()
+        record_change()
+    return set(changed)
 
 
 @journal.turn()

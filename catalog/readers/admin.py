@@ -64,6 +64,8 @@ class AccountAdmin(DiscreetDeletion[Reader], UserAdmin[Reader]):
 @admin.register(Source)
 class SourceAdmin(admin.ModelAdmin[Source]):
     actions = ["make_private"]
+    # It is part of the codes of that source's books.
+    readonly_fields = ["name"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

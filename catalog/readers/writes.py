@@ -4,6 +4,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
 
+from catalog.books.models import Book
 from catalog.collections.models import Collection
 from catalog.collections.writes import delete_collections
 from catalog.readers import follows
@@ -65,7 +66,11 @@ def delete_readers(readers: QuerySet[Reader]) -> None:
     blocks = Block.objects.filter(blocked__in=readers)
     journal.touch(Kind.BLOCK, blocks.values_list("blocker", "blocked"))
     delete_collections(Collection.objects.filter(owner__in=readers))
+    added = list(Book.with_merged.filter(added_by__in=readers).values_list("id", flat=True))
     readers.delete()
+    for start in range(0, len(added), 5000):
+        theirs = Book.with_merged.filter(id__in=added[start : start + 5000], is_added=True)
+        theirs.filter(ratings=None, items=None).delete()
     record_change()
 
 

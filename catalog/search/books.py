@@ -9,6 +9,7 @@ import tantivy
 
 from catalog.books.models import Book
 from catalog.ratings.models import Rating
+from catalog.readers.visibility import Viewer
 from catalog.search.documents import SCHEMA, documents, write_index
 from catalog.search.indexing import MOST_RECENT_BOOKS
 from catalog.search.models import Snapshot
@@ -17,14 +18,18 @@ from catalog.text import words
 
 MAX_QUERY = 200
 MAX_RESULTS = 480
+# For hits that turn out to be books which other readers have added.
+SPARE = 12
 _LOOKS_LIKE_CODE = re.compile(r"(?i)(isbn[-\d]*:?)?[\d\s-]{8,}x?|b[0-9a-z]{9}")
 
 
-def search_books(text: str, limit: int) -> list[int]:
+def search_books(viewer: Viewer, text: str, limit: int) -> list[int]:
     """Ids, best first."""
     text = text[:MAX_QUERY].strip()
-    if _LOOKS_LIKE_CODE.fullmatch(text) and (book := Book.objects.with_isbn(text).first()):
-        return [book.id]
+    if _LOOKS_LIKE_CODE.fullmatch(text) and (
+        books := Book.objects.shown(Book.objects.with_isbn(text), viewer)
+    ):
+        return [books[0].id]
     parts = words(text)
     if not parts:
         return []
@@ -35,9 +40,11 @@ def search_books(text: str, limit: int) -> list[int]:
     changed = dict(recent.order_by("-revision").values_list("id", "revision")[:MOST_RECENT_BOOKS])
     fresh = _index_in_memory(frozenset(changed.items())) if changed else None
     for query in attempts(parts):
-        scores = _hits(stored, query, limit + len(changed))
+        scores = _hits(stored, query, limit + len(changed) + SPARE)
         scores = {book_id: score for book_id, score in scores.items() if book_id not in changed}
-        scores |= _hits(fresh, query, limit)
+        scores |= _hits(fresh, query, limit + SPARE)
+        for book_id in Book.objects.hidden_among(list(scores), viewer):
+            del scores[book_id]
         if scores:
             return sorted(scores, key=lambda book_id: -scores[book_id])[:limit]
     return []

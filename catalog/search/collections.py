@@ -15,7 +15,7 @@ def search_collections(viewer: Viewer, text: str) -> CollectionQuerySet:
     if not parts:
         return Collection.objects.none()
     named = Q(*(Q(words__contains=part) for part in parts))
-    holding = Item.objects.filter(book__in=search_books(text, 1)).values("collection")
+    holding = Item.objects.filter(book__in=search_books(viewer, text, 1)).values("collection")
     found = Collection.objects.visible_to(viewer).filter(named | Q(id__in=holding))
     named_first = Case(When(named, then=0), default=1)
     return found.order_by(named_first, "is_favourites", "-changed_at", "-id")

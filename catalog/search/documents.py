@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 import tantivy
-from django.db.models import F, QuerySet
+from django.db.models import F, QuerySet, TextField
+from django.db.models.functions import Coalesce
 
 from catalog.books.models import Book, Edition
 from catalog.text import words
@@ -38,7 +39,13 @@ def documents(books: QuerySet[Book], readers: Mapping[int, int]) -> Iterator[tan
     for book_id, title in editions.exclude(title=F("book__title")).values_list("book", "title"):
         other_titles[book_id].append(title)
     authors: dict[str | None, tuple[str, str]] = {}
-    rows = books.values_list("id", "title", "author__name", "series", "subjects")
+    rows = books.values_list(
+        "id",
+        "title",
+        Coalesce("author__name", "added_author", output_field=TextField()),
+        "series",
+        "subjects",
+    )
     for book_id, title, author, series, subjects in rows:
         if author not in authors:
             parts = words(author or "")

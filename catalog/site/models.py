@@ -1,5 +1,6 @@
 import secrets
 
+from django.core.validators import RegexValidator
 from django.db import models, transaction
 from django.db.models import F, Q
 from django.db.models.expressions import CombinedExpression
@@ -13,6 +14,23 @@ class Site(models.Model):
         default=False,
         help_text="Each cover is fetched from a third party, who learns what a reader looks at.",
     )
+    library_link = models.CharField(
+        "link to your library or shop",
+        max_length=500,
+        blank=True,
+        validators=[
+            RegexValidator(
+                r"\Ahttps?://[^\s/{}]+/([^\s{}]|\{(isbn|isbn13|title|author)\})*\Z",
+                "Give a web address. It may hold {isbn}, {isbn13}, {title} and {author}.",
+            )
+        ],
+        help_text="Shown on each book’s page, as in https://example.org/find?q={title}+{author}. "
+        "It may also hold {isbn} or {isbn13}, and is then left off books that have none.",
+    )
+    library_link_text = models.CharField(
+        "that link’s text", max_length=60, default="Find it at our library"
+    )
+    credits_goodbooks = models.BooleanField(default=False, editable=False)
     setup_token_hash = models.CharField(max_length=64, blank=True, editable=False)
 
     class Meta:

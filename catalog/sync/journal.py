@@ -52,12 +52,37 @@ def turn() -> Iterator[None]:
 
 def accept(reader_id: int, kind: Kind, key: int, parts: Collection[str] = (_WHOLE,)) -> list[str]:
     """Record a change. Returns the parts that it may set, and raises Stale if there are none."""
-    change, moment = _advanced(reader_id, kind, key), now().timestamp()
+    change = _advanced(reader_id, kind, key)
+    fresh = _stamp(change, parts, now())
+    if fresh is None:
+        raise Stale
+    change.save()
+    return fresh
+
+
+def accept_many(
+    reader_id: int, kind: Kind, edits: Iterable[tuple[int, Collection[str], datetime]]
+) -> list[list[str]]:
+    """The same for many (key, parts, moment). A stale one gets no parts."""
+    edits = list(edits)
+    stored = Change.objects.filter(reader=reader_id, kind=kind, key__in={edit[0] for edit in edits})
+    changes = {key: Change(stamps=stamps) for key, stamps in stored.values_list("key", "stamps")}
+    results, accepted = [], {}
+    for key, parts, moment in edits:
+        change = changes.setdefault(key, Change())
+        results.append(_stamp(change, parts, min(moment, timezone.now())) or [])
+        if results[-1]:
+            accepted[reader_id, key] = change.stamps
+    _renumber(kind, accepted, ["number", "stamps"])
+    return results
+
+
+def _stamp(change: Change, parts: Collection[str], when: datetime) -> list[str] | None:
+    moment = when.timestamp()
     fresh = [part for part in parts if moment >= change.stamps.get(part, 0)]
     if moment < change.stamps.get(_REMOVED, 0) or (parts and not fresh):
-        raise Stale
+        return None
     change.stamps |= dict.fromkeys(fresh, moment)
-    change.save()
     return fresh
 
 
@@ -79,18 +104,23 @@ def overrule(reader_id: int, kind: Kind, key: int) -> None:
 
 def touch(kind: Kind, things: Iterable[tuple[int, int | None]]) -> None:
     """Have devices fetch these (reader, key) again, since something else has changed them."""
-    distinct = [(reader_id, key) for reader_id, key in dict.fromkeys(things) if key is not None]
-    if not distinct:
+    _renumber(kind, {(who, key): {} for who, key in things if key is not None}, ["number"])
+
+
+def _renumber(
+    kind: Kind, stamps: dict[tuple[int, int], dict[str, float]], fields: list[str]
+) -> None:
+    if not stamps:
         return
-    first = advance_journal(len(distinct)) - len(distinct) + 1
+    first = advance_journal(len(stamps)) - len(stamps) + 1
     Change.objects.bulk_create(
         [
-            Change(reader_id=reader_id, kind=kind, key=key, number=number)
-            for number, (reader_id, key) in enumerate(distinct, first)
+            Change(reader_id=reader_id, kind=kind, key=key, number=number, stamps=each)
+            for number, ((reader_id, key), each) in enumerate(stamps.items(), first)
         ],
         update_conflicts=True,
         unique_fields=["reader", "kind", "key"],
-        update_fields=["number"],
+        update_fields=fields,
         batch_size=1000,
     )
 

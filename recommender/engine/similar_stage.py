@@ -10,6 +10,7 @@ from recommender.engine.arrays import Floats, Ints, Rows, rank_within
 from recommender.engine.content import index_content
 from recommender.engine.cosine import CosineOptions, neighbours_by_votes
 from recommender.engine.facts import Facts
+from recommender.engine.genres import index_genres
 from recommender.engine.series import index_series
 from recommender.engine.votes import INTEREST, LIKED, Votes
 
@@ -60,6 +61,7 @@ def fit_similar_stage(
         **content.books_of_term.named("books_of_term"),
         "field_starts": content.field_starts,
         **series,
+        **index_genres(facts.subjects, histogram, 0 if is_fallback else threshold),
     }
 
 

@@ -1,16 +1,22 @@
 """The popular lists."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from catalog.books.models import Book
+from recommender.engine.arrays import Floats, Ints, Rows
 from recommender.serving.current import Serving
 from recommender.serving.entries import Entry
 
 Order = Literal["top", "read"]
 NEWEST_SHOWN = 240
+
+
+class Genre(NamedTuple):
+    name: str
+    size: int
 
 
 @dataclass(frozen=True)
@@ -32,12 +38,18 @@ class PopularList:
         return [Entry(book, scores[book.id], self.reason, "popular") for book in books]
 
 
-def popular_books(serving: Serving, order: Order, decade: int | None = None) -> PopularList:
+def popular_books(
+    serving: Serving, order: Order, decade: int | None = None, genre: str | None = None
+) -> PopularList:
     arrays = serving.arrays
-    if not arrays or not len(arrays["read.books"]):
+    if not genre and (not arrays or not len(arrays["read.books"])):
         return _newest(decade)
+    if not arrays:
+        return PopularList([], [], "Popular", "", "", False)
     used = order if len(arrays[f"{order}.books"]) else "read"
     books, scores = arrays[f"{used}.books"], arrays[f"{used}.scores"]
+    if genre:
+        books, scores = _of_genre(serving, used, genre)
     if decade is not None:
         within = arrays["years"][books] // 10 == decade // 10
         books, scores = books[within], scores[within]
@@ -58,6 +70,21 @@ def popular_books(serving: Serving, order: Order, decade: int | None = None) -> 
     return PopularList(serving.ids(books), scores.tolist(), title, explanation, reason, is_fallback)
 
 
+def genres(serving: Serving) -> list[Genre]:
+    """In alphabetical order."""
+    if not serving.arrays:
+        return []
+    names, sizes = (serving.arrays[f"genre_{part}"].tolist() for part in ("names", "sizes"))
+    return list(map(Genre, names, sizes))
+
+
+def _of_genre(serving: Serving, order: str, genre: str) -> tuple[Ints, Floats]:
+    names = [each.name.casefold() for each in genres(serving)]
+    if genre.casefold() not in names:
+        return np.zeros(0, np.int64), np.zeros(0)
+    return Rows.load(serving.arrays, f"genre_{order}").row(names.index(genre.casefold()))
+
+
 def starter_books(serving: Serving) -> list[int]:
     """Well-liked books of many kinds, for a new reader to pick from."""
     return serving.ids(serving.arrays["wall"]) if serving.arrays else _newest(None).book_ids[:48]
@@ -73,7 +100,7 @@ def decades(serving: Serving, order: Order) -> list[int]:
 
 
 def _newest(decade: int | None) -> PopularList:
-    books = Book.objects.order_by("-id")
+    books = Book.objects.in_catalog().order_by("-id")
     if decade is not None:
         books = books.filter(year__range=(decade // 10 * 10, decade // 10 * 10 + 9))
     ids = list(books.values_list("id", flat=True)[:NEWEST_SHOWN])

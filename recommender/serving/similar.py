@@ -42,7 +42,7 @@ def similar_books(serving: Serving, book: Book, count: int) -> list[Entry]:
 def more_by_author(serving: Serving, book: Book, count: int) -> list[Book]:
     if book.author_id is None:
         return []
-    others = Book.objects.filter(author=book.author_id).exclude(id=book.id)
+    others = Book.objects.in_catalog().filter(author=book.author_id).exclude(id=book.id)
     ids = serving.most_read_first(list(others.values_list("id", flat=True)))
     return Book.objects.in_order(ids[:count])
 

@@ -11,6 +11,7 @@ import pytest
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
+from catalog.books.models import Book
 from catalog.collections import writes as collections
 from catalog.collections.models import Collection, Item
 from catalog.ratings.models import Rating
@@ -18,7 +19,7 @@ from catalog.ratings.writes import rate, update_entry
 from catalog.readers import follows
 from catalog.readers.models import Device, Follow
 from catalog.readers.writes import update_profile
-from tests.support.data import account, book
+from tests.support.data import account, book, upload_library
 
 ROLES = ["owner", "follower", "pending", "blocked", "stranger", "visitor"]
 AUDIENCE = {
@@ -32,7 +33,8 @@ READ = dict.fromkeys(
     their_books collections collection new_collection edit_collection entry account report_review
     report_collection account_signup account_login account_logout account_inactive
     account_change_password setup healthz account_reset_password new_password email devices
-    delete_account api:home api:barcode api:authors_books api:my_devices api:sync api:docs
+    genres new_book library library_import matches match api:genres api:my_imports api:my_import
+    api:my_matches delete_account api:home api:barcode api:authors_books api:my_devices api:sync api:docs
     api:books api:book api:similar api:popular api:me api:my_ratings api:for_me api:my_dismissals
     api:starter_books api:my_books api:my_book api:reviews api:readers_of_book api:reader
     api:their_ratings api:my_follows api:my_followers api:my_blocks api:feed api:their_books
@@ -42,6 +44,7 @@ READ = dict.fromkeys(
 ) | {
     "search": ["q=emma"],
     "suggest": ["q=emma"],
+    "api:books": ["", "q=emma+unpublished", "ids={added_id}"],
     "people": ["", "tab=following", "tab=followers", "tab=blocked"],
     "collections": ["", "find=shelf", "find=emma", "tab=saved"],
     "api:collections": ["", "q=shelf", "q=emma", "owner=owner", "saved=true"],
@@ -49,6 +52,9 @@ READ = dict.fromkeys(
     "api:suggestions": ["books={book_id}"],
     # The same for everyone, and slow.
     "api:schema": [],
+    # They hold the time, and are compared with their owner's rows in tests of their own.
+    "export": [],
+    "api:export": [],
 }
 WRITE = {
     "rate": ("post", {"score": 2}),
@@ -82,6 +88,7 @@ WRITE = {
     "api:my_email": ("put", {}),
     "api:my_deletion": ("post", {}),
     "api:my_device": ("delete", {}),
+    "api:my_match": ("put", {"book_id": None}),
     "api:batch": ("post", {"changes": []}),
     "api:logout": ("post", {}),
 }
@@ -128,6 +135,11 @@ COUNTERPARTS = {
     "email": "my_email",
     "devices": "my_devices",
     "delete_account": "my_deletion",
+    "new_book": "books",
+    "library": "my_imports",
+    "library_import": "my_import",
+    "matches": "my_matches",
+    "match": "my_match",
 }
 NOT_FOR_READERS = {"setup", "healthz", "account_inactive"}
 
@@ -179,6 +191,10 @@ def build_world(visibility):
     Follow.objects.create(follower=readers["pending"], followed=owner, is_approved=False)
     ids = {"book_id": emma.id, "author_id": emma.author_id, "review_id": review.id, "token": "x"}
     ids |= {"collection_id": shared.id, "open_id": open_list.id, "username": "owner"}
+    upload = upload_library(owner, "Title,Author,My Rating\nEmma Unpublished,Jane Austen,0")
+    update_entry(owner, book("Emma Unpublished"), is_private=True)
+    ids |= {"import_id": upload.id, "match_id": owner.matches.get().id}
+    ids["added_id"] = book("Emma Unpublished").id
     ids |= {"isbn": emma.isbn, "device_id": Device.objects.create(owner)[0].id}
     return SimpleNamespace(readers=readers, owner=owner, ids=ids, shared=shared, own=own)
 
@@ -209,6 +225,7 @@ def read_everything(world, send):
         answers[name, "own"] = send(name, collection_id=world.own.id)
     for name in ("book", "api:book", "api:reviews", "api:readers_of_book"):
         answers[name, "own"] = send(name, book_id=book("Foundation").id)
+        answers[name, "added"] = send(name, book_id=world.ids["added_id"])
     assert all(response.status_code < 500 for response in answers.values())
     return {
         key: (
@@ -228,7 +245,7 @@ def test_nothing_hidden_shows(shop, visibility, role):
     text = " ".join(body for _, body in answers.values())
     for secret in ("Shared review", "Shared shelf"):
         assert (secret in text) == may_see
-    for secret in ("Own note", "Own review", "Own shelf"):
+    for secret in ("Own note", "Own review", "Own shelf", "Emma Unpublished"):
         assert (secret in text) == (role == "owner")
     if role == "owner":
         return
@@ -236,6 +253,7 @@ def test_nothing_hidden_shows(shop, visibility, role):
     hidden = Rating.objects.filter(reader=world.owner)
     hidden.filter(is_private=True).delete()
     hidden.update(note="")
+    Book.objects.added().delete()
     Collection.objects.filter(id__in=[world.own.id] + [world.shared.id] * (not may_see)).delete()
     if not may_see:
         world.owner.verdicts.all().delete()

@@ -6,12 +6,15 @@ import json
 import tempfile
 from pathlib import Path
 
+import openpyxl
 from django.apps import apps
+from django.core.files.base import ContentFile
 from django.core.management import call_command
 
 from catalog.books.models import Book
 from catalog.jobs import queue
 from catalog.jobs.models import Job
+from catalog.libraries.importing import start_import
 from catalog.readers.models import Reader
 
 PASSWORD = "a long passphrase"
@@ -92,3 +95,23 @@ def run_jobs():
     """What a worker would do."""
     for job in Job.objects.unfinished().order_by("id"):
         queue.run(job.id)
+
+
+def upload_library(reader, content, name="export.csv"):
+    """Import it, and return the upload with its report."""
+    data = content.encode() if isinstance(content, str) else content
+    upload = start_import(reader, ContentFile(data, name))
+    queue.run(upload.job_id)
+    upload.refresh_from_db()
+    assert upload.job.status == "done", upload.job.error
+    return upload
+
+
+def workbook(*sheets):
+    made, file = openpyxl.Workbook(write_only=True), io.BytesIO()
+    for rows in sheets:
+        sheet = made.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    made.save(file)
+    return file.getvalue()

@@ -1,33 +1,52 @@
 import json
 from contextlib import ExitStack
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from catalog.imports import uploads
+from catalog.imports import containers
+from catalog.imports.download import download_goodbooks
+from catalog.imports.formats import HEADERS
 from catalog.imports.forms import ImportOptionsForm
-from catalog.imports.limits import Refusal, check_file_count
+from catalog.imports.layout import columns_named
+from catalog.imports.limits import Allowance, Refusal
 from catalog.imports.models import Import, discard_finished_uploads, import_payload
+from catalog.imports.reading import EVERY_FILE
+from catalog.imports.recognition import LOANS, TO_READ
 from catalog.jobs.console import run_and_wait
 from catalog.site.setup import migrate
 from recommender.console import rebuild_and_describe
 
 
 class Command(BaseCommand):
-    help = "Import books, users and ratings from CSV files, folders or zips, and rebuild."
+    help = "Import books, users and ratings from files, folders or zips, and rebuild."
     requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         helps = {
             name: str(field.help_text) for name, field in ImportOptionsForm.base_fields.items()
         }
-        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
+        parser.add_argument("paths", nargs="*", type=Path, metavar="PATH")
         parser.add_argument("--public-readers", action="store_true", help=helps["public_readers"])
         parser.add_argument("--source", metavar="NAME", help=helps["source"])
         parser.add_argument("--scale", metavar="N", help="What the ratings are out of.")
+        parser.add_argument(
+            "--column",
+            action="append",
+            default=[],
+            metavar="THEIRS=OURS",
+            help="What a column holds, by header or number: 'Card=User-ID', or '3=' for nothing.",
+        )
+        parser.add_argument(
+            "--unrated", choices=[LOANS, TO_READ], help="What a table with no ratings lists."
+        )
+        parser.add_argument(
+            "--download", choices=["goodbooks"], help="Fetch this open data set, as public data."
+        )
         parser.add_argument("--json", action="store_true", help="Print the report as JSON.")
         parser.add_argument(
             "--no-rebuild", action="store_true", help="Leave the rebuild for later."
@@ -37,8 +56,20 @@ class Command(BaseCommand):
         form = ImportOptionsForm(options)
         if not form.is_valid():
             raise CommandError(" ".join(f"--{name}: {why[0]}" for name, why in form.errors.items()))
+        if not options["paths"] and not options["download"]:
+            raise CommandError("Name the files to import, or use --download goodbooks.")
+        if options["paths"] and options["download"]:
+            raise CommandError("--download is public data. Import your own files on their own.")
+        choices = form.cleaned_data | {"columns": {EVERY_FILE: _columns(options["column"])}}
         migrate()
-        payload = _payload(options["paths"], form.cleaned_data)
+        try:
+            with TemporaryDirectory() as folder:
+                if options["download"]:
+                    download_goodbooks(Path(folder))
+                    choices["public_readers"] = True
+                payload = _payload(options["paths"] or [Path(folder)], choices)
+        except Refusal as refusal:
+            raise CommandError(str(refusal)) from None
         try:
             report = run_and_wait(Import.KIND, payload).result
         finally:
@@ -54,6 +85,18 @@ class Command(BaseCommand):
             self.stderr.write(rebuild_and_describe(only_if_changed=True))
 
 
+def _columns(statements: list[str]) -> dict[str, str]:
+    stated = {}
+    for statement in statements:
+        theirs, _, ours = statement.rpartition("=")
+        column = next(iter(columns_named([ours], HEADERS)), "")
+        if not theirs or (ours and not column):
+            names = ", ".join(each[0] for each in HEADERS.values())
+            raise CommandError(f"--column takes THEIRS=OURS, where OURS is one of {names}.")
+        stated[theirs] = column
+    return stated
+
+
 def _payload(paths: list[Path], options: dict[str, Any]) -> dict[str, Any]:
     found: list[Path] = []
     optional: list[str] = []
@@ -62,22 +105,19 @@ def _payload(paths: list[Path], options: dict[str, Any]) -> dict[str, Any]:
             found.append(path)
             continue
         inside = [each for each in sorted(path.iterdir()) if each.is_file()]
-        tables = [each for each in inside if uploads.may_hold_table(each)]
-        maybe = [each for each in tables if each.suffix.lower() in uploads.MAYBE_TABLE_SUFFIXES]
-        zips = [each for each in inside if each.suffix.lower() == ".zip"]
-        if not tables and not zips:
+        tables = [each for each in inside if containers.may_hold_table(each)]
+        maybe = [each for each in tables if each.suffix.lower() in containers.MAYBE_TABLE_SUFFIXES]
+        if not tables:
             raise CommandError(f"{path} holds no CSV file or zip.")
-        found += tables + zips
+        found += tables
         optional += map(str, maybe)
     try:
-        check_file_count(len(found))
+        Allowance().spend(files=len(found))
         with ExitStack() as stack:
             files = [File(stack.enter_context(path.open("rb"))) for path in found]
             return import_payload(files, optional=optional, **options)
     except OSError as error:
         raise CommandError(f"Cannot read {error.filename}: {error.strerror}.") from None
-    except Refusal as refusal:
-        raise CommandError(str(refusal)) from None
 
 
 def _describe_file(file: dict[str, Any]) -> str:

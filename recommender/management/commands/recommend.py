@@ -6,8 +6,8 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 from threadpoolctl import threadpool_limits
 
-from catalog.imports.tables import decode_lines
-from catalog.readers.models import Source
+from catalog.imports.layout import decode_lines
+from catalog.readers.sources import chosen_source
 from catalog.site.setup import migrate
 from catalog.text import inert, words
 from recommender.serving import personal
@@ -33,7 +33,9 @@ class Command(BaseCommand):
             raise CommandError(f"--top must be from 1 to {personal.LONGEST}.")
         ids = _reader_ids(options["readers"])
         migrate()
-        source = _source(options["source"])
+        source = chosen_source(options["source"])
+        if source is None:
+            raise CommandError("This site has no imported readers.")
         writer = csv.writer(self.stdout, lineterminator="\n")
         writer.writerow(HEADER)
         unknown = []
@@ -65,14 +67,3 @@ def _reader_ids(path: Path) -> list[str]:
     # As a spreadsheet saves one column: perhaps with quotes, empty cells and a header.
     cells = (re.sub(r"(?<=\d)\.0$", "", line.strip('\ufeff\n\t ,;"')) for line in lines)
     return [cell for cell in dict.fromkeys(cells) if cell and words(cell) != ["user", "id"]]
-
-
-def _source(name: str | None) -> Source:
-    sources = {source.name: source for source in Source.objects.order_by("name")}
-    if not sources:
-        raise CommandError("This site has no imported readers.")
-    if name is None and len(sources) == 1:
-        return sources.popitem()[1]
-    if name is None or name.lower() not in sources:
-        raise CommandError(f"Name the readers' source with --source: {', '.join(sources)}.")
-    return sources[name.lower()]

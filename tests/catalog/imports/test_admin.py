@@ -11,7 +11,8 @@ ADD = "/admin/imports/import/add/"
 
 def upload(client, *contents, **options):
     files = [SimpleUploadedFile(f"<b>{at}.csv", text.encode()) for at, text in enumerate(contents)]
-    return client.post(ADD, {"tables": files, **options})
+    draft = client.post(ADD, {"tables": files})
+    return client.post(draft.url, options) if draft.status_code == 302 else draft
 
 
 def test_an_upload_waits_for_a_worker_and_ends_in_a_report(operator):
@@ -31,9 +32,20 @@ def test_an_upload_waits_for_a_worker_and_ends_in_a_report(operator):
 
 def test_a_wrong_file_and_no_file_are_explained(operator):
     assert "This field is required" in operator.post(ADD).text
-    report = upload(operator, "<html></html>").url
+    assert "Book-Rating" in upload(operator, "<html></html>").context["form"].errors["tables"][0]
+
+
+def test_the_operator_maps_columns_and_states_the_scale_before_anything_is_queued(operator):
+    theirs = SimpleUploadedFile("club.csv", b"Wer,Buch,Note\nann,0486424499,4")
+    preview = operator.post(ADD, {"tables": theirs}).url
+    page = operator.get(preview).text
+    assert "not recognised" in page and "<td>0486424499</td>" in page
+    choices = {"column-0-0": "reader", "column-0-1": "code", "column-0-2": "score"}
+    assert "State the rating scale." in operator.post(preview, choices).text
+    assert not Job.objects.unfinished()
+    operator.post(preview, choices | {"scale": 5})
     queue.run(Job.objects.get().id)
-    assert "Book-Rating" in operator.get(report).text
+    assert Reader.objects.get(external_id="ann").ratings.get().score == 8
 
 
 def test_staff_need_the_permission_to_import_or_see_reports(operator, reader):

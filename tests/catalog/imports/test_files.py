@@ -1,30 +1,35 @@
 """Reading files as people save them."""
 
 import csv
+import gzip
 import io
 import zipfile
 
 import pytest
 from django.core.management import CommandError
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from catalog.books.models import Book, Edition
-from catalog.imports import limits, tables
+from catalog.imports import limits
 from catalog.imports.cleaning import clean
-from catalog.imports.tables import read_table
+from catalog.imports.layout import decode_lines
+from catalog.imports.recognition import recognise
 from catalog.ratings.models import Rating
 from tests.support.data import (
     BOOKS,
     RATINGS,
     books_file,
     catalog_rows,
+    code,
     import_files,
     import_paths,
     outcomes,
     ratings_file,
     table,
+    workbook,
 )
+from tests.support.fuzz import damaged
 
 ROWS = [
     ("0140449132", 'The "Idiot"; or, a Prince', "Émile Zola", "1999", "Folio"),
@@ -45,6 +50,18 @@ SAVED_AS = {
     "reordered": table(["", *BOOKS[::-1]], *[(0, *row[::-1]) for row in ROWS]).encode(),
     "spreadsheet numbers": CLEAN.replace("0140", "140").replace("1999", "1999.0").encode(),
     "encoded twice": CLEAN.encode().decode("latin-1").encode(),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "workbook": workbook(
+        [["Our books"], [], BOOKS, [140449132, *ROWS[0][1:3], 1999.0, "Folio"], ROWS[1]]
+    ),
+    "no header": table(*ROWS).encode(),
+    "no header, an index": table(*[(at, *row) for at, row in enumerate(ROWS)]).encode(),
+    "row names": table(BOOKS, *[(at, *row) for at, row in enumerate(ROWS, 1)]).encode(),
+    "renamed": table(["item_id", "title", "authors", "year", "publisher"], *ROWS).encode(),
+    "lines split at commas": table(
+        *[line.split(",") for line in table(BOOKS, *ROWS, **ORIGINAL).splitlines()]
+    ).encode(),
+    "some lines in one cell": table(BOOKS, [table(ROWS[0]).strip()], ROWS[1]).encode(),
 }
 
 
@@ -122,8 +139,9 @@ def test_a_footer_is_not_a_reader(site):
 @given(st.lists(st.text('12,;"\\ x\x00', max_size=12), max_size=8))
 def test_a_damaged_line_never_takes_a_good_one_with_it(damaged):
     lines = [line for at, junk in enumerate(damaged) for line in (junk, f"{at},0486424499,5")]
-    found = read_table("ratings.csv", "\n".join([",".join(RATINGS), *lines]).encode())
-    clean(found, None)
+    lines = decode_lines("\n".join([",".join(RATINGS), *lines]).encode())
+    [found] = recognise("ratings.csv", lines, {}).tables(lines)
+    clean(found, "", None)
     good = found.rows[found.rows.code == "0486424499"]
     assert good.reader.tolist() == [str(at) for at in range(len(damaged))]
     assert not found.rejected.keys() & set(found.rows.index)
@@ -161,12 +179,12 @@ def test_a_broken_zip_and_a_missing_path_are_refused(site, tmp_path):
 
 def test_limits_refuse_before_anything_is_read(site, tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MAX_BYTES", 2**20)
-    monkeypatch.setattr(tables, "MAX_LINES", 10)
+    monkeypatch.setattr(limits, "MAX_LINES", 10)
     with zipfile.ZipFile(tmp_path / "bomb.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("ratings.csv", "0" * 2**21)
     with pytest.raises(CommandError, match="at most 1 MB"):
         import_paths(tmp_path / "bomb.zip")
-    with pytest.raises(CommandError, match="more than 10 lines"):
+    with pytest.raises(CommandError, match="at most 10 lines"):
         import_files(CLEAN * 10)
 
 
@@ -176,3 +194,74 @@ def test_an_unstated_scale_is_never_guessed(site):
         import_files(stars)
     import_files(stars, options=["--scale", "5"])
     assert sorted(Rating.objects.values_list("score", flat=True)) == [8, 10]
+
+
+@pytest.mark.parametrize("header", [RATINGS, ["", "", ""], ["user", "isbn", "stars"]])
+@pytest.mark.parametrize("scale", [5, 100])
+def test_another_scale_is_never_read_as_ten(site, header, scale):
+    rows = [(100 + at, "0486424499", (1 + at % 5) * scale // 5) for at in range(30)]
+    with pytest.raises(CommandError, match="--scale"):
+        import_files(table(header, *rows))
+
+
+def test_books_ratings_and_users_in_one_table(site):
+    rows = [(1, 8, 30, *ROWS[0]), (2, 0, "", *ROWS[0]), (2, 5, "", "0486424499", "", "", "", "")]
+    reports = import_files(table(["User-ID", "Book-Rating", "Age", *BOOKS], *rows))
+    assert {each["kind"]: each["created"] for each in reports} == {
+        "books": 1,
+        "users": 2,
+        "ratings": 3,
+    }
+    assert Rating.objects.votes().count() == 2
+
+
+def test_a_librarys_own_catalog_and_loans(site):
+    catalog = table(
+        ["Nr", "Titel", "Verfasser"],
+        ("b7", "Emma", "Austen, Jane"),
+        ("b8", "Ulysses", "James Joyce"),
+    )
+    loans = table(["Ausweis", "Nr", "Datum"], (7, "b7", "1.2.2026"), (7, "b9", "1.2.2026"))
+    names = ["Nr=Book-ID", "Titel=title", "Verfasser=Author", "ausweis=User-ID"]
+    options = [part for name in names for part in ("--column", name)]
+    with pytest.raises(CommandError, match="has the columns Nr, Titel, Verfasser"):
+        import_files(catalog)
+    with pytest.raises(CommandError, match="--unrated"):
+        import_files(loans, options=options)
+    import_files(ratings_file((7, 0, 8)))
+    for each in (loans, catalog):
+        import_files(each, options=[*options, "--unrated", "loans"])
+    vote = Rating.objects.reads().get()
+    assert (vote.book.title, vote.book.isbn, vote.score) == ("Emma", "", None)
+    assert vote.reader.ratings.count() == 2 and vote.reader.source.name == "library"
+
+
+def test_another_files_user_7_is_not_taken_for_book_crossings(site):
+    import_files(ratings_file((7, 0, 8)))
+    club = table(["member", "isbn", "score"], (7, "0486424499", 9))
+    with pytest.raises(CommandError, match="--source"):
+        import_files(club)
+    import_files(club, options=["--source", "club"])
+    assert Rating.objects.values("reader").distinct().count() == 2
+
+
+def test_to_read_rows_count_for_nothing_and_give_way(site):
+    wishes = table(RATINGS[:2], (1, code(0)), (2, code(0)), (3, code(0)))
+    import_files(books_file(("Emma", "Jane Austen")), ratings_file((1, 0, 8)))
+    import_files(wishes, options=["--unrated", "to-read"])
+    import_files(ratings_file((2, 0, 0)))
+    stored = Rating.objects.order_by("reader__external_id").values_list("shelf", "score")
+    assert list(stored) == [("read", 8), ("read", None), ("to-read", None)]
+
+
+SEEDS = [*SAVED_AS.values(), ratings_file((1, 0, 8), (2, 1, 0)).encode()]
+
+
+@settings(max_examples=150)
+@given(damaged(SEEDS))
+def test_a_damaged_file_is_imported_or_refused_whole(site, content):
+    before = catalog_rows()
+    try:
+        import_files(content)
+    except CommandError as refusal:
+        assert "0.csv" in str(refusal) and catalog_rows() == before

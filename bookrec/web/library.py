@@ -1,0 +1,115 @@
+"""Bringing a library in, taking it out, and adding a book by hand."""
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+
+from bookrec import lookups
+from bookrec.downloads import export_response
+from bookrec.web.requests import (
+    ReaderRequest,
+    explaining_refusals,
+    in_turn,
+    limited,
+    page_of,
+    return_address,
+)
+from catalog.books.added import add_book, cite
+from catalog.books.models import MAX_NAME, MAX_TITLE, Book
+from catalog.libraries.correcting import correct_match
+from catalog.libraries.importing import describe, start_import
+from catalog.libraries.models import Match
+from catalog.search.books import MAX_QUERY, search_books
+
+UPLOADS_SHOWN, CHOICES = 10, 8
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(label="Your export", help_text="Importing it twice changes nothing.")
+
+
+class BookForm(forms.Form):
+    title = forms.CharField(max_length=MAX_TITLE)
+    author = forms.CharField(max_length=MAX_NAME, required=False)
+    isbn = forms.CharField(label="ISBN (optional)", max_length=30, required=False)
+    year = forms.IntegerField(label="Year (optional)", min_value=1, max_value=2200, required=False)
+
+
+@login_required
+@limited("library")
+def library(request: ReaderRequest) -> HttpResponse:
+    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    if form.is_valid():
+        try:
+            return redirect(start_import(request.user, form.cleaned_data["file"]))
+        except ValidationError as refusal:
+            form.add_error(None, refusal)
+    uploads = lookups.uploads_of(request.user).order_by("-id")[:UPLOADS_SHOWN]
+    return render(
+        request, "pages/library.html", {"form": form, "uploads": list(map(describe, uploads))}
+    )
+
+
+@login_required
+def library_import(request: ReaderRequest, import_id: int) -> HttpResponse:
+    upload = get_object_or_404(lookups.uploads_of(request.user), id=import_id)
+    return render(request, "pages/library_import.html", {"upload": describe(upload)})
+
+
+@login_required
+def matches(request: ReaderRequest) -> HttpResponse:
+    how = request.GET.get("how", "")
+    how = how if how in Match.How.values else Match.How.TITLE
+    page = page_of(request, request.user.matches.filter(how=how).order_by("id"))
+    books = Book.objects.heirs([each.book_id for each in page])
+    rows = [(each, books[each.book_id]) for each in page]
+    return render(
+        request,
+        "pages/matches.html",
+        {"page": page, "rows": rows, "how": how, "tabs": Match.How.choices},
+    )
+
+
+@login_required
+@in_turn
+def match(request: ReaderRequest, match_id: int) -> HttpResponse:
+    found = get_object_or_404(request.user.matches.all(), id=match_id)
+    back = return_address(request, reverse("matches"))
+    if request.method == "POST":
+        chosen = request.POST.get("book", "")
+        with explaining_refusals(request):
+            correct_match(
+                found, lookups.book(request.user, int(chosen[:19])) if chosen.isdecimal() else None
+            )
+            messages.success(request, f"“{found.title}” is now {found.book}.")
+        return redirect(back)
+    find = request.GET.get("find", found.title.partition(" (")[0])[:MAX_QUERY]
+    books = Book.objects.in_order(search_books(request.user, find, CHOICES))
+    return render(
+        request, "pages/match.html", {"match": found, "find": find, "books": books, "back": back}
+    )
+
+
+@login_required
+def export(request: ReaderRequest, export_format: str) -> HttpResponse:
+    return export_response(request.user, export_format)
+
+
+@login_required
+def new_book(request: ReaderRequest) -> HttpResponse:
+    form = BookForm(request.POST or None, initial={"title": request.GET.get("title", "")})
+    if form.is_valid():
+        try:
+            book, is_new = add_book(request.user, cite(**form.cleaned_data))
+        except ValidationError as refusal:
+            form.add_error(None, refusal)
+        else:
+            messages.success(
+                request, "Added. Now rate or shelve it." if is_new else "It is here already."
+            )
+            return redirect(book)
+    return render(request, "pages/new_book.html", {"form": form})

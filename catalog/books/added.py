@@ -1,0 +1,109 @@
+"""Books that readers add. They change no other book, and stay apart until the catalog has them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from django.core.exceptions import ValidationError
+from django.db.models import Q
+
+from catalog.books.codes import is_genuine, normalise_code
+from catalog.books.matching import Citation, citation_of, find_books, same_works
+from catalog.books.merging import merge_books
+from catalog.books.models import Author, Book, BookQuerySet, Distinction, Edition
+from catalog.books.names import parse_name
+from catalog.books.titles import parse_title
+from catalog.books.writes import author_named
+from catalog.ratings.models import SMALLEST_GROUP
+from catalog.readers.models import Reader
+from catalog.site.models import record_change
+from catalog.sync import journal
+
+MOST_ADDED = 50_000
+
+
+def cite(title: str, author: str, isbn: str, year: int | None) -> Citation:
+    """From what a reader typed."""
+    if isbn and not is_genuine(isbn):
+        raise ValidationError({"isbn": "That is not a valid ISBN. Check it, or leave it out."})
+    codes = (normalise_code(isbn),) if isbn else ()
+    return Citation(" ".join(title.split()), " ".join(author.split()), codes, year)
+
+
+@journal.turn()
+def add_book(reader: Reader, citation: Citation) -> tuple[Book, bool]:
+    """Returns the book, and whether it is new."""
+    [found] = find_books([citation], Book.objects.added().visible_to(reader))
+    if found:
+        return Book.objects.get(id=found.book_id), False
+    [book] = create_books(reader, [citation])
+    gather_added_books(reader)
+    return Book.objects.heirs([book.id])[book.id], True
+
+
+@journal.turn()
+def create_books(reader: Reader, citations: Sequence[Citation]) -> list[Book]:
+    if reader.added_books.count() + len(citations) > MOST_ADDED:
+        raise ValidationError(f"You can add at most {MOST_ADDED:,} books.")
+    names = [parse_name(each.author) for each in citations]
+    authors = Author.objects.in_bulk({name.key for name in names}, field_name="key")
+    revision, books = record_change(), []
+    for citation, name in zip(citations, names, strict=True):
+        title = parse_title(citation.title)
+        books.append(
+            Book(
+                title=title.full,
+                series=title.series,
+                volume=title.volume,
+                author=authors.get(name.key),
+                added_author="" if name.key in authors else name.display,
+                year=citation.year,
+                isbn=next(iter(citation.codes), ""),
+                is_added=True,
+                added_by=reader,
+                revision=revision,
+            )
+        )
+    return Book.objects.bulk_create(books, batch_size=500)
+
+
+@journal.turn()
+def accept_into_catalog(book: Book) -> None:
+    """It can then be found by anyone, and recommended."""
+    book.author = book.author or author_named(book.added_author)
+    book.is_added, book.added_by, book.added_author = False, None, ""
+    book.revision = record_change()
+    book.save()
+    if book.isbn:
+        fields = {"book": book, "title": citation_of(book).title, "author_name": book.author_name}
+        Edition.objects.get_or_create(code=book.isbn, defaults=fields | {"year": book.year})
+
+
+def settle_added_books(books: BookQuerySet) -> None:
+    """After an import: those that the catalog now has become one with it."""
+    added = list(books.for_lists())
+    apart = set(Distinction.objects.values_list("book", "other"))
+    matches = find_books(list(map(citation_of, added)), Book.objects.added().none())
+    for book, found in zip(added, matches, strict=True):
+        if found and (book.id, found.book_id) not in apart:
+            with suppress(ValidationError):
+                merge_books(book, Book.objects.get(id=found.book_id))
+
+
+def gather_added_books(reader: Reader) -> None:
+    """A book that several readers have each added points at none of them, and joins the catalog."""
+    own = Book.objects.added().filter(added_by=reader)
+    alike = Q(author__in=own.values("author")) | Q(
+        added_author__in=own.exclude(added_author="").values("added_author")
+    )
+    books = list(Book.objects.added().filter(alike).for_lists().order_by("id"))
+    for members in same_works(list(map(citation_of, books))):
+        copies = [books[at] for at in sorted(members)]
+        if len({copy.added_by_id for copy in copies}) >= SMALLEST_GROUP:
+            with suppress(ValidationError), journal.turn():
+                first = copies[0]
+                if sum(copy.isbn == first.isbn for copy in copies) < SMALLEST_GROUP:
+                    # Nobody's word alone may claim an ISBN for a title.
+                    first.isbn = ""
+                for copy in copies[1:]:
+                    merge_books(copy, first)
+                accept_into_catalog(first)

@@ -1,0 +1,176 @@
+"""A reader's whole account as one JSON file, and the check of such a file."""
+
+from collections import defaultdict
+from datetime import date, datetime
+from typing import Annotated, Literal
+
+import msgspec
+from django.utils import timezone
+from msgspec import Meta, Struct
+
+from catalog.books.matching import Citation, citation_of
+from catalog.books.models import MAX_NAME, MAX_TITLE, Book
+from catalog.collections.models import Item
+from catalog.imports.limits import MAX_CELL, Refusal
+from catalog.ratings.models import MAX_SCORE, Rating, Shelf
+from catalog.readers.models import Reader
+from catalog.readers.visibility import Visibility
+
+VERSION = 1
+_NO_NUL = r"^[^\x00]*$"
+
+Id = Annotated[int, Meta(ge=0, lt=2**62)]
+Score = Annotated[int, Meta(ge=1, le=MAX_SCORE)]
+Moment = Annotated[datetime, Meta(tz=True)]
+# Merging books joins texts, which can then be longer than a reader may type.
+Text = Annotated[str, Meta(max_length=10 * MAX_CELL, pattern=_NO_NUL)]
+Name = Annotated[str, Meta(max_length=MAX_NAME, pattern=_NO_NUL)]
+
+
+class SavedBook(Struct):
+    id: Id
+    title: Annotated[str, Meta(min_length=1, max_length=2 * MAX_TITLE, pattern=_NO_NUL)]
+    author: Name
+    isbn: Annotated[str, Meta(pattern=r"^[0-9A-Z]{0,32}\Z")]
+    year: Annotated[int, Meta(ge=-3000, le=2200)] | None
+
+    @property
+    def citation(self) -> Citation:
+        return Citation(self.title, self.author, (self.isbn,) if self.isbn else (), self.year)
+
+
+class SavedEntry(Struct):
+    book: Id
+    score: Score | None
+    shelf: Shelf
+    started_on: date | None
+    finished_on: date | None
+    review: Text
+    has_spoilers: bool
+    note: Text
+    is_private: bool
+    is_ignored: bool
+    is_review_hidden: bool
+    changed_at: Moment | None
+    reviewed_at: Moment | None
+
+
+class SavedItem(Struct):
+    book: Id
+    added_at: Moment | None
+
+
+class SavedCollection(Struct):
+    id: Id
+    title: Annotated[str, Meta(min_length=1, max_length=120, pattern=_NO_NUL)]
+    description: Annotated[str, Meta(max_length=2000, pattern=_NO_NUL)]
+    visibility: Visibility
+    is_hidden: bool
+    books: list[SavedItem]
+
+
+class SavedOpinion(Struct):
+    """Of a collection, whose owner tells it from another site's with the same id."""
+
+    collection: Id
+    owner: Name
+    score: Score | None
+    is_saved: bool
+
+
+class SavedProfile(Struct):
+    username: Name
+    email: Name
+    joined_at: Moment
+    visibility: Visibility
+    new_authors_only: bool
+    age_band: Name
+    country: Name
+
+
+class Archive(Struct):
+    bookrec: Literal[1]
+    exported_at: Moment
+    profile: SavedProfile
+    books: list[SavedBook]
+    entries: list[SavedEntry]
+    not_interested: list[Id]
+    collections: list[SavedCollection]
+    opinions: list[SavedOpinion]
+    follows: list[Name]
+    followers: list[Name]
+    blocks: list[Name]
+
+
+def is_archive(data: bytes) -> bool:
+    return data[:100].removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{")
+
+
+def read_archive(name: str, data: bytes) -> Archive:
+    try:
+        archive = msgspec.json.decode(data.removeprefix(b"\xef\xbb\xbf"), type=Archive)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise Refusal(f"{name} is not a bookrec export of version {VERSION}: {error}.") from None
+    items = [item for each in archive.collections for item in each.books]
+    named = {
+        *archive.not_interested,
+        *(entry.book for entry in archive.entries),
+        *(item.book for item in items),
+    }
+    if missing := named - {book.id for book in archive.books}:
+        raise Refusal(f"{name} refers to book {min(missing)}, which it does not describe.")
+    times = [archive.exported_at, *(item.added_at for item in items)]
+    times += [time for entry in archive.entries for time in (entry.changed_at, entry.reviewed_at)]
+    if any(time and not 1900 <= time.year <= 2200 for time in times):
+        raise Refusal(f"{name} holds a time that cannot be right.")
+    return archive
+
+
+def write_archive(reader: Reader) -> bytes:
+    fields = SavedEntry.__struct_fields__
+    entries = [
+        SavedEntry(*row) for row in Rating.objects.of(reader).order_by("id").values_list(*fields)
+    ]
+    dismissed = list(reader.dismissals.order_by("id").values_list("book", flat=True))
+    items = defaultdict(list)
+    rows = Item.objects.filter(collection__owner=reader).in_order()
+    for collection_id, book_id, added_at in rows.values_list("collection", "book", "added_at"):
+        items[collection_id].append(SavedItem(book_id, added_at))
+    ids = {
+        *dismissed,
+        *(each.book for each in entries),
+        *(i.book for each in items.values() for i in each),
+    }
+    scores = {
+        (pk, owner): score for pk, owner, score in reader.verdicts.values_list(*_WHICH, "score")
+    }
+    saved = set(reader.bookmarks.values_list(*_WHICH))
+
+    archive = Archive(
+        bookrec=1,
+        exported_at=timezone.now(),
+        profile=SavedProfile(*(getattr(reader, name) for name in SavedProfile.__struct_fields__)),
+        books=[
+            SavedBook(book.id, citation_of(book).title, book.author_name, book.isbn, book.year)
+            for _, book in sorted(Book.objects.heirs(list(ids)).items())
+        ],
+        entries=entries,
+        not_interested=dismissed,
+        collections=[
+            SavedCollection(
+                c.id, c.title, c.description, Visibility(c.visibility), c.is_hidden, items[c.id]
+            )
+            for c in reader.collections.order_by("id")
+        ],
+        opinions=[
+            SavedOpinion(pk, owner, scores.get((pk, owner)), (pk, owner) in saved)
+            for pk, owner in sorted({*scores, *saved})
+        ],
+        follows=sorted(reader.follows.values_list("followed__username", flat=True)),
+        followers=sorted(reader.followers.values_list("follower__username", flat=True)),
+        blocks=sorted(reader.blocks.values_list("blocked__username", flat=True)),
+    )
+    return msgspec.json.format(msgspec.json.encode(archive), indent=1)
+
+
+_WHICH = ("collection", "collection__owner__username")

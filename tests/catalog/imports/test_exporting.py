@@ -1,0 +1,44 @@
+import io
+
+from django.core.management import call_command
+
+from catalog.books.models import Book
+from catalog.ratings.models import Rating
+from catalog.ratings.writes import rate
+from catalog.readers.models import Reader
+from tests.support.data import RATINGS, book, import_files, import_paths, table, upload_library
+
+BOOKS = table(
+    ["ISBN", "Book-ID", "Title", "Author", "Year", "Subjects"],
+    ("0486424499", "a", "=SUM(1)", "Ann Author", 1999, "Maths"),
+    ("", "b", "Emma (Novels, #4)", "Jane Austen", 1815, ""),
+)
+
+
+def export(folder, *options):
+    call_command("export_csv", folder, *options, stdout=io.StringIO())
+    return "".join(path.read_text() for path in folder.iterdir())
+
+
+def test_an_export_imports_again_and_holds_no_account(site, reader, tmp_path):
+    def contents():
+        books = Book.objects.in_catalog().values_list(
+            "title", "author__name", "isbn", "year", "volume", "subjects"
+        )
+        ratings = Rating.objects.exclude(code=None).values_list(
+            "reader__external_id", "book__title", "score"
+        )
+        return set(books), set(ratings)
+
+    ratings = table(["User-ID", "Book-ID", "Book-Rating"], (1, "a", 8), (1, "b", 0))
+    import_files(BOOKS, ratings, table(RATINGS, (2, "0140449132", 3)), "User-ID,Age\n1,40")
+    rate(reader, book("Emma"), 9)
+    upload_library(reader, "Title,Author,My Rating\nMy Diary,Me,5")
+    before, text = contents(), export(tmp_path / "out")
+    assert "'=SUM(1)" in text and "ann," not in text and "My Diary" not in text
+    assert f"ann,BOOKREC{book('Emma').id},9" in export(tmp_path / "own", "--accounts")
+
+    Reader.objects.all().delete()
+    Book.objects.all().delete()
+    import_paths(tmp_path / "out", "--no-rebuild")
+    assert contents() == before and Reader.objects.get(external_id="1").age == 40
