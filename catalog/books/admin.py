@@ -38,8 +38,8 @@ class EditionInline(admin.TabularInline[Edition, Book]):
 
 
 class AddedFilter(admin.BooleanFieldListFilter):
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
         self.title = "added by a reader"
 
 

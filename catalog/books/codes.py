@@ -26,7 +26,7 @@ def normalise_code(text: str) -> str:
     """Raises ValueError, with the cause. Real data has wrong check digits, so those pass."""
     if _CLEAN.fullmatch(text):
         return text
-    text = text.strip().upper()
+    text = text.encode("ascii", "ignore").decode().strip().upper()
     if not text:
         raise ValueError("no ISBN")
     if _ROUNDED.fullmatch(text):

@@ -65,9 +65,11 @@ def columns_named(header: Sequence[str], vocabulary: Vocabulary) -> dict[str, in
 
 def find_header(lines: list[str], is_header: Callable[[list[str]], bool]) -> Layout | None:
     for at, line in enumerate(lines[:HEADER_WITHIN_LINES]):
-        for layout in _readings(line, at):
-            if len(layout.header) > 1 and is_header(layout.header):
-                return _with_row_names(layout, lines)
+        found = [
+            each for each in _readings(line, at) if len(each.header) > 1 and is_header(each.header)
+        ]
+        if found:
+            return _with_row_names(max(found, key=lambda each: _wrapped(each, lines)), lines)
     return None
 
 
@@ -107,6 +109,14 @@ def _readings(line: str, at: int) -> Iterator[Layout]:
             if separator == ";" and '";"' in text:
                 dialect["escapechar"] = "\\"
             yield Layout(at + 1, _cells(text, dialect), dialect, outer)
+
+
+def _wrapped(layout: Layout, lines: list[str]) -> int:
+    """How many lines its outer separator can read. A header in one cell fits any."""
+    if not layout.outer:
+        return 0
+    dialect = {"delimiter": layout.outer, "strict": True}
+    return sum(bool(_cells(line, dialect)) for line in lines[: 5 * SAMPLE_ROWS])
 
 
 def _with_row_names(layout: Layout, lines: list[str]) -> Layout:

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 from pathlib import Path
-from typing import cast
+from typing import NamedTuple
 
 import tantivy
 
@@ -23,6 +23,12 @@ SPARE = 12
 _LOOKS_LIKE_CODE = re.compile(r"(?i)(isbn[-\d]*:?)?[\d\s-]{8,}x?|b[0-9a-z]{9}")
 
 
+class Hit(NamedTuple):
+    score: float
+    book_id: int
+    is_added: bool
+
+
 def search_books(viewer: Viewer, text: str, limit: int) -> list[int]:
     """Ids, best first."""
     text = text[:MAX_QUERY].strip()
@@ -40,22 +46,25 @@ def search_books(viewer: Viewer, text: str, limit: int) -> list[int]:
     changed = dict(recent.order_by("-revision").values_list("id", "revision")[:MOST_RECENT_BOOKS])
     fresh = _index_in_memory(frozenset(changed.items())) if changed else None
     for query in attempts(parts):
-        scores = _hits(stored, query, limit + len(changed) + SPARE)
-        scores = {book_id: score for book_id, score in scores.items() if book_id not in changed}
-        scores |= _hits(fresh, query, limit + SPARE)
-        for book_id in Book.objects.hidden_among(list(scores), viewer):
-            del scores[book_id]
-        if scores:
-            return sorted(scores, key=lambda book_id: -scores[book_id])[:limit]
+        hits = [
+            hit
+            for hit in _hits(stored, query, limit + len(changed) + SPARE)
+            if hit.book_id not in changed
+        ]
+        hits += _hits(fresh, query, limit + SPARE)
+        hidden = Book.objects.hidden_among([hit.book_id for hit in hits if hit.is_added], viewer)
+        if hits := [hit for hit in hits if hit.book_id not in hidden]:
+            return [hit.book_id for hit in sorted(hits, key=lambda hit: -hit.score)[:limit]]
     return []
 
 
-def _hits(searcher: tantivy.Searcher | None, query: tantivy.Query, limit: int) -> dict[int, float]:
+def _hits(searcher: tantivy.Searcher | None, query: tantivy.Query, limit: int) -> list[Hit]:
     if searcher is None:
-        return {}
+        return []
     hits = searcher.search(query, limit, count=False, weight_by_field="readers").hits
-    ids = searcher.fast_field_values("id", [address for _, address in hits])
-    return {cast(int, book_id): score for book_id, (score, _) in zip(ids, hits, strict=True)}
+    addresses = [address for _, address in hits]
+    fields = (searcher.fast_field_values(name, addresses) for name in ("id", "is_added"))
+    return list(map(Hit._make, zip((score for score, _ in hits), *fields, strict=True)))
 
 
 def _open(path: Path) -> tantivy.Searcher | None:

@@ -17,6 +17,7 @@ def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     builder.add_integer_field("id", fast=True, indexed=True)
     builder.add_integer_field("readers", fast=True)
+    builder.add_integer_field("is_added", fast=True)
     # Text is folded before it gets here, in the same way as queries.
     builder.add_text_field("words", tokenizer_name="whitespace", index_option="basic")
     builder.add_text_field("other_words", tokenizer_name="whitespace", index_option="basic")
@@ -45,8 +46,9 @@ def documents(books: QuerySet[Book], readers: Mapping[int, int]) -> Iterator[tan
         Coalesce("author__name", "added_author", output_field=TextField()),
         "series",
         "subjects",
+        "is_added",
     )
-    for book_id, title, author, series, subjects in rows:
+    for book_id, title, author, series, subjects, is_added in rows:
         if author not in authors:
             parts = words(author or "")
             initials = "".join(part for part in parts if len(part) == 1)
@@ -55,6 +57,7 @@ def documents(books: QuerySet[Book], readers: Mapping[int, int]) -> Iterator[tan
         document = tantivy.Document()
         document.add_integer("id", book_id)
         document.add_integer("readers", readers.get(book_id, 0))
+        document.add_integer("is_added", is_added)
         document.add_text("words", " ".join([*title_words, authors[author][0]]))
         main_words = words(title.partition(":")[0]) if ":" in title else title_words
         document.add_text("title", phrase(main_words))

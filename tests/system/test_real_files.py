@@ -95,7 +95,7 @@ def test_goodbooks(site, shared, tmp_path):
     reports = import_paths(*(folder / name for name in names), "--no-rebuild")
     assert [each["rejected"] for each in reports] == [0] * 4
     assert 9900 < Book.objects.exclude(subjects="").count() <= 10_000
-    games = Book.objects.get(title="The Hunger Games")
+    games = Book.objects.get(title="The Hunger Games", author__name="Suzanne Collins")
     assert (games.series, games.volume, games.isbn) == ("The Hunger Games", 1, "0439023483")
     assert "Dystopian" in games.subject_list and Rating.objects.votes().count() == 99
 

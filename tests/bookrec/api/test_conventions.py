@@ -51,7 +51,7 @@ def test_errors_outside_a_view_have_the_same_shape(site, monkeypatch):
         500: api.get("/api/v1/home/"),
         400: api.get("/api/v1/books/", headers={"Host": "elsewhere.example"}),
         404: api.get("/api/v1/nothing/"),
-        405: api.put("/api/v1/books/"),
+        405: api.put("/api/v1/popular/"),
     }
     for status, response in answers.items():
         assert response["Content-Type"] == "application/problem+json"

@@ -141,7 +141,7 @@ def test_a_damaged_line_never_takes_a_good_one_with_it(damaged):
     lines = [line for at, junk in enumerate(damaged) for line in (junk, f"{at},0486424499,5")]
     lines = decode_lines("\n".join([",".join(RATINGS), *lines]).encode())
     [found] = recognise("ratings.csv", lines, {}).tables(lines)
-    clean(found, "", None)
+    clean(found, "", 10)
     good = found.rows[found.rows.code == "0486424499"]
     assert good.reader.tolist() == [str(at) for at in range(len(damaged))]
     assert not found.rejected.keys() & set(found.rows.index)
@@ -200,7 +200,8 @@ def test_an_unstated_scale_is_never_guessed(site):
 @pytest.mark.parametrize("scale", [5, 100])
 def test_another_scale_is_never_read_as_ten(site, header, scale):
     rows = [(100 + at, "0486424499", (1 + at % 5) * scale // 5) for at in range(30)]
-    with pytest.raises(CommandError, match="--scale"):
+    cause = "--scale" if any(header) or scale == 5 else "has no header row"
+    with pytest.raises(CommandError, match=cause):
         import_files(table(header, *rows))
 
 

@@ -96,11 +96,10 @@ def test_a_reader_is_public_only_if_all_of_their_ratings_were_declared_public(si
 
 def test_an_import_that_is_cut_short_ends_the_same_when_run_again(site, monkeypatch):
     monkeypatch.setattr(frames, "CHUNK_ROWS", 2)
-    insert, chunks = bulk.insert, []
+    insert = bulk.insert
 
     def insert_until_stopped(model, columns, rows):
-        chunks.append(model)
-        if model is Rating and chunks.count(Rating) == 3:
+        if model is Rating and (rows := list(rows)) and len(votes()) == 2:
             raise SystemExit
         insert(model, columns, rows)
 
@@ -110,6 +109,7 @@ def test_an_import_that_is_cut_short_ends_the_same_when_run_again(site, monkeypa
             CATALOG, ratings_file(*[(r, book, 5 + book) for r in range(5) for book in (0, 1)])
         )
     assert len(votes()) == 2
+    monkeypatch.undo()
     queue.run(Job.objects.get().id)
     assert votes() == {(reader, "Emma"): 6 for reader in range(5)}
     assert Job.objects.get().status == "done"
