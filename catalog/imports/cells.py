@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from datetime import date
 
 import ftfy
@@ -66,7 +67,7 @@ def identifier(cell: str, what: str = "reader") -> str:
 
 def number(cell: str) -> float | None:
     try:
-        value = float(cell.replace(",", "."))
+        value = float(unicodedata.normalize("NFKC", cell).replace(",", "."))
     except ValueError:
         return None
     return value if math.isfinite(value) else None
@@ -83,6 +84,7 @@ def score(cell: str, scale: int) -> int:
 
 
 def year(cell: str) -> int | None:
+    cell = f"{number(cell)}" if "E+0" in cell.upper() else cell
     found = _YEAR.search(re.sub(r"^(\d)[, .\xa0](\d{3})\b", r"\1\2", cell.strip()))
     return int(found[0]) if found and 1000 <= int(found[0]) <= date.today().year + 1 else None
 

@@ -34,7 +34,8 @@ READ = dict.fromkeys(
     report_collection account_signup account_login account_logout account_inactive
     account_change_password setup healthz account_reset_password new_password email devices
     genres new_book library library_import matches match api:genres api:my_imports api:my_import
-    api:my_matches delete_account api:home api:barcode api:authors_books api:my_devices api:sync api:docs
+    api:my_matches delete_account api:home api:barcode api:authors_books api:my_devices api:sync
+    api:docs
     api:books api:book api:similar api:popular api:me api:my_ratings api:for_me api:my_dismissals
     api:starter_books api:my_books api:my_book api:reviews api:readers_of_book api:reader
     api:their_ratings api:my_follows api:my_followers api:my_blocks api:feed api:their_books
