@@ -1,7 +1,7 @@
 """Working out what a file holds, from its header, its first rows and the operator's word."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from catalog.books.codes import is_genuine
@@ -84,9 +84,10 @@ class Reading:
             )
 
 
-def recognise(name: str, lines: list[str], stated: Mapping[str, str]) -> Reading:
+def recognise(name: str, lines: list[str], stated: Mapping[str, str], is_other_header: Callable[[list[str]], bool] = lambda header: False) -> Reading:
     """`stated` gives our column, or "" for none, by a header or by a position from 1."""
-    layout = find_header(lines, _is_header) or guess_layout(lines, _is_data)
+    layout = find_header(lines, lambda header: _is_header(header) or is_other_header(header))
+    layout = layout or guess_layout(lines, _is_data)
     if layout is None:
         raise NotATable(
             f"{name} has no header row that names the columns expected: {formats.EXPECTED_COLUMNS}."

@@ -22,7 +22,8 @@ class ContentIndex(NamedTuple):
     field_starts: Ints
 
 
-def index_content(facts: Facts, readers: Ints) -> ContentIndex:
+def content_vectors(facts: Facts) -> tuple[Any, Ints]:
+    """A sparse row of length 1 for each book, and the first term of each field."""
     words = {"stop_words": "english", "strip_accents": "unicode", "sublinear_tf": True}
     labels = {"tokenizer": _labels, "token_pattern": None}
     fields = [
@@ -35,13 +36,17 @@ def index_content(facts: Facts, readers: Ints) -> ContentIndex:
     vectors = sp.hstack(fields, format="csr", dtype=np.float32)
     if all(vectors.shape):
         vectors = normalize(vectors, copy=False)
+    return vectors, np.cumsum([0, *(field.shape[1] for field in fields[:-1])])
+
+
+def index_content(facts: Facts, readers: Ints) -> ContentIndex:
+    vectors, starts = content_vectors(facts)
     entries = vectors.tocoo()
     order = np.argsort(-entries.data * np.log(2 + readers[entries.row]), kind="stable")
     best = order[rank_within(entries.col[order]) < BOOKS_PER_TERM]
     postings = sp.csr_array(
         (entries.data[best], (entries.col[best], entries.row[best])), vectors.shape[::-1]
     )
-    starts = np.cumsum([0, *(field.shape[1] for field in fields[:-1])])
     return ContentIndex(Rows.of(vectors), Rows.of(postings), starts)
 
 

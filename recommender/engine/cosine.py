@@ -5,6 +5,7 @@
 where x is a reader's interest in a book, times (1 + books read / damping) ** -0.5.
 """
 
+from recommender.engine.best import keep_best
 import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -136,10 +137,10 @@ def _neighbours_of(
                 met[found], scores[found] = other, score
                 found += 1
                 if found == 3 * neighbours:
-                    floor, found = _keep_best(met, scores, found, neighbours), neighbours
+                    floor, found = keep_best(met, scores, found, neighbours), neighbours
             dots[other], shared[other] = 0, 0
         if found > neighbours:
-            _keep_best(met, scores, found, neighbours)
+            keep_best(met, scores, found, neighbours)
             found = neighbours
         out_books[written : written + found] = met[:found]
         out_scores[written : written + found] = scores[:found]
@@ -161,25 +162,3 @@ def _forget_small_groups(met: Ints, count: int, dots: Floats, shared: Ints, smal
     return kept
 
 
-@numba.njit(cache=True, nogil=True)
-def _keep_best(books: Ints, scores: Floats, count: int, wanted: int) -> np.float32:
-    """Quickselect: move the best `wanted` to the front, and return the lowest of them."""
-    low, high = 0, count - 1
-    while low < high:
-        pivot, left, right = scores[(low + high) // 2], low, high
-        while left <= right:
-            while scores[left] > pivot:
-                left += 1
-            while scores[right] < pivot:
-                right -= 1
-            if left <= right:
-                scores[left], scores[right] = scores[right], scores[left]
-                books[left], books[right] = books[right], books[left]
-                left, right = left + 1, right - 1
-        if wanted - 1 <= right:
-            high = right
-        elif wanted - 1 >= left:
-            low = left
-        else:
-            break
-    return np.float32(scores[wanted - 1])
