@@ -9,7 +9,9 @@ from catalog.readers.models import Reader
 from catalog.readers.visibility import Viewer
 from recommender.serving import personal
 from recommender.serving.current import Serving
+from recommender.serving.entries import stars_in_words
 from recommender.serving.popular import decades, genres, popular_books
+from recommender.serving.predicted import predicted_score
 from recommender.serving.similar import MOST_PER_AUTHOR, more_by_author, similar_books
 
 ROW = 12
@@ -36,6 +38,13 @@ class BookScreen(NamedTuple):
     by_author: list[Card]
     own: Rating | None
     is_dismissed: bool
+    predicted_score: float | None
+
+    @property
+    def prediction(self) -> str | None:
+        if self.predicted_score is None:
+            return None
+        return f"You would probably give this {stars_in_words(round(self.predicted_score))}."
 
 
 def home(viewer: Viewer, looked_at: list[int]) -> Home:
@@ -63,11 +72,12 @@ def book_screen(viewer: Viewer, book: Book) -> BookScreen:
     by_author = more_by_author(serving, book, ROW + MOST_PER_AUTHOR + len(in_series))
     by_author = [other for other in by_author if other.id not in shown][:ROW]
     [card], *rows = deal(serving, viewer, [book], similar, in_series, by_author)
-    own, is_dismissed = None, False
+    own, is_dismissed, predicted = None, False, None
     if isinstance(viewer, Reader):
         own = Rating.objects.of(viewer).filter(book=book).first() if card.state.shelf else None
         is_dismissed = viewer.dismissals.filter(book=book).exists()
-    return BookScreen(card, rows[0], rows[1], rows[2], own, is_dismissed)
+        predicted = None if card.state.score else predicted_score(viewer, book)
+    return BookScreen(card, rows[0], rows[1], rows[2], own, is_dismissed, predicted)
 
 
 def _series_of(book: Book) -> list[Book]:

@@ -6,14 +6,17 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
+from django.utils.text import capfirst
 from django.views.decorators.http import require_POST
 
+from catalog.books.models import Book
 from catalog.jobs import queue
 from catalog.jobs.admin import ReadOnlyAdmin
+from catalog.jobs.models import Job
+from catalog.search.books import search_books
 from catalog.site.admin import SingleRowAdmin
-from catalog.site.models import record_change
-from recommender.models import Build, Evaluation, Tuning
-from recommender.schedule import JOB_KIND
+from recommender.models import Build, Comparison, Evaluation, Measure, Survey, Trial, Tuning
+from recommender.schedule import JOB_KIND, retune
 
 
 @admin.register(Build)
@@ -45,24 +48,61 @@ class BuildAdmin(ReadOnlyAdmin[Build]):
 @admin.register(Tuning)
 class TuningAdmin(SingleRowAdmin[Tuning]):
     def save_model(self, request: HttpRequest, obj: Tuning, form: Any, change: bool) -> None:
-        obj.save()
         if form.has_changed():
-            record_change(bulk=True)
+            retune(obj)
 
 
-@admin.register(Evaluation)
-class EvaluationAdmin(ReadOnlyAdmin[Evaluation]):
+class StudyAdmin(ReadOnlyAdmin[Any]):
+    """The latest job of a kind, and a button that starts another."""
+
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        """The latest evaluation, and a button that starts another."""
         if not self.has_view_permission(request):
             raise PermissionDenied
-        may_start = request.user.has_perm("recommender.add_evaluation")
-        if request.method == "POST" and may_start:
-            queue.enqueue_once(Evaluation.KIND)
-            return redirect(request.path)
-        context = self.admin_site.each_context(request) | {
-            "title": "How good are the recommendations?",
-            "job": Evaluation.objects.last(),
-            "may_start": may_start,
-        }
-        return TemplateResponse(request, "admin/recommender/evaluation.html", context)
+        name = self.opts.model_name
+        may_start = request.user.has_perm(f"recommender.add_{name}")
+        if request.method == "POST":
+            if not may_start:
+                raise PermissionDenied
+            self.start(request)
+            return redirect(request.get_full_path())
+        job = self.model.objects.last()
+        context = self.admin_site.each_context(request) | self.describe(request, job)
+        context |= {"title": capfirst(self.opts.verbose_name_plural), "may_start": may_start}
+        return TemplateResponse(request, f"admin/recommender/{name}.html", context)
+
+    def start(self, request: HttpRequest) -> None:
+        queue.enqueue_once(self.model.KIND)
+
+    def describe(self, request: HttpRequest, job: Job | None) -> dict[str, Any]:
+        return {"job": job, "report": job and job.result}
+
+
+admin.site.register([Evaluation, Comparison, Survey], StudyAdmin)
+
+
+@admin.register(Trial)
+class TrialAdmin(StudyAdmin):
+    def start(self, request: HttpRequest) -> None:
+        if (measure := request.POST.get("switch")) in Measure.values:
+            if not request.user.has_perm("recommender.change_tuning"):
+                raise PermissionDenied
+            tuning = Tuning.load()
+            tuning.similarity = str(measure)
+            retune(tuning)
+            self.message_user(request, "Switched. The lists change with the rebuild that follows.")
+        elif not (find := request.POST.get("find", "").strip()):
+            super().start(request)
+        elif books := search_books(request.user, find, 1):
+            queue.enqueue(Trial.KIND, {"books": books})
+        else:
+            self.message_user(request, "No book matches that.", "error")
+
+    def describe(self, request: HttpRequest, job: Job | None) -> dict[str, Any]:
+        current, asked = Measure(Tuning.load().similarity), request.GET.get("measure")
+        others = [each for each in Measure if each != current]
+        other = next((each for each in others if each == asked), others[0])
+        result, pairs = job.result if job else {}, []
+        for at, book_id in enumerate(result.get("books", ())):
+            lists = [Book.objects.in_order(result["lists"][each][at]) for each in (current, other)]
+            pairs += [(book, lists) for book in Book.objects.in_order([book_id])]
+        return {"job": job, "current": current, "other": other, "others": others, "pairs": pairs}

@@ -1,13 +1,23 @@
 from pathlib import Path
-from typing import ClassVar
 
 from django.db import models
 from django.db.models import Q
 
 from catalog import folders
-from catalog.jobs.models import Job
+from catalog.jobs.models import KindOfJob
 
 FOLDER_KIND = "builds"
+
+
+class Measure(models.TextChoices):
+    COSINE = "cosine"
+    ADJUSTED_COSINE = "adjusted-cosine", "Adjusted cosine"
+    PEARSON = "pearson"
+    SPEARMAN = "spearman"
+    MSD = "msd", "Mean squared difference"
+    EUCLIDEAN = "euclidean"
+    JACCARD = "jaccard"
+    DICE = "dice"
 
 
 class Tuning(models.Model):
@@ -15,6 +25,13 @@ class Tuning(models.Model):
 
     popular_threshold = models.PositiveIntegerField(
         default=15, help_text="A book needs more scores than this to be among the top rated."
+    )
+
+    similarity = models.CharField(
+        max_length=20,
+        choices=Measure,
+        default=Measure.COSINE,
+        help_text="For “books like this”. Similarities compared shows what each would give.",
     )
 
     class Meta:
@@ -70,17 +87,41 @@ class Build(models.Model):
         return ", ".join(f"{size:,} {name}" for name, size in sorted(self.sizes.items()))
 
 
-class EvaluationManager(models.Manager["Evaluation"]):
-    def get_queryset(self) -> models.QuerySet["Evaluation"]:
-        return super().get_queryset().filter(kind=Evaluation.KIND)
-
-
-class Evaluation(Job):
-    """A job that measures the recommendations on the site's own ratings."""
+class Evaluation(KindOfJob):
+    """Measures the recommendations on the site's own ratings."""
 
     KIND = "evaluate"
 
-    objects: ClassVar[EvaluationManager] = EvaluationManager()
+    class Meta:
+        proxy = True
+        verbose_name_plural = "quality of the lists"
+
+
+class Comparison(KindOfJob):
+    """Compares the predictors of ratings."""
+
+    KIND = "comparison"
 
     class Meta:
         proxy = True
+        verbose_name_plural = "predictors compared"
+
+
+class Survey(KindOfJob):
+    """Describes the ratings themselves."""
+
+    KIND = "survey"
+
+    class Meta:
+        proxy = True
+        verbose_name_plural = "your data"
+
+
+class Trial(KindOfJob):
+    """Finds some books' neighbours by every similarity."""
+
+    KIND = "trial"
+
+    class Meta:
+        proxy = True
+        verbose_name_plural = "similarities compared"

@@ -1,6 +1,5 @@
 """Reading any table of user, item and rating, on its own scale, to compare predictors on."""
 
-from catalog.books.codes import normalise_code
 import re
 from collections.abc import Mapping, Sequence
 from typing import IO, NamedTuple
@@ -8,6 +7,7 @@ from typing import IO, NamedTuple
 import numpy as np
 import pandas as pd
 
+from catalog.books.codes import normalise_code
 from catalog.books.names import parse_name
 from catalog.books.titles import parse_title, series_key
 from catalog.books.works import Printing, group_works
@@ -55,7 +55,9 @@ def read_ratings(files: Sequence[tuple[str, IO[bytes]]], stated: Mapping[str, st
                 scored.append(_scores(reading, lines))
         except NotATable:
             if len(parts) == 1:
-                raise NotATable(f"{part.name} is not a table of user, item and rating. {HOW}") from None
+                raise NotATable(
+                    f"{part.name} is not a table of user, item and rating. {HOW}"
+                ) from None
     if len(scored) != 1:
         raise Refusal(f"The files hold {len(scored)} tables of ratings. Name one.")
     [table] = scored
@@ -83,7 +85,9 @@ def _is_header(header: list[str]) -> bool:
 
 def _scores(reading: Reading, lines: list[str]) -> Table:
     known, header = reading.columns, reading.layout.header
-    columns = {name: known[name] for name in ("reader", "score", "subjects") if name in known}
+    columns: dict[str, int] = {
+        name: known[name] for name in ("reader", "score", "subjects") if name in known
+    }
     named = columns_named(header, {"item": ITEM_HEADERS})
     items = [known.get("record"), known.get("code"), named.get("item"), known.get("title")]
     if (item := next((at for at in items if at is not None), None)) is not None:
@@ -101,7 +105,9 @@ def _scores(reading: Reading, lines: list[str]) -> Table:
         table.kind = "editions"
         table.parse(item=normalise_code)
         if table.rows.score.gt(10).mean() < 0.001:
-            table.reject(pd.Series("the rating is above 10", table.rows.index[table.rows.score > 10]))
+            table.reject(
+                pd.Series("the rating is above 10", table.rows.index[table.rows.score > 10])
+            )
     else:
         table.parse(item=lambda cell: cells.text(cell) or cells.identifier(cell, "item"))
     return table

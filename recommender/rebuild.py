@@ -1,5 +1,6 @@
 """The rebuild job."""
 
+from multiprocessing.pool import ThreadPool
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,13 @@ from recommender import builds, schedule
 from recommender.engine import tallies
 from recommender.engine.arrays import Arrays
 from recommender.engine.personal.training import fit_personal_stage
+from recommender.engine.predict import hybrid
+from recommender.engine.predict.interface import Ratings
 from recommender.engine.similar_stage import fit_similar_stage
 from recommender.models import Build, Tuning
 from recommender.snapshot import Snapshot, take_snapshot
+
+FEWEST_TO_PREDICT = 200
 
 
 def run_rebuild(job: Job, progress: Progress) -> dict[str, Any]:
@@ -27,8 +32,10 @@ def run_rebuild(job: Job, progress: Progress) -> dict[str, Any]:
         snapshot = take_snapshot()
         facts, votes = snapshot.facts, snapshot.votes
         progress("Finding similar and popular books", 0.04)
-        threshold = Tuning.load().popular_threshold
-        similar.arrays |= fit_similar_stage(facts, votes, SMALLEST_GROUP, threshold)
+        tuning = Tuning.load()
+        similar.arrays |= fit_similar_stage(
+            facts, votes, SMALLEST_GROUP, tuning.popular_threshold, tuning.similarity
+        )
         similar.arrays |= {"book_ids": snapshot.book_ids, **_settled_tallies(snapshot)}
         similar.sizes |= {
             "books": len(snapshot.book_ids),
@@ -39,12 +46,24 @@ def run_rebuild(job: Job, progress: Progress) -> dict[str, Any]:
         }
     if job.payload.get("first_stage_only"):
         return {"builds": [similar.build.id]}
-    with builds.building(Build.Stage.PERSONAL, revision, rests_on=similar.build) as personal:
+    with (
+        builds.building(Build.Stage.PERSONAL, revision, rests_on=similar.build) as personal,
+        ThreadPool(1) as pool,
+    ):
+        # The ranker's threads often wait for the interpreter, and this fills the gaps.
+        predictor = pool.apply_async(_predictor, [snapshot])
         personal.arrays |= fit_personal_stage(
             facts, votes, snapshot.groups, similar.arrays, SMALLEST_GROUP, progress.span(0.1, 1)
         )
+        personal.arrays |= predictor.get()
         personal.sizes["lists learned from"] = int(personal.arrays.get("ranker.lists", 0))
     return {"builds": [similar.build.id, personal.build.id]}
+
+
+def _predictor(snapshot: Snapshot) -> Arrays:
+    ratings = Ratings.of(tallies.showable(snapshot.votes, SMALLEST_GROUP), snapshot.facts)
+    model = hybrid.learn(ratings) if len(ratings.values) >= FEWEST_TO_PREDICT else {}
+    return {f"predictor.{name}": array for name, array in model.items()}
 
 
 def _settled_tallies(snapshot: Snapshot) -> Arrays:

@@ -1,13 +1,21 @@
 """Noticing that the catalog has changed."""
 
 from django.conf import settings
+from django.db import transaction
 from django.utils import timezone
 
 from catalog.jobs.models import Job
-from catalog.site.models import Revision
-from recommender.models import Build
+from catalog.site.models import Revision, record_change
+from recommender.models import Build, Tuning
 
 JOB_KIND = "rebuild"
+
+
+@transaction.atomic
+def retune(tuning: Tuning) -> None:
+    """Save it, and have it take effect at once."""
+    tuning.save()
+    record_change(bulk=True)
 
 
 def is_up_to_date() -> bool:

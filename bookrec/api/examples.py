@@ -13,6 +13,8 @@ VALUES: dict[str, Any] = {
     "credit": None,
     "error": "",
     "genres": ["Fantasy", "Poetry"],
+    "predicted_score": 8.1,
+    "prediction": "You would probably give this four stars.",
     "problem": "“2026/13/45” is not a date",
     "progress": 1,
     "cursor": "5f0c9a1e.7.412",

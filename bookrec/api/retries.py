@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable
-from datetime import datetime
+from datetime import UTC, datetime
 
 from django.core.exceptions import ValidationError
 from django.utils.crypto import salted_hmac
@@ -21,9 +21,9 @@ MADE_AT = "bookrec.made_at"
 KEY_PATTERN = r"^[A-Za-z0-9_.:-]{1,100}$"
 QUOTED_KEY_PATTERN = f'^"?{KEY_PATTERN[1:-1]}"?$'
 TIME_PATTERN = (
-    r"^20([0-9]{2}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)"
+    r"^([0-9]{1,10}|20([0-9]{2}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)"
     r"|(0[13578]|1[02])-31)|([02468][048]|[13579][26])-02-29)"
-    r"T([01][0-9]|2[0-3])(:[0-5][0-9]){2}(\.[0-9]{1,9})?(Z|[+-](0[0-9]|1[0-4]):[0-5][0-9])$"
+    r"T([01][0-9]|2[0-3])(:[0-5][0-9]){2}(\.[0-9]{1,9})?(Z|[+-](0[0-9]|1[0-4]):[0-5][0-9]))$"
 )
 
 
@@ -35,8 +35,7 @@ def key_of(request: Request) -> str:
 def answer_once(request: Request, write: Callable[[], Response]) -> Response:
     """A refused write leaves no receipt, so it can be mended and sent under the same key."""
     key, fingerprint = key_of(request), _fingerprint(request)
-    time = _header(request, TIME_HEADER, TIME_PATTERN, "a time such as 2027-01-02T10:30:00Z")
-    made_at = request.META.get(MADE_AT) or (datetime.fromisoformat(time) if time else None)
+    made_at = request.META.get(MADE_AT) or _made_at(request)
     receipts = Receipt.objects.filter(reader=request.user.pk or 0)
     # The view's own look-ups are inside the turn, so what they find cannot be merged or deleted.
     with journal.turn(), journal.as_of(made_at):
@@ -54,6 +53,13 @@ def answer_once(request: Request, write: Callable[[], Response]) -> Response:
                 body=JSONRenderer().render(response.data).decode(),
             )
         return response
+
+
+def _made_at(request: Request) -> datetime | None:
+    text = _header(request, TIME_HEADER, TIME_PATTERN, "a time such as 2027-01-02T10:30:00Z")
+    if text.isdecimal():
+        return datetime.fromtimestamp(int(text), UTC)
+    return datetime.fromisoformat(text) if text else None
 
 
 def _fingerprint(request: Request) -> str:

@@ -26,7 +26,7 @@ TIME_PARAMETER = OpenApiParameter(
     # Some generators of clients cannot put a date-time in a header.
     {"type": "string", "pattern": TIME_PATTERN, "example": "2027-01-02T10:30:00Z"},
     location="header",
-    description="When the reader made this change. It does not overwrite a later one.",
+    description="When the reader made this change, also as Unix seconds. A later one stands.",
 )
 ERRORS = {
     "400": "The request does not fit the schema.",

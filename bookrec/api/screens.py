@@ -59,6 +59,10 @@ class BookDetailShape(BookShape):
         child=serializers.IntegerField(), help_text="Those of mine that hold it."
     )
     is_dismissed = serializers.BooleanField()
+    predicted_score = serializers.FloatField(
+        allow_null=True, help_text="Mine, from 1 to 10. Null if I gave one, or evidence is thin."
+    )
+    prediction = serializers.CharField(allow_null=True, help_text="The same, as a sentence.")
     similar = RankedBookShape(many=True)
     in_series = BookShape(many=True)
     by_author = BookShape(many=True)
@@ -128,6 +132,8 @@ def _book_screen(request: Request, book: Book) -> Response:
         if request.user.pk
         else [],
         "is_dismissed": screen.is_dismissed,
+        "predicted_score": screen.predicted_score and round(screen.predicted_score, 2),
+        "prediction": screen.prediction,
         "similar": [ranked_json(card, covers) for card in screen.similar],
         "is_added": book.is_added,
         "library_url": link_to(book, site.library_link),

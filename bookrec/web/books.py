@@ -26,6 +26,7 @@ def book(request: HttpRequest, book_id: int) -> HttpResponse:
     context = screen._asdict() | {
         "page": page_of(request, reviews),
         "book": book,
+        "prediction": screen.prediction,
         "editions": book.editions.printed().order_by(F("year").asc(nulls_last=True), "code"),
         "library_url": link_to(book, Site.load().library_link),
         "genres": [each.name for each in genres(Serving.now())] if book.subjects else [],

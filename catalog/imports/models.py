@@ -1,29 +1,21 @@
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import Any, ClassVar
+from typing import Any
 
 from django.core.files import File
-from django.db import models
 from django.db.models.functions import Now
 
 from catalog.imports import uploads
-from catalog.jobs.models import Job
+from catalog.jobs.models import Job, KindOfJob
 
 MAX_SCALE = 100
 DRAFT_LIFE = timedelta(days=1)
 
 
-class ImportManager(models.Manager["Import"]):
-    def get_queryset(self) -> models.QuerySet["Import"]:
-        return super().get_queryset().filter(kind=Import.KIND)
-
-
-class Import(Job):
+class Import(KindOfJob):
     """A job that imports files."""
 
     KIND = "import"
-
-    objects: ClassVar[ImportManager] = ImportManager()
 
     class Meta:
         proxy = True

@@ -84,7 +84,12 @@ class Reading:
             )
 
 
-def recognise(name: str, lines: list[str], stated: Mapping[str, str], is_other_header: Callable[[list[str]], bool] = lambda header: False) -> Reading:
+def recognise(
+    name: str,
+    lines: list[str],
+    stated: Mapping[str, str],
+    is_other_header: Callable[[list[str]], bool] = lambda header: False,
+) -> Reading:
     """`stated` gives our column, or "" for none, by a header or by a position from 1."""
     layout = find_header(lines, lambda header: _is_header(header) or is_other_header(header))
     layout = layout or guess_layout(lines, _is_data)

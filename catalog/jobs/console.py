@@ -1,6 +1,8 @@
 """Running a job from a command, with or without a worker."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.core.management import CommandError
@@ -12,9 +14,9 @@ from catalog.jobs import queue
 from catalog.jobs.models import Job
 
 
-def run_and_wait(kind: str, payload: dict[str, Any]) -> Job:
-    """Run a job in this process, or follow the worker that claims it first."""
-    job = Job.objects.create(kind=kind, payload=payload)
+@contextmanager
+def progress_bar() -> Iterator[queue.Watcher]:
+    """On standard error: a bar on a terminal, and otherwise a line for each activity."""
     console = Console(stderr=True, markup=False, highlight=False)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
     with Progress(
@@ -27,6 +29,13 @@ def run_and_wait(kind: str, payload: dict[str, Any]) -> Job:
                 console.print(activity)
             bar.update(task, description=activity, completed=share)
 
+        yield show
+
+
+def run_and_wait(kind: str, payload: dict[str, Any]) -> Job:
+    """Run a job in this process, or follow the worker that claims it first."""
+    job = Job.objects.create(kind=kind, payload=payload)
+    with progress_bar() as show:
         try:
             _see_through(job, show)
         except KeyboardInterrupt:

@@ -1,3 +1,5 @@
+from typing import Any, ClassVar
+
 from django.db import models
 from django.db.models import Q
 
@@ -49,3 +51,20 @@ class Job(models.Model):
     @property
     def is_finished(self) -> bool:
         return self.status in (self.Status.DONE, self.Status.FAILED)
+
+
+class KindManager(models.Manager[Any]):
+    def get_queryset(self) -> models.QuerySet[Any]:
+        return super().get_queryset().filter(kind=self.model.KIND)
+
+
+class KindOfJob(Job):
+    """Gives one kind of job a page and permissions of its own."""
+
+    KIND: ClassVar[str]
+
+    objects: ClassVar[KindManager] = KindManager()
+
+    class Meta:
+        proxy = True
+        default_permissions = ()

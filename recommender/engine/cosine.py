@@ -5,7 +5,6 @@
 where x is a reader's interest in a book, times (1 + books read / damping) ** -0.5.
 """
 
-from recommender.engine.best import keep_best
 import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from recommender.engine.arrays import Floats, Ints, Rows
+from recommender.engine.best import keep_best
 from recommender.engine.votes import Votes
 
 BLOCKS_PER_THREAD = 16
@@ -160,5 +160,3 @@ def _forget_small_groups(met: Ints, count: int, dots: Floats, shared: Ints, smal
         else:
             dots[other], shared[other] = 0, 0
     return kept
-
-

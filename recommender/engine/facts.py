@@ -1,8 +1,9 @@
 """What the engine knows of books and readers, apart from their votes."""
 
-import numpy as np
 from collections.abc import Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from recommender.engine.arrays import Bools, Ints
 
@@ -38,7 +39,9 @@ class Facts(NamedTuple):
     def blank(cls, count: int) -> "Facts":
         none, zeros, texts = np.full(count, -1), np.zeros(count, np.int32), [""] * count
         editions = Editions(none[:0], [], none[:0], none[:0])
-        return cls(none, none, np.arange(count), zeros > 0, zeros, zeros, texts, texts, texts, editions)
+        return cls(
+            none, none, np.arange(count), zeros > 0, zeros, zeros, texts, texts, texts, editions
+        )
 
 
 class Groups(NamedTuple):

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recommender.engine import popularity, tallies
+from recommender.engine.alike import neighbours_by_measure
 from recommender.engine.arrays import Floats, Ints, Rows, rank_within
 from recommender.engine.content import index_content
 from recommender.engine.cosine import CosineOptions, neighbours_by_votes
@@ -21,7 +22,7 @@ PANNED_BELOW, PANNED_SHRINKAGE = 2.0, 10
 
 
 def fit_similar_stage(
-    facts: Facts, votes: Votes, smallest_group: int, threshold: int
+    facts: Facts, votes: Votes, smallest_group: int, threshold: int, measure: str = "cosine"
 ) -> dict[str, NDArray[Any]]:
     votes = tallies.showable(votes, smallest_group)
     histogram = tallies.histograms(votes.books, votes.scores, votes.shape[1])
@@ -30,7 +31,10 @@ def fit_similar_stage(
     is_fallback = not len(top_rated.books)
     if is_fallback:
         top_rated = popularity.top_rated(histogram, 0)
-    cosine = neighbours_by_votes(votes, votes.interest, CosineOptions(min_hidden=smallest_group))
+    options = CosineOptions(min_hidden=smallest_group)
+    cosine = neighbours_by_votes(votes, votes.interest, options)
+    # Personal lists rest on the cosine whatever "books like this" goes by.
+    chosen = None if measure == "cosine" else neighbours_by_measure(votes, measure, options)
     content = index_content(facts, readers)
     series = index_series(facts, readers)
 
@@ -57,6 +61,7 @@ def fit_similar_stage(
         **{f"top.{part}": array for part, array in top_rated._asdict().items()},
         **{f"read.{p}": array for p, array in popularity.most_read(histogram)._asdict().items()},
         **cosine.named("cosine"),
+        **(chosen.named("chosen") if chosen else {}),
         **content.terms_of_book.named("terms_of_book"),
         **content.books_of_term.named("books_of_term"),
         "field_starts": content.field_starts,

@@ -7,7 +7,7 @@ of rows at a time, so that all of them are never held at once. What is undefined
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numba
 import numpy as np
@@ -102,12 +102,16 @@ class Comparison:
                 steps = np.quantile(values, np.linspace(0, 1, MOST_LEVELS))
             values, levels = np.searchsorted(steps, values).astype(np.float64), len(steps)
         by_row = sp.csr_array((values, (rows, columns)), shape)
-        self._tables = [
+        self._tables: list[Any] = [
             part
             for table in (by_row, by_row.T.tocsr())
-            for part in (table.indptr.astype(np.uint64), table.indices.astype(np.uint32), table.data)
+            for part in (
+                table.indptr.astype(np.uint64),
+                table.indices.astype(np.uint32),
+                table.data,
+            )
         ]
-        self._options = (levels, hidden, min_hidden)
+        self._tables += [levels, hidden, min_hidden]
         self._sizes = np.diff(by_row.indptr).astype(np.float64)
         self._norms = np.sqrt(sum_by(rows, values**2, shape[0]))
         self._most_pairs = np.minimum(sum_by(rows, lengths[columns] * 1.0, shape[0]), shape[0])
@@ -118,7 +122,7 @@ class Comparison:
 
         def run(block: Ints) -> T:
             room = int(self._most_pairs[block].sum())
-            starts, others, sums = _sums(block, room, min_shared, *self._tables, *self._options)
+            starts, others, sums = _sums(block, room, min_shared, *self._tables)
             owners = np.repeat(block, np.diff(starts))
             pairs = Pairs._make([starts, owners, others, *sums, self._sizes, self._norms])
             return use(block, pairs)

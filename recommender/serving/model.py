@@ -1,7 +1,7 @@
 """The personal model that serves, and readers put into its numbering."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from django.db.models import F
@@ -10,7 +10,7 @@ from catalog.ratings.models import Rating, Shelf
 from catalog.readers import hints
 from catalog.readers.models import Reader
 from recommender.builds import open_arrays
-from recommender.engine.arrays import Ints
+from recommender.engine.arrays import Arrays, Ints
 from recommender.engine.personal.evidence import Signals
 from recommender.engine.personal.profile import Profile
 from recommender.models import Build
@@ -32,6 +32,11 @@ class Model(Serving):
             Build.objects.published(Build.Stage.SIMILAR).values_list("folder", flat=True).first()
         )
         return _open(folder) if folder and open_arrays(folder) else None
+
+    @cached_property
+    def predictor(self) -> Arrays:
+        names = (name for name in self.arrays if name.startswith("predictor."))
+        return {name.partition(".")[2]: self.arrays[name] for name in names}
 
     def known(self, book_ids: "list[int] | Ints") -> Ints:
         numbers = self.numbers(book_ids)

@@ -50,7 +50,8 @@ def more_by_author(serving: Serving, book: Book, count: int) -> list[Book]:
 def _from_build(serving: Serving, book: Book, number: int, count: int) -> list[Entry]:
     # A few spare, for those that have been deleted or turn out to be the same work.
     wanted = count + 6
-    read_alike, scores = Rows.load(serving.arrays, "cosine").row(number)
+    measure = "chosen" if "chosen.indptr" in serving.arrays else "cosine"
+    read_alike, scores = Rows.load(serving.arrays, measure).row(number)
     order = np.lexsort((read_alike, -scores))
     numbers, scores = read_alike[order], scores[order]
     if np.count_nonzero(_within_author_limit(serving, numbers)) < wanted:

@@ -24,7 +24,7 @@ def fit_mf(train: Ratings, options: Options, *, biased: bool) -> Predictor:
     of_items[np.bincount(train.items, minlength=len(of_items)) == 0] = 0
     user_biases, item_biases = (np.zeros(count, np.float32) for count in train.shape)
     order = rng.permutation(len(train.values))
-    pairs = (each[order].astype(np.uint32) for each in (train.users, train.items))
+    pairs = train.users[order].astype(np.uint32), train.items[order].astype(np.uint32)
     targets = ((train.values[order] - train.mean) / train.spread).astype(np.float32)
     _descend(*pairs, targets, of_users, of_items, user_biases, item_biases, biased)
 

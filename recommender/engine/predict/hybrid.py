@@ -1,134 +1,141 @@
-"""Our best predictor: a Bayesian factorisation that also knows what books are, and who read them.
+"""Our best predictor: the factorisation, and a small network that corrects it.
 
-    rating = mean + b(user) + c(item) + p(user)·q(item) + Σ labels (l(label) + t(user, label))
-
-The labels are an item's author, series, subject and publisher. The priors of (b, p) and (c, q)
-follow from which items were read, whatever their ratings. Gibbs sampling learns every variance, so
-nothing is tuned to one data set. Only the items' side is kept: a user's is fitted when asked for.
+Ratings pile up at the top of a scale, and some readers give every book the same. The network learns
+such things from the factorisation's errors on ratings that were hidden from it.
 """
 
+import warnings
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
-import scipy.sparse as sp
 from numpy.typing import NDArray
-from sklearn.utils.extmath import randomized_svd
 
-from recommender.engine.arrays import Arrays, Bools, Floats, Ints, sum_by
-from recommender.engine.facts import Facts
+from recommender.engine.arrays import Arrays, Bools, Floats, Ints, positions, sum_by
 from recommender.engine.predict.interface import Options, Predictor, Ratings
-from recommender.engine.predict.sampling import Effect, Side, step_factors
-from recommender.engine.predict.taste import habits, noise_weights, pair_keys, predict_ratings
+from recommender.engine.predict.taste import History, expected, pair_keys
 
-STEPS, BURN_IN = 70, 25
-MOST_FACTORS, EXTRA_HABITS = 24, 8
-RIDGE = 30
+STEPS, FOLD_STEPS, FOLDS = 60, 32, 6
+FEWEST_EXAMPLES, ENOUGH_EXAMPLES = 20_000, 140_000
 
 
 def fit_hybrid(train: Ratings, options: Options) -> Predictor:
-    model, (user_count, item_count) = learn(train, options.seed), train.shape
+    model = learn(train, options.seed)
+    history = History(train.users, train.items, train.values, train.unscored, train.shape[0])
 
     def predict(users: Ints, items: Ints) -> tuple[Floats, Bools]:
-        own = (train.users, train.items, train.values)
-        ratings = predict_ratings(model, own, train.unscored, user_count, (users, items))
-        has_ratings = np.bincount(train.items, minlength=item_count) > 0
-        return ratings, np.isin(users, train.users) | has_ratings[items]
+        is_informed = np.isin(users, train.users) | np.isin(items, train.items)
+        return predict_ratings(model, history, (users, items)), is_informed
 
     return predict
 
 
+def predict_ratings(model: Arrays, history: History, wanted: tuple[Ints, Ints]) -> Floats:
+    mean, spread, lowest, highest = model["scale"]
+    history = history._replace(values=(history.values - mean) / spread)
+    scores = expected(model, history, wanted)
+    if "centre" in model:
+        inputs = (_features(model, history, wanted, scores) - model["centre"]) / model["spread"]
+        hidden = np.maximum(np.clip(inputs, -6, 6) @ model["weights.0"] + model["biases.0"], 0)
+        scores = scores + (hidden @ model["weights.1"] + model["biases.1"])[:, 0]
+    return np.asarray(np.clip(mean + spread * scores, lowest, highest))
+
+
 def learn(train: Ratings, seed: int = 0) -> dict[str, NDArray[Any]]:
-    rng, users, items = np.random.default_rng(seed), train.users, train.items
-    nodes = len(np.unique(users)) + len(np.unique(items))
-    width = 1 + int(np.clip(len(users) / nodes / 2, 2, MOST_FACTORS))
-    bases = _bases(train, width + EXTRA_HABITS, seed)
-    user_habits = habits(bases[1], (users, items), train.unscored, train.shape[0])
-    item_habits = habits(bases[0], (items, users), train.unscored[::-1], train.shape[1])
-    of_users = _Factors(Side.of(users, items, train.shape[0]), user_habits, width, rng)
-    of_items = _Factors(Side.of(items, users, train.shape[1]), item_habits, width, rng)
-
-    labels = _labels(train.facts)
-    shared = [Effect(field[items], int(field.max()), 0.02) for field in labels]
-    keys = (np.unique(np.r_[0, pair_keys(users, field[items])], return_inverse=True) for field in labels)
-    tastes = [Effect(groups[1:], len(distinct) - 1, 0.04) for distinct, groups in keys]
-
-    errors = (train.values - train.mean) / train.spread
-    errors -= np.einsum("ij,ij->i", of_users.values[users], of_items.values[items])
-    weights: Floats = np.ones(len(errors))
-    noise, totals = 1.0, {}
-    for step in range(STEPS):
-        of_users.step(of_items, errors, weights, rng)
-        of_items.step(of_users, errors, weights, rng)
-        for effect in shared + tastes:
-            effect.step(errors, weights, rng)
-            effect.rescale(errors, weights)
-        noise = float(errors @ errors + 1) / (len(errors) + 2)
-        weights = noise_weights(users, errors**2, noise)
-        if step >= BURN_IN:
-            factors = of_items.values.copy()
-            for effect, field in zip(shared, labels, strict=True):
-                factors[:, 0] += effect.values[field]
-            drawn = {
-                "items": factors,
-                "priors": of_users.coefficients,
-                "variances": of_users.variances,
-                "tastes": np.array([effect.variance for effect in tastes]),
-                "noise": np.array([noise]),
-            }
-            totals = {name: totals.get(name, 0) + array for name, array in drawn.items()}
-    model = {name: (total / (STEPS - BURN_IN)).astype(np.float32) for name, total in totals.items()}
     scale = np.array([train.mean, train.spread, train.values.min(), train.values.max()])
-    return model | {"basis": bases[1], "labels": labels, "scale": scale}
+    train = replace(train, values=(train.values - train.mean) / train.spread)
+    model = _first_stage(train, STEPS, seed) | {"scale": scale}
+    if len(train.values) < FEWEST_EXAMPLES:
+        return model
+    folds = np.random.default_rng(seed).integers(FOLDS, size=len(train.values))
+    features, errors = [], []
+    for fold in range(min(FOLDS - 1, 1 + ENOUGH_EXAMPLES * FOLDS // len(folds))):
+        seen, hidden = train.where(folds != fold), train.where(folds == fold)
+        trial, wanted = _first_stage(seen, FOLD_STEPS, seed), (hidden.users, hidden.items)
+        history = History(seen.users, seen.items, seen.values, seen.unscored, seen.shape[0])
+        scores = expected(trial, history, wanted)
+        features.append(_features(trial, history, wanted, scores))
+        errors.append(hidden.values - scores)
+    return model | _corrector(np.concatenate(features), np.concatenate(errors), seed)
 
 
-class _Factors:
-    """One side's biases and factors, with the prior that its habits give."""
+def _first_stage(train: Ratings, steps: int, seed: int) -> dict[str, NDArray[Any]]:
+    # Imported here, since web processes only predict, and need not load scikit-learn.
+    from recommender.engine.predict.factorisation import factorise
 
-    def __init__(self, side: Side, traits: Floats, width: int, rng: np.random.Generator) -> None:
-        self._side, self._traits = side, traits
-        self._active = np.flatnonzero(np.diff(side.starts))
-        known = traits[self._active].astype(np.float64)
-        ridge = RIDGE * np.diag(known.var(axis=0) + 1e-9)
-        self._solver = np.linalg.solve(known.T @ known + ridge, known.T).astype(np.float32)
-        self.values: Floats = 0.1 * rng.standard_normal((len(traits), width), np.float32)
-        self.values[:, 0] = 0
-        self.variances: Floats = np.array([0.2, *[0.04] * (width - 1)], np.float32)
-        self._priors: Floats = np.zeros_like(self.values)
-
-    def step(self, other: "_Factors", errors: Floats, weights: Floats, rng: np.random.Generator) -> None:
-        noise = rng.standard_normal(self.values.shape, np.float32)
-        prior = (self._priors, self.variances)
-        step_factors(*self._side, self.values, other.values, *prior, errors, weights, noise)
-        active = self.values[self._active]
-        self.coefficients: Floats = self._solver @ active
-        self._priors = self._traits @ self.coefficients
-        squares = ((active - self._priors[self._active]) ** 2).sum(axis=0)
-        self.variances = (squares + np.float32(0.5)) / np.float32(len(active) + 5)
-
-
-def _bases(train: Ratings, rank: int, seed: int) -> tuple[Floats, Floats]:
-    """Where each user and each item lies, by who read what."""
-    users, items = map(np.concatenate, zip((train.users, train.items), train.unscored, strict=True))
-    user_weights, item_weights = (
-        (np.bincount(each, minlength=count) + 10.0) ** -0.5
-        for each, count in zip((users, items), train.shape, strict=True)
+    model, item_count = factorise(train, steps, seed), train.shape[1]
+    scored, unscored = (
+        np.bincount(x, minlength=item_count) for x in (train.items, train.unscored[1])
     )
-    values = (user_weights[users] * item_weights[items]).astype(np.float32)
-    matrix = sp.csr_array((values, (users, items)), train.shape)
-    left, _, right = randomized_svd(matrix, rank, n_iter=4, random_state=seed)
-    return (
-        np.ascontiguousarray(left * user_weights[:, None], np.float32),
-        np.ascontiguousarray(right.T * item_weights[:, None], np.float32),
-    )
+    best = np.array([train.values.max()])
+    is_top = train.values == best
+    tops = sum_by(train.items, is_top - is_top.mean(), item_count) / (scored + 10)
+    groups = _main_labels(model)
+    counts = [scored, unscored, sum_by(groups, scored * 1.0, 0)[groups]]
+    summary = np.column_stack([model["items"][:, 0], tops, *np.log1p(counts)])
+    return model | {"summary": summary.astype(np.float32), "best": best, "counts": scored}
 
 
-def _labels(facts: Facts) -> Ints:
-    """Shape (fields, items), numbered from 1, with 0 for none."""
-    subjects = np.array([text.partition(";")[0] or None for text in facts.subjects], object)
-    # An ISBN starts with its language and publisher.
-    publishers = np.full(len(subjects), -1)
-    prefixes = np.array([code[:4] for code in facts.editions.codes], object)
-    publishers[facts.editions.books] = pd.factorize(prefixes)[0]
-    fields = np.array([facts.authors, facts.series, pd.factorize(subjects)[0], publishers], np.int32)
-    return np.asarray(fields[fields.max(axis=1) >= 0] + 1)
+def _main_labels(model: Arrays) -> Ints:
+    """Authors, where they are known."""
+    labels = model["labels"]
+    return labels[0] if len(labels) else np.zeros(labels.shape[1], np.int32)
+
+
+def _features(model: Arrays, history: History, wanted: tuple[Ints, Ints], scores: Floats) -> Floats:
+    (users, items), values, labels = wanted, history.values, _main_labels(model)
+
+    def of_user(each: Any) -> Floats:
+        return sum_by(history.users, each, history.user_count)[users]
+
+    def of_author(theirs: tuple[Ints, ...], each: Floats | None = None) -> Floats:
+        keys, groups = np.unique(pair_keys(theirs[0], labels[theirs[1]]), return_inverse=True)
+        totals = np.append(np.bincount(groups, each) * (keys > 0), 0)
+        return np.asarray(totals[positions(keys, pair_keys(users, labels[items]))], np.float64)
+
+    count, total = of_user(np.ones(len(values))), of_user(values)
+    variance = (of_user(values**2) - total**2 / np.maximum(count, 1)) / np.maximum(count - 1, 1)
+    by_author = of_author(history[:2])
+    columns = [
+        scores,
+        count / (count + 4),
+        np.log1p(count),
+        np.log1p(np.bincount(history.unscored[0], minlength=history.user_count)[users]),
+        (total - count * scores) / (count + 4),
+        (np.sqrt(np.maximum(variance, 0)) - 0.8) * (count > 1) * count / (count + 4),
+        of_user(values >= model["best"] - 1e-6) / (count + 4),
+        of_user(values < -1) / (count + 4),
+        of_user(model["items"][history.items, 0]) / (count + 4),
+        by_author / (by_author + 1),
+        (of_author(history[:2], values) - by_author * scores) / (by_author + 1),
+        np.log1p(of_author(history.unscored)),
+        model["summary"][items],
+    ]
+    return np.column_stack(columns).astype(np.float32)
+
+
+def _corrector(features: Floats, errors: Floats, seed: int) -> dict[str, NDArray[Any]]:
+    """The mean of two networks, as one with both hidden layers."""
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.neural_network import MLPRegressor
+
+    kept = np.random.default_rng(seed).permutation(len(errors))[: 2 * ENOUGH_EXAMPLES]
+    centre, spread = features.mean(axis=0), features.std(axis=0)
+    spread = np.where(spread > 1e-5, spread, np.inf)
+    inputs = np.clip((features[kept] - centre) / spread, -6, 6)
+    options = {"hidden_layer_sizes": 48, "batch_size": 512, "learning_rate_init": 0.002}
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        networks = [
+            MLPRegressor(
+                alpha=30_000 / len(kept), max_iter=14, random_state=seed + at, **options
+            ).fit(inputs, errors[kept].astype(np.float32))
+            for at in range(2)
+        ]
+    return {
+        "centre": centre,
+        "spread": spread,
+        "weights.0": np.hstack([each.coefs_[0] for each in networks]),
+        "biases.0": np.hstack([each.intercepts_[0] for each in networks]),
+        "weights.1": np.vstack([each.coefs_[1] for each in networks]) / 2,
+        "biases.1": np.mean([each.intercepts_[1] for each in networks], axis=0),
+    }

@@ -29,7 +29,9 @@ class Ratings:
         return cls(scored.readers, scored.books, values, votes.shape, rest[:2], facts)
 
     def where(self, keep: Bools) -> "Ratings":
-        return replace(self, users=self.users[keep], items=self.items[keep], values=self.values[keep])
+        return replace(
+            self, users=self.users[keep], items=self.items[keep], values=self.values[keep]
+        )
 
     @property
     def mean(self) -> float:

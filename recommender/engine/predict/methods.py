@@ -11,7 +11,9 @@ METHODS: dict[str, Method] = {
     "global-average": baselines.fit_average,
     "baseline": baselines.fit_baseline,
     **{
-        f"{side}-knn-{measure}": partial(neighbours.fit_knn, measure=measure, by_item=side == "item")
+        f"{side}-knn-{measure}": partial(
+            neighbours.fit_knn, measure=measure, by_item=side == "item"
+        )
         for side in ("user", "item")
         for measure in MEASURES
     },

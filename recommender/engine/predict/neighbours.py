@@ -71,7 +71,8 @@ def _ask(
         spans = np.searchsorted(rows, block), np.searchsorted(rows, block, "right")
         weights, shifts = (each.astype(np.float32) for each in weigh(pairs))
         neighbours = (pairs.starts, pairs.others, weights, shifts, int(row_count))
-        _average(*neighbours, *spans, columns, *by_column, options.neighbours, answers)
+        table = by_column.indptr, by_column.indices, by_column.data
+        _average(*neighbours, *spans, columns, *table, options.neighbours, answers)
 
     comparison.map(np.unique(rows), options.min_shared, answer)
     means, counts = answers[:, np.argsort(order)]
