@@ -1,9 +1,10 @@
 """Book-Crossing at full size, from a dump whose books file may be only a part."""
 
 import csv
+import shutil
 import zipfile
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,16 @@ import pandas as pd
 FULL_BOOKS = 271_379
 FULL_AUTHORS = 100_000
 BOOKS, USERS, RATINGS = "BX-Books.csv", "BX-Users.csv", "BX-Book-Ratings.csv"
+
+
+DIALECT: dict[str, Any] = {
+    "index": False,
+    "sep": ";",
+    "encoding": "latin-1",
+    "quoting": csv.QUOTE_ALL,
+    "doublequote": False,
+    "escapechar": "\\",
+}
 
 
 def read(file: Path | IO[bytes]) -> pd.DataFrame:
@@ -26,17 +37,7 @@ def write_full_size(dump: Path, folder: Path) -> Path:
     books, rated = read(folder / BOOKS), read(folder / RATINGS).ISBN
     rated = rated[rated.str.fullmatch(r"\d{9}[\dX]") & ~rated.isin(books.ISBN.str.upper())]
     isbns = rated.value_counts().index[: max(0, FULL_BOOKS - len(books))]
-    _generated_books(books, isbns).to_csv(
-        folder / BOOKS,
-        mode="a",
-        header=False,
-        index=False,
-        sep=";",
-        encoding="latin-1",
-        quoting=csv.QUOTE_ALL,
-        doublequote=False,
-        escapechar="\\",
-    )
+    _generated_books(books, isbns).to_csv(folder / BOOKS, mode="a", header=False, **DIALECT)
     return folder
 
 
@@ -63,3 +64,19 @@ def _generated_books(real: pd.DataFrame, isbns: "pd.Index[str]") -> pd.DataFrame
         parts = zip(rows[column], rows.ISBN, isbns, strict=True)
         rows[column] = [url.replace(old, new) for url, old, new in parts]
     return rows.assign(ISBN=isbns)
+
+
+def write_ten_times(full: Path, folder: Path) -> Path:
+    """Each reader ten times over. A copy swaps a third of its books for others as popular."""
+    folder.mkdir(parents=True, exist_ok=True)
+    shutil.copy(full / BOOKS, folder)
+    users, ratings, rng = read(full / USERS), read(full / RATINGS), np.random.default_rng(0)
+    ids = [frame["User-ID"].astype(int) for frame in (users, ratings)]
+    for copy in range(10):
+        is_swapped = rng.random(len(ratings)) < (copy > 0) / 3
+        isbns = np.where(is_swapped, rng.permutation(ratings.ISBN.to_numpy()), ratings.ISBN)
+        frames = {USERS: users, RATINGS: ratings.assign(ISBN=isbns)}
+        for (name, frame), own in zip(frames.items(), ids, strict=True):
+            frame = frame.assign(**{"User-ID": own + copy * 10**6})
+            frame.to_csv(folder / name, mode="a" if copy else "w", header=not copy, **DIALECT)
+    return folder

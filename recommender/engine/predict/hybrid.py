@@ -71,8 +71,10 @@ def _first_stage(train: Ratings, steps: int, seed: int) -> dict[str, NDArray[Any
     is_top = train.values == best
     tops = sum_by(train.items, is_top - is_top.mean(), item_count) / (scored + 10)
     groups = _main_labels(model)
-    counts = [scored, unscored, sum_by(groups, scored * 1.0, 0)[groups]]
-    summary = np.column_stack([model["items"][:, 0], tops, *np.log1p(counts)])
+    counts = [scored, unscored, sum_by(groups, scored * 1.0, 0)[groups] * (groups > 0)]
+    # Each fit shares the mean out differently between its users and its items.
+    merit = model["items"][:, 0] - model["items"][train.items, 0].mean()
+    summary = np.column_stack([merit, tops, *np.log1p(counts)])
     return model | {"summary": summary.astype(np.float32), "best": best, "counts": scored}
 
 
@@ -105,7 +107,7 @@ def _features(model: Arrays, history: History, wanted: tuple[Ints, Ints], scores
         (np.sqrt(np.maximum(variance, 0)) - 0.8) * (count > 1) * count / (count + 4),
         of_user(values >= model["best"] - 1e-6) / (count + 4),
         of_user(values < -1) / (count + 4),
-        of_user(model["items"][history.items, 0]) / (count + 4),
+        of_user(model["summary"][history.items, 0]) / (count + 4),
         by_author / (by_author + 1),
         (of_author(history[:2], values) - by_author * scores) / (by_author + 1),
         np.log1p(of_author(history.unscored)),
@@ -121,7 +123,7 @@ def _corrector(features: Floats, errors: Floats, seed: int) -> dict[str, NDArray
 
     kept = np.random.default_rng(seed).permutation(len(errors))[: 2 * ENOUGH_EXAMPLES]
     centre, spread = features.mean(axis=0), features.std(axis=0)
-    spread = np.where(spread > 1e-5, spread, np.inf)
+    spread = np.maximum(spread, 0.05)
     inputs = np.clip((features[kept] - centre) / spread, -6, 6)
     options = {"hidden_layer_sizes": 48, "batch_size": 512, "learning_rate_init": 0.002}
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
