@@ -27,7 +27,7 @@ def contender(name: str) -> Callable[[Any], object]:
 
     plain = CosineOptions(NEIGHBOURS, shrinkage=0, damping=None, min_shared=1)
     options = plain if name == "plain" else CosineOptions(NEIGHBOURS)
-    return lambda matrix: cosine_neighbours(matrix, options, threads=THREADS)
+    return lambda matrix: cosine_neighbours(matrix, options)
 
 
 def votes_matrix(database: str) -> Any:

@@ -1,7 +1,10 @@
 import os
 import sys
 
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
+
+from catalog.outages import DISK_FULL, is_disk_full, is_passing
 
 
 def main() -> None:
@@ -9,7 +12,14 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "bookrec.settings"
     if sys.argv[1:2] == ["serve"] and "--demo" in sys.argv:
         os.environ["BOOKREC_DEMO"] = "1"
-    execute_from_command_line(["bookrec", *sys.argv[1:]])
+    try:
+        execute_from_command_line(["bookrec", *sys.argv[1:]])
+    except Exception as error:
+        if is_disk_full(error):
+            sys.exit(DISK_FULL)
+        if isinstance(error, ImproperlyConfigured) or is_passing(error):
+            sys.exit(str(error))
+        raise
 
 
 if __name__ == "__main__":

@@ -3,15 +3,19 @@
 from typing import Any
 
 from allauth.account import forms as allauth_forms
+from allauth.account import views as allauth_views
 from allauth.account.adapter import DefaultAccountAdapter
 from django import forms
 from django.conf import settings
+from django.contrib.auth.hashers import make_password
 from django.contrib.auth.password_validation import validate_password
+from django.db import IntegrityError
 from django.http import HttpRequest
 
 from catalog.readers import writes
-from catalog.readers.models import Reader
+from catalog.readers.models import Invitation, Reader
 from catalog.readers.visibility import Visibility
+from catalog.site.models import Site
 from catalog.sync import journal
 from catalog.sync.models import Kind
 
@@ -19,6 +23,22 @@ PASSWORD_ADVICE = "At least 8 characters, and not a common password."
 
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
+    def is_open_for_signup(self, request: HttpRequest) -> bool:
+        return Site.load().signup != Site.Signup.CLOSED
+
+    def save_user(self, request: HttpRequest, user: Reader, form: "SignupForm") -> Reader:
+        data = form.cleaned_data
+        user.username, user.password = data["username"].lower(), form.password_hash
+        user.visibility = data["visibility"] or Visibility.FOLLOWERS
+        user.email = data.get("address", "").lower()
+        with journal.turn():
+            if "invitation" in form.fields:
+                writes.spend_invitation(data["invitation"])
+            user.save()
+            # Undated, so that a choice made offline before signing up is not stale.
+            journal.touch(Kind.PROFILE, [(user.id, user.id)])
+        return user
+
     def set_password(self, user: Reader, password: str) -> None:
         writes.set_password(user, password)
 
@@ -54,20 +74,43 @@ class SignupForm(allauth_forms.SignupForm):  # type: ignore[misc]
     visibility = visibility_field(required=False)
     # Not named "email", which allauth would hold to be unique, and so give away who has joined.
     address = email_field()
-    field_order = ["username", "password1", "address", "visibility"]
+    invitation = forms.CharField(
+        max_length=300, help_text="This site is by invitation. The staff can give you a code."
+    )
+    field_order = ["invitation", "username", "password1", "address", "visibility"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["password1"].help_text = PASSWORD_ADVICE
+        if Site.load().signup != Site.Signup.INVITATION:
+            del self.fields["invitation"]
         if not settings.CAN_EMAIL and not self.data.get("address"):
             del self.fields["address"]
 
-    def custom_signup(self, request: HttpRequest, user: Reader) -> None:
-        # Undated, so that a choice made offline before signing up is not stale.
-        user.visibility = self.cleaned_data["visibility"] or Visibility.FOLLOWERS
-        user.email = self.cleaned_data.get("address", "").lower()
-        user.save(update_fields=["visibility", "email"])
-        journal.touch(Kind.PROFILE, [(user.id, user.id)])
+    def clean_invitation(self) -> str:
+        code: str = self.cleaned_data["invitation"].rpartition("=")[2]
+        if not Invitation.objects.usable(code).exists():
+            raise forms.ValidationError(writes.BAD_INVITATION)
+        return code
+
+    def clean(self) -> Any:
+        data = super().clean()
+        if not self.errors:
+            # Hashing is slow on purpose, and must not hold up other writers.
+            self.password_hash = make_password(data["password1"])
+        return data
+
+
+class SignupView(allauth_views.SignupView):  # type: ignore[misc]
+    def get_initial(self) -> Any:
+        return super().get_initial() | {"invitation": self.request.GET.get("invitation", "")}
+
+    def form_valid(self, form: SignupForm) -> Any:
+        try:
+            return super().form_valid(form)
+        except (forms.ValidationError, IntegrityError):
+            form.add_error(None, "Somebody has just taken that name, or that invitation.")
+            return self.form_invalid(form)
 
 
 class NewPasswordForm(forms.Form):

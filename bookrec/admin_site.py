@@ -8,9 +8,11 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver, path, reverse
 
+from bookrec.health import examine
 from catalog.books.models import Book
-from catalog.jobs import queue
 from catalog.jobs.models import Job
+from catalog.readers.models import Standing
+from recommender.models import Burst
 
 # Libraries register these, and bookrec does not use them or manages them elsewhere.
 HIDDEN_APPS = {"account", "knox"}
@@ -37,7 +39,8 @@ class OperatorSite(admin.AdminSite):
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
         return super().each_context(request) | {
             "has_books": Book.objects.exists,
-            "worker_is_alive": queue.worker_is_alive,
+            "health": examine,
+            "open_bursts": Burst.objects.filter(standing=Standing.USUAL).count,
             "unfinished_jobs": Job.objects.unfinished().order_by("id"),
         }
 

@@ -1,5 +1,6 @@
 import re
 from datetime import timedelta
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -21,7 +22,7 @@ _data_dir = datadir.prepare(
 )
 DATA_DIR: Path = datadir.prepare(_data_dir / "demo") if DEMO else _data_dir
 _database_url = "" if DEMO else env.str("DATABASE_URL", "")
-_redis_url = "" if DEMO else env.str("REDIS_URL", "")
+REDIS_URL = "" if DEMO else env.str("REDIS_URL", "")
 
 DEBUG = env.bool("BOOKREC_DEBUG", False)
 SECRET_KEY = env.str("BOOKREC_SECRET_KEY", "") or datadir.secret_key(DATA_DIR)
@@ -32,6 +33,24 @@ if SITE_URL:
     if not re.fullmatch(r"https?://[^/\s]+", SITE_URL):
         raise ImproperlyConfigured("BOOKREC_URL must look like https://books.example.org.")
     ALLOWED_HOSTS.append(split_domain_port(urlsplit(SITE_URL).netloc)[0])
+
+
+# A proxy in front speaks HTTPS. Whoever forges this header fools the site only about themselves.
+SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https:")
+if SECURE_SSL_REDIRECT:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    SECURE_SSL_HOST = urlsplit(SITE_URL).netloc
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = env.bool(
+        "BOOKREC_HSTS_SUBDOMAINS", False
+    )
+    CSRF_TRUSTED_ORIGINS = [SITE_URL]
+_proxies = env.list("BOOKREC_TRUSTED_PROXIES", default=["127.0.0.1", "::1"] * SECURE_SSL_REDIRECT)
+try:
+    TRUSTED_PROXIES = [ip_network(each.strip(), strict=False) for each in _proxies]
+except ValueError as _error:
+    raise ImproperlyConfigured(f"BOOKREC_TRUSTED_PROXIES: {_error}.") from None
 
 INSTALLED_APPS = [
     "bookrec",
@@ -64,6 +83,7 @@ INSTALLED_APPS = [
     "rest_framework",
 ]
 MIDDLEWARE = [
+    "bookrec.proxies.client_address",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.middleware.gzip.GZipMiddleware",
@@ -77,6 +97,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
+    "bookrec.gate.Gate",
 ]
 ROOT_URLCONF = "bookrec.urls"
 TIME_ZONE = env.str("BOOKREC_TIME_ZONE", "UTC")
@@ -99,19 +120,40 @@ if _database["ENGINE"].endswith("sqlite3"):
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA mmap_size=4294967296",
     }
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+_patience = {"socket_timeout": 1, "socket_connect_timeout": 1}
 CACHES = {
-    "default": (
-        {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": _redis_url}
-        if _redis_url
+    "default": {"BACKEND": "bookrec.cache.ForgivingCache"}
+    | (
+        {
+            "SHARED": "django.core.cache.backends.redis.RedisCache",
+            "LOCATION": REDIS_URL,
+            "OPTIONS": _patience,
+        }
+        if REDIS_URL
         else {
-            "BACKEND": "diskcache.DjangoCache",
+            "SHARED": "diskcache.DjangoCache",
             "LOCATION": str(DATA_DIR / "cache"),
             "SHARDS": 1,
             "DATABASE_TIMEOUT": 5,
         }
     )
 }
+_storage = "" if DEMO else env.str("BOOKREC_STORAGE", "")
 MEDIA_ROOT = DATA_DIR / "files"
+if _storage.startswith("s3://"):
+    _bucket, _, _prefix = _storage.removeprefix("s3://").partition("/")
+    STORAGES = {
+        "default": {
+            "BACKEND": "storages.backends.s3.S3Storage",
+            # A download of more than this many bytes goes to a file, not to memory.
+            "OPTIONS": {"bucket_name": _bucket, "location": _prefix, "max_memory_size": 2**24},
+        },
+        "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+    }
+elif "://" in _storage:
+    raise ImproperlyConfigured("BOOKREC_STORAGE must be a folder, or look like s3://bucket/prefix.")
+elif _storage:
+    MEDIA_ROOT = Path(_storage).expanduser().resolve()
 # The import form has a field for every column of every file.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
 FILE_UPLOAD_PERMISSIONS = 0o600
@@ -136,14 +178,29 @@ GOODBOOKS_URL: str = env.str(
     "6dd165b555a7b47b2dd36743a425776e641ff50c",
 ).rstrip("/")
 REBUILD_INTERVAL = timedelta(minutes=env.float("BOOKREC_REBUILD_MINUTES", 15))
-CELERY_BROKER_URL = _redis_url or "filesystem://localhost"
-if not _redis_url:
-    CELERY_BROKER_TRANSPORT_OPTIONS = {
+CELERY_BROKER_URL = REDIS_URL or "filesystem://localhost"
+if not REDIS_URL:
+    CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {
         "data_folder_in": str(DATA_DIR / "broker"),
         "data_folder_out": str(DATA_DIR / "broker"),
         "control_folder": str(DATA_DIR / "broker" / "control"),
         "polling_interval": 0.2,
     }
+else:
+    # A request that wakes a worker must not wait for a broker that is down.
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "max_retries": 0,
+        "socket_connect_timeout": 1,
+        "socket_timeout": 5,
+    }
+    CELERY_RESULT_BACKEND = REDIS_URL
+    CELERY_RESULT_BACKEND_TRANSPORT_OPTIONS = {"retry_policy": {"max_retries": 1}}
+    CELERY_RESULT_EXPIRES = 3600
+# With Redis, a cosine over at least this many ratings is shared out among the workers.
+SHARE_OUT_FROM = env.int("BOOKREC_SHARE_OUT_FROM", 500_000) if REDIS_URL else None
+CELERY_IMPORTS = ["recommender.sharing"]
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
@@ -154,7 +211,8 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_CONCURRENCY = len(JOB_HANDLERS) + 1
 # In kB. A process that has run a big job is replaced, which gives its memory back.
 CELERY_WORKER_MAX_MEMORY_PER_CHILD = 300_000
-CELERY_BEAT_SCHEDULE_FILENAME = str(DATA_DIR / "broker" / "schedule")
+# It keeps no file, which a crash could damage.
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": 2 * seconds}}
     for task, seconds in {
@@ -162,6 +220,7 @@ CELERY_BEAT_SCHEDULE = {
         "catalog.jobs.tasks.sweep": 2,
         "catalog.search.tasks.reindex_if_stale": 10,
         "catalog.sync.tasks.forget_expired": 3600,
+        "recommender.tasks.tidy_up": 600,
         "recommender.tasks.rebuild_if_changed": 2,
     }.items()
 }
@@ -195,7 +254,8 @@ WHITENOISE_MAX_AGE = 600
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": ["'self'"],
-        "img-src": ["'self'", "data:", "https:"],
+        "img-src": ["'self'", "data:"],
+        "object-src": ["'none'"],
         "base-uri": ["'none'"],
         "form-action": ["'self'"],
         "frame-ancestors": ["'none'"],
@@ -308,8 +368,17 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {
+        "plain": {
+            "()": "bookrec.logs.Discreet",
+            "fmt": "%(asctime)s %(levelname)s %(name)s: %(message)s",
+        }
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        # Any scanner of the internet would fill the log with these.
+        "django.security.DisallowedHost": {"level": "CRITICAL"},
+    },
 }

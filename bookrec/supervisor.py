@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 STOP_SECONDS = 4
-# A process that cannot stay up this long will not be helped by starting it again.
+# A process that fails this soon after the site's start will not be helped by starting it again.
 SHORTEST_LIFE_SECONDS = 5
 
 logger = logging.getLogger(__name__)
@@ -29,7 +29,6 @@ class Role:
     # Told the group's number once nothing in it runs.
     on_gone: Callable[[int], None] = lambda group: None
     process: "subprocess.Popen[bytes]" = field(init=False)
-    started: float = field(init=False)
 
     def start(self, env: Mapping[str, str]) -> None:
         # It kills its group when its input closes, as that does even if this process is killed.
@@ -43,7 +42,6 @@ class Role:
         self.process = subprocess.Popen(
             command, env=env, stdin=quiet, stdout=quiet, process_group=self._guard.pid
         )
-        self.started = time.monotonic()
 
     def kill(self) -> None:
         with suppress(ProcessLookupError):
@@ -56,7 +54,7 @@ class Role:
 class Supervisor:
     def __init__(self, roles: Sequence[Role], env: Mapping[str, str]) -> None:
         self._roles, self._env = roles, env
-        self._stopping = threading.Event()
+        self._stopping, self._started = threading.Event(), time.monotonic()
 
     def __enter__(self) -> "Supervisor":
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -72,7 +70,7 @@ class Supervisor:
         for role in self._roles:
             if (status := role.process.poll()) is None:
                 continue
-            if status > 0 and time.monotonic() - role.started < SHORTEST_LIFE_SECONDS:
+            if status > 0 and time.monotonic() - self._started < SHORTEST_LIFE_SECONDS:
                 raise ChildProcessError(f"The {role.name} could not start.")
             logger.warning("The %s stopped (status %s). Starting it again.", role.name, status)
             role.kill()

@@ -1,8 +1,8 @@
 from django.contrib import admin
 from django.urls import include, path, register_converter
 
+from bookrec import health
 from bookrec.lookups import UsernameConverter
-from bookrec.web import health
 
 register_converter(UsernameConverter, "username")
 

@@ -2,10 +2,12 @@ from typing import Any
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
+from django.utils.html import format_html_join
 from django.utils.text import capfirst
 from django.views.decorators.http import require_POST
 
@@ -13,10 +15,14 @@ from catalog.books.models import Book
 from catalog.jobs import queue
 from catalog.jobs.admin import ReadOnlyAdmin
 from catalog.jobs.models import Job
+from catalog.readers.models import Standing
 from catalog.search.books import search_books
 from catalog.site.admin import SingleRowAdmin
-from recommender.models import Build, Comparison, Evaluation, Measure, Survey, Trial, Tuning
+from recommender.bursts import decide
+from recommender.models import Build, Burst, Comparison, Evaluation, Measure, Survey, Trial, Tuning
 from recommender.schedule import JOB_KIND, retune
+
+BURST_BOOKS = 5
 
 
 @admin.register(Build)
@@ -50,6 +56,59 @@ class TuningAdmin(SingleRowAdmin[Tuning]):
     def save_model(self, request: HttpRequest, obj: Tuning, form: Any, change: bool) -> None:
         if form.has_changed():
             retune(obj)
+
+
+@admin.register(Burst)
+class BurstAdmin(ReadOnlyAdmin[Burst]):
+    list_display = ["day", "accounts", "ratings", "state"]
+    list_display_links = None
+    fields = ["day"]
+    ordering = ["-day", "-id"]
+    actions = ["discount", "restore", "vouch"]
+
+    @admin.display()
+    def accounts(self, burst: Burst) -> int:
+        return len(burst.reader_ids)
+
+    @admin.display(description="The books that stand out")
+    def ratings(self, burst: Burst) -> str:
+        books = Book.objects.heirs([each["book"] for each in burst.books[:BURST_BOOKS]])
+        rows = (
+            (
+                books[each["book"]],
+                each["votes"],
+                f"{each['mean'] / 2:.1f}" if each["mean"] else "no",
+            )
+            for each in burst.books
+            if each["book"] in books
+        )
+        return format_html_join("", "<div>{}: {} readers, {} stars</div>", rows)
+
+    @admin.display()
+    def state(self, burst: Burst) -> str:
+        is_open = burst.standing == Standing.USUAL
+        return (
+            "These ratings are kept out of the lists" if is_open else burst.get_standing_display()
+        )
+
+    def has_decide_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("recommender.change_burst")
+
+    @admin.action(description="Discount: none of their ratings count", permissions=["decide"])
+    def discount(self, request: HttpRequest, bursts: QuerySet[Burst]) -> None:
+        self._decide(request, bursts, Standing.DISCOUNTED)
+
+    @admin.action(description="Restore: as before any decision", permissions=["decide"])
+    def restore(self, request: HttpRequest, bursts: QuerySet[Burst]) -> None:
+        self._decide(request, bursts, Standing.USUAL)
+
+    @admin.action(description="Vouch: all of their ratings count", permissions=["decide"])
+    def vouch(self, request: HttpRequest, bursts: QuerySet[Burst]) -> None:
+        self._decide(request, bursts, Standing.VOUCHED)
+
+    def _decide(self, request: HttpRequest, bursts: QuerySet[Burst], standing: Standing) -> None:
+        count = sum(decide(burst, standing) for burst in bursts)
+        self.message_user(request, f"Accounts changed: {count:,}. A rebuild follows.")
 
 
 class StudyAdmin(ReadOnlyAdmin[Any]):

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from catalog import folders
+from catalog.outages import describe_failure
 from recommender.engine.arrays import Arrays
 from recommender.models import FOLDER_KIND, Build
 
@@ -35,21 +36,18 @@ def building(stage: Build.Stage, revision: int, rests_on: Build | None = None) -
     row = Build.objects.filter(id=draft.build.id)
     try:
         yield draft
-        with folders.writing(FOLDER_KIND) as folder:
-            for name, array in draft.arrays.items():
-                np.save(folder / f"{name}.npy", array, allow_pickle=False)
-            size = sum(array.nbytes for array in draft.arrays.values())
-            row.update(
-                status=Build.Status.PUBLISHED,
-                folder=folder.name,
-                seconds=time.monotonic() - started,
-                sizes=draft.sizes | {"kB on disk": -(-size // 1000)},
-            )
+        size = sum(array.nbytes for array in draft.arrays.values())
+        row.update(
+            folder=store_arrays(FOLDER_KIND, draft.arrays),
+            status=Build.Status.PUBLISHED,
+            seconds=time.monotonic() - started,
+            sizes=draft.sizes | {"kB on disk": -(-size // 1000)},
+        )
     except Exception as error:
         row.update(
             status=Build.Status.FAILED,
             seconds=time.monotonic() - started,
-            error=f"{type(error).__name__}: {error}",
+            error=describe_failure(error),
         )
         raise
     for each in Build.Stage:
@@ -61,17 +59,28 @@ def forget_interrupted() -> None:
     Build.objects.filter(status=Build.Status.RUNNING).delete()
 
 
+def store_arrays(kind: str, arrays: Arrays, name: str = "") -> str:
+    with folders.writing(kind, name) as folder:
+        for key, array in arrays.items():
+            np.save(folder / f"{key}.npy", array, allow_pickle=False)
+    return folder.name
+
+
 def open_arrays(folder: str) -> Arrays | None:
-    """None if the folder is gone, which the schedule notices and mends."""
+    """None if the folder is lost, which the schedule notices and mends."""
+    path = folders.fetch(FOLDER_KIND, folder)
     try:
-        return _map_arrays(folders.locate(FOLDER_KIND, folder))
+        return _kept_open(path) if path else None
     except FileNotFoundError:
         return None
 
 
-@lru_cache(maxsize=2 * len(Build.Stage))
-def _map_arrays(path: Path) -> Arrays:
-    return {file.stem: np.asarray(np.load(file, mmap_mode="r")) for file in path.iterdir()}
+def map_arrays(path: Path) -> Arrays:
+    files = (file for file in path.iterdir() if file.suffix == ".npy")
+    return {file.stem: np.asarray(np.load(file, mmap_mode="r")) for file in files}
+
+
+_kept_open = lru_cache(maxsize=2 * len(Build.Stage))(map_arrays)
 
 
 def _prune(stage: Build.Stage) -> None:

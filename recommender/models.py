@@ -1,10 +1,9 @@
-from pathlib import Path
-
 from django.db import models
 from django.db.models import Q
 
 from catalog import folders
 from catalog.jobs.models import KindOfJob
+from catalog.readers.models import Standing
 
 FOLDER_KIND = "builds"
 
@@ -80,11 +79,27 @@ class Build(models.Model):
         return f"Build {self.pk}"
 
     @property
-    def path(self) -> Path:
-        return folders.locate(FOLDER_KIND, self.folder)
+    def is_stored(self) -> bool:
+        return folders.is_stored(FOLDER_KIND, self.folder)
 
     def describe_sizes(self) -> str:
         return ", ".join(f"{size:,} {name}" for name, size in sorted(self.sizes.items()))
+
+
+class Burst(models.Model):
+    """Accounts that joined on one day, and whose ratings of some books look coordinated."""
+
+    day = models.DateField("joined on")
+    reader_ids = models.JSONField(default=list)
+    books = models.JSONField(default=list)
+    # What the staff have made of those accounts.
+    standing = models.CharField(max_length=10, choices=Standing, default=Standing.USUAL)
+
+    class Meta:
+        verbose_name_plural = "bursts of ratings"
+
+    def __str__(self) -> str:
+        return f"Burst of {self.day}"
 
 
 class Evaluation(KindOfJob):

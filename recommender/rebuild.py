@@ -10,6 +10,7 @@ from catalog.jobs.progress import Progress
 from catalog.ratings.models import SMALLEST_GROUP
 from catalog.site.models import Revision
 from recommender import builds, schedule
+from recommender.bursts import record_bursts
 from recommender.engine import tallies
 from recommender.engine.arrays import Arrays
 from recommender.engine.personal.training import fit_personal_stage
@@ -17,6 +18,7 @@ from recommender.engine.predict import hybrid
 from recommender.engine.predict.interface import Ratings
 from recommender.engine.similar_stage import fit_similar_stage
 from recommender.models import Build, Tuning
+from recommender.sharing import sharer
 from recommender.snapshot import Snapshot, take_snapshot
 
 FEWEST_TO_PREDICT = 200
@@ -32,9 +34,11 @@ def run_rebuild(job: Job, progress: Progress) -> dict[str, Any]:
         snapshot = take_snapshot()
         facts, votes = snapshot.facts, snapshot.votes
         progress("Finding similar and popular books", 0.04)
+        record_bursts(snapshot)
         tuning = Tuning.load()
+        share_out = sharer(len(votes.books), lambda: progress("Waiting for the workers", 0.05))
         similar.arrays |= fit_similar_stage(
-            facts, votes, SMALLEST_GROUP, tuning.popular_threshold, tuning.similarity
+            facts, votes, SMALLEST_GROUP, tuning.popular_threshold, tuning.similarity, share_out
         )
         similar.arrays |= {"book_ids": snapshot.book_ids, **_settled_tallies(snapshot)}
         similar.sizes |= {
@@ -68,10 +72,13 @@ def _predictor(snapshot: Snapshot) -> Arrays:
 
 def _settled_tallies(snapshot: Snapshot) -> Arrays:
     """Without the public votes made on the site, which each request adds as they stand."""
-    votes = snapshot.votes
+    is_skewed, on_site = snapshot.suspicion.is_skewed, snapshot.made_on_site
+    votes = snapshot.all_votes.where(~is_skewed)
     counts, scores = tallies.countable(votes, SMALLEST_GROUP)
-    settled = counts & ~(votes.is_public & snapshot.made_on_site)
+    settled = counts & ~(votes.is_public & on_site[~is_skewed])
+    is_dealt_with = is_skewed.copy()
+    is_dealt_with[~is_skewed] = settled
     return {
         "settled": tallies.histograms(votes.books[settled], scores[settled], votes.shape[1]),
-        "settled_site_ratings": np.sort(snapshot.rating_ids[settled & snapshot.made_on_site]),
+        "settled_site_ratings": np.sort(snapshot.rating_ids[is_dealt_with & on_site]),
     }

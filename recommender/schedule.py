@@ -41,4 +41,4 @@ def is_due() -> bool:
 
 def _serving() -> list[Build | None]:
     latest = (Build.objects.published(stage).first() for stage in Build.Stage)
-    return [build if build and build.path.is_dir() else None for build in latest]
+    return [build if build and build.is_stored else None for build in latest]

@@ -1,6 +1,7 @@
 """Reading the catalog into arrays."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -12,10 +13,11 @@ from catalog.books.titles import is_bundle, series_key, title_key
 from catalog.frames import read_frame
 from catalog.ratings.models import Rating
 from catalog.readers import hints
-from catalog.readers.models import Reader
+from catalog.readers.models import Reader, Standing
 from catalog.readers.visibility import Visibility
 from catalog.text import words
 from recommender.engine.arrays import Bools, Ints, positions
+from recommender.engine.bursts import Suspicion, find_bursts
 from recommender.engine.facts import Editions, Facts, Groups
 from recommender.engine.votes import Votes
 
@@ -28,10 +30,20 @@ class Snapshot:
     facts: Facts
     reader_ids: Ints
     groups: Groups
-    votes: Votes
-    # For each vote.
+    # By reader, the day on which they joined, as an ordinal; or 0 if they were imported.
+    days: Ints
+    # Those of discounted accounts are not among them.
+    all_votes: Votes
+    # For each of those.
     rating_ids: Ints
     made_on_site: Bools
+    suspicion: Suspicion
+
+    @cached_property
+    def votes(self) -> Votes:
+        """Those that lists may rest on."""
+        is_held = self.suspicion.is_held
+        return self.all_votes.where(~is_held) if is_held.any() else self.all_votes
 
 
 def take_snapshot() -> Snapshot:
@@ -48,7 +60,10 @@ def take_snapshot() -> Snapshot:
     )
     # Each query sees its own moment, so a vote's book may be too new, or its reader gone.
     ratings["book"] = positions(book_ids, ratings.book.to_numpy())
-    ratings = ratings[ratings.book >= 0].sort_values(["reader", "book"])
+    accounts = Reader.objects.accounts()
+    discounted = accounts.filter(standing=Standing.DISCOUNTED).values_list("id", flat=True)
+    ratings = ratings[(ratings.book >= 0) & ~ratings.reader.isin(list(discounted))]
+    ratings = ratings.sort_values(["reader", "book"])
     reader_ids, numbers = np.unique(ratings.reader.to_numpy(), return_inverse=True)
     readers = read_frame(
         Reader.objects.values_list("id", "visibility", _or_zero("age"), "location"),
@@ -59,6 +74,16 @@ def take_snapshot() -> Snapshot:
     )
     readers = readers.set_index("id").reindex(reader_ids).fillna({"age": 0, "location": ""})
     is_public = (readers.visibility == Visibility.PUBLIC.value).to_numpy()
+    votes = Votes(
+        numbers.astype(np.int32),
+        ratings.book.to_numpy(np.int32),
+        ratings.score.to_numpy(),
+        is_public[numbers] & ~ratings.is_private.to_numpy(),
+        (len(reader_ids), len(book_ids)),
+    )
+    joined = {pk: moment.toordinal() for pk, moment in accounts.values_list("id", "joined_at")}
+    days = pd.Series(joined, dtype=np.int64).reindex(reader_ids, fill_value=0).to_numpy()
+    vouched = accounts.filter(standing=Standing.VOUCHED).values_list("id", flat=True)
     return Snapshot(
         book_ids=book_ids,
         facts=facts,
@@ -67,15 +92,11 @@ def take_snapshot() -> Snapshot:
             np.array([hints.age_band_number(age) for age in readers.age.tolist()], np.int64),
             np.array([hints.country_number(place) for place in readers.location], np.int64),
         ),
-        votes=Votes(
-            numbers.astype(np.int32),
-            ratings.book.to_numpy(np.int32),
-            ratings.score.to_numpy(),
-            is_public[numbers] & ~ratings.is_private.to_numpy(),
-            (len(reader_ids), len(book_ids)),
-        ),
+        days=days,
+        all_votes=votes,
         rating_ids=ratings.id.to_numpy(),
         made_on_site=ratings.batch.to_numpy() == 0,
+        suspicion=find_bursts(votes, days, np.isin(reader_ids, list(vouched))),
     )
 
 
@@ -126,7 +147,8 @@ def _editions(book_ids: Ints) -> Editions:
     rows = Edition.objects.printed().values_list("book", "code", "publisher", _or_zero("year"))
     editions = read_frame(rows, book=np.int64, code=object, publisher=object, year=np.int64)
     editions["book"] = positions(book_ids, editions.book.to_numpy())
-    editions = editions[editions.book >= 0]
+    # In one order, whatever the database, so that the same data gives the same build.
+    editions = editions[editions.book >= 0].sort_values("code")
     # "Penguin", "Penguin Books" and "Penguin USA" are one house.
     houses = {name: " ".join(words(name)[:1]) or None for name in editions.publisher.unique()}
     publishers = pd.factorize(editions.publisher.map(houses))[0]

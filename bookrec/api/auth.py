@@ -23,6 +23,7 @@ from catalog.readers import writes
 from catalog.readers.models import Device, Reader
 from catalog.readers.resets import reader_to_reset
 from catalog.readers.visibility import Visibility
+from catalog.site.models import Site
 from catalog.sync.models import Receipt
 
 API_NAMES = {"password1": "password", "address": "email", NON_FIELD_ERRORS: "non_field_errors"}
@@ -44,6 +45,9 @@ class NewAccount(Credentials):
     username = serializers.RegexField(r"^[A-Za-z0-9_][A-Za-z0-9_.-]*$", max_length=40)
     visibility = serializers.ChoiceField(Visibility.choices, default=Visibility.FOLLOWERS)
     email = serializers.EmailField(required=False, max_length=254, help_text="For password resets.")
+    invitation = serializers.CharField(
+        required=False, max_length=100, help_text="The code, where sign-up is by invitation."
+    )
 
 
 class Forgotten(Serializer):
@@ -62,6 +66,7 @@ class Token(Serializer):
 class DoorView(OpenView):
     # A client whose token has expired must still be able to get another.
     authentication_classes = []
+    is_door = True
     keeps_receipts = False
 
     def get_authenticate_header(self, request: Request) -> str:
@@ -77,6 +82,8 @@ class Signup(DoorView):
         # A token is never stored, so a repeated sign-up logs in for another.
         if Receipt.objects.filter(reader__username=data["username"].lower(), key=key).exists():
             return new_token(_log_in(request, data), data["device"], 201)
+        if Site.load().signup == Site.Signup.CLOSED:
+            raise exceptions.PermissionDenied("Sign-up is closed. Ask the staff.", "closed")
         form = SignupForm(data | {"password1": data["password"], "address": data.get("email")})
         check(form)
         try:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from django.db.models import Model, QuerySet
 from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import serializers
+from rest_framework.exceptions import NotAuthenticated
 from rest_framework.fields import empty
 from rest_framework.permissions import SAFE_METHODS, AllowAny
 from rest_framework.request import Request
@@ -17,6 +18,7 @@ from rest_framework.views import APIView
 from bookrec.api.fields import Serializer, parsed
 from bookrec.api.retries import answer_once
 from catalog.readers.models import Device, Reader
+from catalog.site.models import Site
 from recommender.serving.personal import MOST_SEEN
 
 PAGE_SIZE, MAX_PAGE_SIZE = 20, 100
@@ -32,9 +34,13 @@ class View(APIView):
 
     # Not for writes that are slow or that carry secrets.
     keeps_receipts = True
+    # Whether visitors may use it even on a site that is for members only.
+    is_door = False
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
+        if request.user.is_anonymous and not self.is_door and Site.load().is_login_only:
+            raise NotAuthenticated("This site is for members only. Log in.")
         verb = str(request.method).lower()
         is_write = request.method not in SAFE_METHODS and request.method in self.allowed_methods
         if is_write and self.keeps_receipts:

@@ -26,6 +26,7 @@ VALUES: dict[str, Any] = {
     "errors": {"score": ["Ensure this value is less than or equal to 10."]},
     "explanation": "",
     "histogram": [0, 0, 1, 0, 2, 3, 9, 14, 11, 8],
+    "invitation": "pT3vXk0aQm7RzLw2",
     "isbn": "0441172717",
     "key": "0b9f6c1e-52d4-4c7b-9a53-7d1f4e8a2c60",
     "login": "ann",

@@ -1,12 +1,14 @@
 """Who is calling, and how often they may."""
 
 import time
+from contextlib import suppress
 from typing import Any
 
 from allauth.account.adapter import get_adapter
 from allauth.core import ratelimit
 from django.conf import settings
 from django.core.cache import cache
+from django.db import OperationalError
 from django.utils import timezone
 from knox.auth import TokenAuthentication
 from knox.crypto import hash_token
@@ -33,7 +35,9 @@ class DeviceAuthentication(TokenAuthentication):  # type: ignore[misc]
             raise exceptions.AuthenticationFailed(
                 "That token is unknown, expired or revoked. Log in again."
             ) from None
-        self.renew_token(device)
+        # Reading must go on when nothing can be written.
+        with suppress(OperationalError):
+            self.renew_token(device)
         return self.validate_user(device)
 
 

@@ -1,6 +1,7 @@
 from allauth.account import views as allauth
 from django.urls import path
 
+from bookrec.accounts import SignupView
 from bookrec.web import (
     account,
     books,
@@ -64,7 +65,7 @@ urlpatterns = [
     ),
     path("reviews/<int:review_id>/report/", reports.report_review, name="report_review"),
     path("account/", account.account, name="account"),
-    path("accounts/signup/", allauth.signup, name="account_signup"),
+    path("accounts/signup/", SignupView.as_view(), name="account_signup"),
     path("accounts/login/", allauth.login, name="account_login"),
     path("accounts/logout/", allauth.logout, name="account_logout"),
     path("accounts/inactive/", allauth.account_inactive, name="account_inactive"),

@@ -61,13 +61,20 @@ class Lease:
             raise LeaseLost
         self._progress = (activity[:300], share)
 
-    def release(self, status: Job.Status, **fields: Any) -> None:
+    def abandon(self) -> None:
+        """Stop renewing it. The job is queued again when it runs out."""
         self._released.set()
         self._thread.join()
+
+    def release(self, status: Job.Status, **fields: Any) -> None:
+        self.abandon()
         finished_at = None if status == Job.Status.QUEUED else Now()
-        self._held.update(
-            status=status, activity="", leased_until=None, finished_at=finished_at, **fields
-        )
+        try:
+            self._held.update(
+                status=status, activity="", leased_until=None, finished_at=finished_at, **fields
+            )
+        except DatabaseError as error:
+            logger.warning("Could not record a job's end, so it will run again: %s", error)
 
     def _renew_until_released(self) -> None:
         saved, saved_at = self._progress, time.monotonic()

@@ -16,8 +16,9 @@ from kombu.exceptions import KombuError
 from catalog.jobs.lease import Lease, LeaseLost, claim, holder_name
 from catalog.jobs.models import Job
 from catalog.jobs.progress import Progress
+from catalog.outages import describe_failure, is_disk_full, is_passing
 
-MAX_ATTEMPTS = 10
+MAX_ATTEMPTS = 25
 WORKER_SILENCE_SECONDS = 20
 
 Handler = Callable[[Job, Progress], dict[str, Any]]
@@ -68,8 +69,12 @@ def run(job_id: int, watcher: Watcher | None = None) -> None:
     except LeaseLost:
         lease.release(Job.Status.QUEUED)
     except Exception as error:
-        logger.exception("%s failed", job)
-        lease.release(Job.Status.FAILED, error=f"{type(error).__name__}: {error}")
+        if is_passing(error) and job.attempts < MAX_ATTEMPTS:
+            logger.warning("%s was interrupted, and will be tried again: %s", job, error)
+            lease.abandon()
+        else:
+            logger.error("%s failed: %s", job, error, exc_info=not is_disk_full(error))
+            lease.release(Job.Status.FAILED, error=describe_failure(error))
     except BaseException:
         # The process is being stopped, which is no fault of the job's.
         lease.release(Job.Status.QUEUED)
@@ -119,6 +124,6 @@ def worker_is_alive() -> bool:
 
 def _wake(job_id: int) -> None:
     try:
-        current_app.send_task("catalog.jobs.tasks.run_job", [job_id])
-    except KombuError as error:
+        current_app.send_task("catalog.jobs.tasks.run_job", [job_id], ignore_result=True)
+    except (KombuError, OSError) as error:
         logger.warning("The broker is unreachable, so job %s waits for a sweep: %s", job_id, error)

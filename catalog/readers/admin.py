@@ -1,14 +1,16 @@
 from typing import Any
 
+from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.forms import AdminPasswordChangeForm
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils.html import format_html
 
 from catalog.readers import writes
-from catalog.readers.models import Reader, Source
+from catalog.readers.models import Invitation, Reader, Source, Standing
 from catalog.readers.resets import reset_token
 from catalog.site.admin import DiscreetDeletion
 
@@ -26,7 +28,7 @@ class AccountAdmin(DiscreetDeletion[Reader], UserAdmin[Reader]):
 
     change_password_form = SetPasswordForm
     list_display = ["username", "visibility", "is_staff", "is_active", "joined_at"]
-    list_filter = ["is_staff", "is_active"]
+    list_filter = ["is_staff", "is_active", "standing"]
     search_fields = ["username"]
     ordering = ["-id"]
     readonly_fields = ["visibility", "joined_at", "last_login"]
@@ -35,7 +37,7 @@ class AccountAdmin(DiscreetDeletion[Reader], UserAdmin[Reader]):
         ("Permissions", {"fields": ["is_active", "is_staff", "is_superuser", "groups"]}),
     ]
 
-    actions = ["make_reset_link"]
+    actions = ["make_reset_link", "discount", "restore"]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Reader | None = None) -> list[str]:
         # Links and other readers' devices know a reader by name.
@@ -50,6 +52,16 @@ class AccountAdmin(DiscreetDeletion[Reader], UserAdmin[Reader]):
             path = reverse("new_password", args=[reset_token(reader)])
             link = request.build_absolute_uri(path)
             self.message_user(request, f"Give {reader} this link. It works once, for a day: {link}")
+
+    @admin.action(description="Discount their ratings", permissions=["change"])
+    def discount(self, request: HttpRequest, readers: QuerySet[Reader]) -> None:
+        count = writes.set_standing(readers, Standing.DISCOUNTED)
+        self.message_user(request, f"Accounts discounted: {count:,}.")
+
+    @admin.action(description="Restore their ratings", permissions=["change"])
+    def restore(self, request: HttpRequest, readers: QuerySet[Reader]) -> None:
+        count = writes.set_standing(readers, Standing.USUAL)
+        self.message_user(request, f"Accounts restored: {count:,}.")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Reader]:
         return Reader.objects.accounts()
@@ -76,3 +88,14 @@ class SourceAdmin(admin.ModelAdmin[Source]):
     @admin.action(description="Make their readers private", permissions=["change"])
     def make_private(self, request: HttpRequest, sources: QuerySet[Source]) -> None:
         self.message_user(request, f"Readers made private: {writes.make_private(sources):,}.")
+
+
+@admin.register(Invitation)
+class InvitationAdmin(admin.ModelAdmin[Invitation]):
+    list_display = ["__str__", "link", "uses_left", "expires_at"]
+    view_on_site = False
+
+    @admin.display(description="Link to send")
+    def link(self, invitation: Invitation) -> str:
+        address = settings.SITE_URL + invitation.get_absolute_url()
+        return format_html('<a href="{0}">{0}</a>', address)

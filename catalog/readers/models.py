@@ -1,5 +1,6 @@
+import secrets
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
@@ -11,6 +12,7 @@ from django.db import models
 from django.db.models import F, Q
 from django.db.models.functions import Lower, Now
 from django.urls import reverse
+from django.utils import timezone
 from knox.models import AbstractAuthToken
 from knox.settings import knox_settings
 
@@ -41,6 +43,14 @@ USERNAME_VALIDATORS: list[Callable[[str], None]] = [
     ),
     refuse_handles,
 ]
+
+
+class Standing(models.TextChoices):
+    """How far an account's ratings count for other people."""
+
+    USUAL = "usual"
+    DISCOUNTED = "discounted"
+    VOUCHED = "vouched", "Vouched for"
 
 
 class ReaderQuerySet(SharedQuerySet["Reader"]):
@@ -105,6 +115,9 @@ class Reader(AbstractBaseUser, PermissionsMixin):  # type: ignore[django-manager
     is_active = models.BooleanField(default=True, db_default=True)
     is_staff = models.BooleanField("staff", default=False, db_default=False)
     new_authors_only = models.BooleanField(default=False, db_default=False)
+    standing = models.CharField(
+        max_length=10, choices=Standing, default=Standing.USUAL, db_default=Standing.USUAL
+    )
     joined_at = models.DateTimeField(db_default=Now(), editable=False)
 
     source = models.ForeignKey(Source, models.CASCADE, null=True, editable=False, db_index=False)
@@ -218,3 +231,31 @@ class Block(models.Model):
 
     def __str__(self) -> str:
         return f"{self.blocker_id} blocks {self.blocked_id}"
+
+
+def new_invitation_code() -> str:
+    return secrets.token_hex(10)
+
+
+def in_two_weeks() -> datetime:
+    return timezone.now() + timedelta(weeks=2)
+
+
+class InvitationQuerySet(models.QuerySet["Invitation"]):
+    def usable(self, code: str) -> "InvitationQuerySet":
+        return self.filter(code=code.lower(), uses_left__gt=0, expires_at__gt=Now())
+
+
+class Invitation(models.Model):
+    note = models.CharField("whom it is for", max_length=200, blank=True)
+    code = models.CharField(max_length=20, unique=True, default=new_invitation_code, editable=False)
+    uses_left = models.PositiveIntegerField(default=1)
+    expires_at = models.DateTimeField(default=in_two_weeks)
+
+    objects = InvitationQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.note or f"Invitation {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return f"{reverse('account_signup')}?invitation={self.code}"

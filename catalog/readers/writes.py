@@ -2,17 +2,19 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from catalog.books.models import Book
 from catalog.collections.models import Collection
 from catalog.collections.writes import delete_collections
 from catalog.readers import follows
-from catalog.readers.models import Block, Follow, Reader, Source
+from catalog.readers.models import Block, Follow, Invitation, Reader, Source, Standing
 from catalog.readers.visibility import Visibility
 from catalog.site.models import record_change
 from catalog.sync import journal
 from catalog.sync.models import Kind
+
+BAD_INVITATION = "That invitation is unknown, used up or out of date."
 
 
 @journal.turn()
@@ -38,12 +40,25 @@ def set_email(reader: Reader, email: str) -> None:
     journal.touch(Kind.PROFILE, [(reader.id, reader.id)])
 
 
-@transaction.atomic
 def set_password(reader: Reader, password: str | None) -> None:
     """Whoever knew the old password may hold a token, so every device must log in again."""
     reader.set_password(password)
-    reader.save(update_fields=["password"])
-    reader.devices.all().delete()
+    with transaction.atomic():
+        reader.save(update_fields=["password"])
+        reader.devices.all().delete()
+
+
+def spend_invitation(code: str) -> None:
+    if not Invitation.objects.usable(code).update(uses_left=F("uses_left") - 1):
+        raise ValidationError(BAD_INVITATION)
+
+
+@transaction.atomic
+def set_standing(readers: QuerySet[Reader], standing: Standing) -> int:
+    count = readers.exclude(standing=standing).update(standing=standing)
+    if count:
+        record_change(bulk=True)
+    return count
 
 
 def revoke_device(reader: Reader, device_id: int) -> None:

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import tantivy
 
+from catalog import folders
 from catalog.books.models import Book
 from catalog.ratings.models import Rating
 from catalog.readers.visibility import Viewer
 from catalog.search.documents import SCHEMA, documents, write_index
 from catalog.search.indexing import MOST_RECENT_BOOKS
-from catalog.search.models import Snapshot
+from catalog.search.models import FOLDER_KIND, Snapshot
 from catalog.search.queries import attempts
 from catalog.text import words
 
@@ -41,7 +42,7 @@ def search_books(viewer: Viewer, text: str, limit: int) -> list[int]:
         return []
     limit = min(limit, MAX_RESULTS)
     snapshot = Snapshot.objects.last()
-    stored = _open(snapshot.path) if snapshot else None
+    stored = _open(snapshot.folder) if snapshot else None
     recent = Book.objects.filter(revision__gt=snapshot.revision if snapshot and stored else -1)
     changed = dict(recent.order_by("-revision").values_list("id", "revision")[:MOST_RECENT_BOOKS])
     fresh = _index_in_memory(frozenset(changed.items())) if changed else None
@@ -67,11 +68,12 @@ def _hits(searcher: tantivy.Searcher | None, query: tantivy.Query, limit: int) -
     return list(map(Hit._make, zip((score for score, _ in hits), *fields, strict=True)))
 
 
-def _open(path: Path) -> tantivy.Searcher | None:
+def _open(folder: str) -> tantivy.Searcher | None:
+    path = folders.fetch(FOLDER_KIND, folder)
     try:
-        return _searcher(path)
+        return _searcher(path) if path else None
     except ValueError:
-        # Deleted. The schedule writes it again.
+        # Removed this very moment.
         return None
 
 

@@ -26,7 +26,7 @@ def reindex() -> None:
     with folders.writing(FOLDER_KIND) as folder:
         entries = documents(Book.objects.all(), Rating.objects.reader_counts())
         write_index(tantivy.Index(SCHEMA, str(folder)), entries)
-        Snapshot.objects.create(folder=folder.name, revision=revision)
+    Snapshot.objects.create(folder=folder.name, revision=revision)
     # The one before stays for requests that are about to open it.
     for old in Snapshot.objects.order_by("-id")[2:]:
         folders.remove(FOLDER_KIND, old.folder)
@@ -41,7 +41,7 @@ def run_reindex(job: Job, progress: Progress) -> dict[str, Any]:
 
 def is_stale() -> bool:
     snapshot = Snapshot.objects.last()
-    if snapshot is None or not (snapshot.path / "meta.json").exists():
+    if snapshot is None or not folders.is_stored(FOLDER_KIND, snapshot.folder):
         return Book.objects.exists()
     if snapshot.revision == Revision.load().number:
         return False

@@ -1,8 +1,4 @@
-from pathlib import Path
-
 from django.db import models
-
-from catalog import folders
 
 FOLDER_KIND = "search"
 
@@ -16,7 +12,3 @@ class Snapshot(models.Model):
 
     def __str__(self) -> str:
         return self.folder
-
-    @property
-    def path(self) -> Path:
-        return folders.locate(FOLDER_KIND, self.folder)

@@ -9,7 +9,16 @@ from django.db.models.expressions import CombinedExpression
 class Site(models.Model):
     """The operator's choices. There is one row."""
 
+    class Signup(models.TextChoices):
+        OPEN = "open", "Open to anyone"
+        INVITATION = "invitation", "By invitation"
+        CLOSED = "closed", "Closed: the staff make accounts"
+
     name = models.CharField(max_length=60, default="bookrec")
+    signup = models.CharField("sign-up", max_length=10, choices=Signup, default=Signup.OPEN)
+    is_login_only = models.BooleanField(
+        "members only", default=False, help_text="Visitors see nothing until they log in."
+    )
     show_publisher_covers = models.BooleanField(
         default=False,
         help_text="Each cover is fetched from a third party, who learns what a reader looks at.",

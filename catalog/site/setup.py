@@ -1,8 +1,12 @@
 """Bringing a new site to life: its tables, and its first administrator."""
 
+import fcntl
 import hashlib
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+from django.conf import settings
 from django.core.management import CommandError, call_command
 from django.db import OperationalError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
@@ -13,11 +17,32 @@ from catalog.site.models import Site
 
 def migrate() -> None:
     try:
-        executor = MigrationExecutor(connection)
+        if _has_unapplied_migrations():
+            with _alone():
+                call_command("migrate", verbosity=0, interactive=False)
     except OperationalError as error:
         raise CommandError(f"Cannot open the database: {error}") from None
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        call_command("migrate", verbosity=0, interactive=False)
+
+
+def _has_unapplied_migrations() -> bool:
+    executor = MigrationExecutor(connection)
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    """Roles that start together migrate in turn."""
+    if connection.vendor != "postgresql":
+        with (settings.DATA_DIR / "migrate.lock").open("a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(hashtext('bookrec migrate'))")
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock_all()")
 
 
 def issue_setup_token() -> str | None:

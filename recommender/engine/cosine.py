@@ -6,6 +6,7 @@ where x is a reader's interest in a book, times (1 + books read / damping) ** -0
 """
 
 import os
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +15,7 @@ import numba
 import numpy as np
 import scipy.sparse as sp
 
-from recommender.engine.arrays import Floats, Ints, Rows
+from recommender.engine.arrays import Arrays, Floats, Ints, Rows
 from recommender.engine.best import keep_best
 from recommender.engine.votes import Votes
 
@@ -32,11 +33,16 @@ class CosineOptions:
     min_hidden: int = 3
 
 
+# Takes what `neighbours_of_share` does, and gives the shares joined.
+ShareOut = Callable[[Arrays], Arrays]
+_TABLES = [f"{side}.{part}" for side in ("books", "readers") for part in Rows._fields]
+
+
 def cosine_neighbours(
     matrix: "sp.csr_array[Any, Any]",
     options: CosineOptions,
     hidden_readers: int = 0,
-    threads: int | None = None,
+    share_out: ShareOut | None = None,
 ) -> Rows:
     """For a (readers, books) matrix, each book's neighbours, in no order.
 
@@ -59,25 +65,44 @@ def cosine_neighbours(
     order = np.argsort(np.minimum.reduceat(rank[by_book.indices], by_book.indptr[:-1]))
     kept, by_book = kept[order], by_book[order]
     by_reader = by_book.T.tocsr()
-    operands = (*_plain(by_book), *_plain(by_reader), norms[kept], hidden_readers)
-    limits = (options.neighbours, float(options.shrinkage), options.min_shared, options.min_hidden)
-
-    threads = threads or os.cpu_count() or 1
-    blocks = np.array_split(np.argsort(kept), threads * BLOCKS_PER_THREAD)
-    with ThreadPoolExecutor(threads) as pool:
-        parts = list(pool.map(lambda block: _neighbours_of(block, *operands, *limits), blocks))
-    sizes, indices, scores = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
+    limits = (hidden_readers, options.neighbours, options.min_shared, options.min_hidden)
+    work: dict[str, Any] = dict(zip(_TABLES, [*_plain(by_book), *_plain(by_reader)], strict=True))
+    work |= {
+        "norms": norms[kept],
+        "order": np.argsort(kept),
+        "limits": np.array(limits),
+        "shrinkage": np.array([options.shrinkage], float),
+    }
+    found = (share_out or neighbours_of_share)(work)
     indptr = np.zeros(book_count + 1, np.int64)
-    indptr[np.sort(kept) + 1] = sizes
-    return Rows.frozen(np.cumsum(indptr), kept[indices], scores)
+    indptr[np.sort(kept) + 1] = found["sizes"]
+    return Rows.frozen(np.cumsum(indptr), kept[found["books"]], found["scores"])
 
 
-def neighbours_by_votes(votes: Votes, values: Floats, options: CosineOptions) -> Rows:
+def neighbours_of_share(work: Arrays, share: int = 0, shares: int = 1) -> Arrays:
+    """One of so many consecutive blocks of books, on all of this machine's cores."""
+    # Copied if mapped from a file, since read-only arrays would need a compilation of their own.
+    operands: list[Any] = [np.require(work[name], requirements="W") for name in (*_TABLES, "norms")]
+    operands += [*work["limits"].tolist(), float(work["shrinkage"][0])]
+    books, threads = np.array_split(work["order"], shares)[share].copy(), os.cpu_count() or 1
+    with ThreadPoolExecutor(threads) as pool:
+        blocks = np.array_split(books, threads * BLOCKS_PER_THREAD)
+        parts = pool.map(lambda block: _neighbours_of(block, *operands), blocks)
+        return join([dict(zip(("sizes", "books", "scores"), p, strict=True)) for p in parts])
+
+
+def join(parts: Sequence[Arrays]) -> Arrays:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def neighbours_by_votes(
+    votes: Votes, values: Floats, options: CosineOptions, share_out: ShareOut | None = None
+) -> Rows:
     """The cosine of `values`, one for each vote, with those that are not public kept hidden."""
     reader_count, book_count = votes.shape
     rows = votes.readers + votes.is_public * reader_count
     matrix = sp.csr_array((values, (rows, votes.books)), (2 * reader_count, book_count))
-    return cosine_neighbours(matrix, options, hidden_readers=reader_count)
+    return cosine_neighbours(matrix, options, reader_count, share_out)
 
 
 def _plain(matrix: "sp.csr_array[Any, Any]") -> tuple[Ints, Ints, Floats]:
@@ -97,9 +122,9 @@ def _neighbours_of(
     norms: Floats,
     hidden_readers: int,
     neighbours: int,
-    shrinkage: float,
     min_shared: int,
     min_hidden: int,
+    shrinkage: float,
 ) -> tuple[Ints, Ints, Floats]:
     dots = np.zeros(len(norms), np.float32)
     shared = np.zeros(len(norms), np.int32)

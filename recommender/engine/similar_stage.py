@@ -9,7 +9,7 @@ from recommender.engine import popularity, tallies
 from recommender.engine.alike import neighbours_by_measure
 from recommender.engine.arrays import Floats, Ints, Rows, rank_within
 from recommender.engine.content import index_content
-from recommender.engine.cosine import CosineOptions, neighbours_by_votes
+from recommender.engine.cosine import CosineOptions, ShareOut, neighbours_by_votes
 from recommender.engine.facts import Facts
 from recommender.engine.genres import index_genres
 from recommender.engine.series import index_series
@@ -22,7 +22,12 @@ PANNED_BELOW, PANNED_SHRINKAGE = 2.0, 10
 
 
 def fit_similar_stage(
-    facts: Facts, votes: Votes, smallest_group: int, threshold: int, measure: str = "cosine"
+    facts: Facts,
+    votes: Votes,
+    smallest_group: int,
+    threshold: int,
+    measure: str = "cosine",
+    share_out: ShareOut | None = None,
 ) -> dict[str, NDArray[Any]]:
     votes = tallies.showable(votes, smallest_group)
     histogram = tallies.histograms(votes.books, votes.scores, votes.shape[1])
@@ -32,7 +37,7 @@ def fit_similar_stage(
     if is_fallback:
         top_rated = popularity.top_rated(histogram, 0)
     options = CosineOptions(min_hidden=smallest_group)
-    cosine = neighbours_by_votes(votes, votes.interest, options)
+    cosine = neighbours_by_votes(votes, votes.interest, options, share_out)
     # Personal lists rest on the cosine whatever "books like this" goes by.
     chosen = None if measure == "cosine" else neighbours_by_measure(votes, measure, options)
     content = index_content(facts, readers)

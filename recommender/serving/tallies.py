@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from catalog.ratings.models import Rating
+from catalog.readers.models import Standing
 from recommender.engine.arrays import positions
 from recommender.engine.tallies import COLUMNS, counts_and_sums
 from recommender.serving.current import Serving
@@ -27,6 +28,7 @@ def tallies_of(serving: Serving, book_ids: Iterable[int]) -> dict[int, Tally]:
     ids = np.array(sorted(set(book_ids)), np.int64)
     histogram = np.zeros((len(ids), COLUMNS), np.int64)
     live = Rating.objects.reads().public().filter(book__in=ids.tolist())
+    live = live.exclude(reader__standing=Standing.DISCOUNTED)
     if serving.arrays:
         numbers = serving.numbers(ids)
         histogram[numbers >= 0] = serving.arrays["settled"][numbers[numbers >= 0]]

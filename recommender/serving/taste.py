@@ -10,7 +10,7 @@ from django.db.models.functions import Coalesce
 from catalog.books.models import Book
 from catalog.collections.models import Collection, Verdict
 from catalog.ratings.models import Rating
-from catalog.readers.models import Reader
+from catalog.readers.models import Reader, Standing
 from recommender.engine.arrays import Floats, Ints
 from recommender.engine.social import Table, closeness
 from recommender.engine.votes import LIKED
@@ -88,6 +88,7 @@ def readers_like(reader: Reader, count: int) -> list[Match]:
     alike = Rating.objects.votes().visible_to(reader).filter(score__gte=LIKED)
     alike = alike.filter(book__in=list(loved.values_list("book", flat=True)[:MOST_LOVED]))
     alike = alike.exclude(reader=reader).exclude(reader__in=reader.follows.values("followed"))
+    alike = alike.exclude(reader__standing=Standing.DISCOUNTED)
     counted = alike.values_list("reader").annotate(shared=Count("*")).order_by("-shared", "reader")
     taste = compare(reader, [reader_id for reader_id, _ in counted[:CANDIDATES]])
     collections = Collection.objects.visible_to(reader).filter(owner__in=taste.readers.tolist())

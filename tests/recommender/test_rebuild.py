@@ -1,3 +1,4 @@
+import os
 import shutil
 from datetime import timedelta
 
@@ -7,8 +8,9 @@ from django.core.management import CommandError
 from catalog.jobs import queue
 from catalog.jobs.models import Job
 from catalog.ratings.writes import rate
+from catalog.search.tasks import reindex_if_stale
 from recommender.models import Build
-from recommender.tasks import rebuild_if_changed
+from recommender.tasks import rebuild_if_changed, tidy_up
 from tests.support.data import book, import_files, ratings_file, rebuild, titles
 
 BUILDS = "/admin/recommender/build/"
@@ -40,20 +42,56 @@ def test_a_failed_rebuild_is_shown_and_leaves_the_last_one_serving(shop, operato
     before = titles(operator.get("/api/v1/popular/"))
     import_files(ratings_file((99, 0, 8)))
     monkeypatch.setattr("numpy.save", full_disk)
-    with pytest.raises(CommandError, match="No space left"):
+    with pytest.raises(CommandError, match="disk is full"):
         rebuild()
     assert titles(operator.get("/api/v1/popular/")) == before
-    assert "No space left" in operator.get(BUILDS).text
+    assert "disk is full" in operator.get(BUILDS).text
     assert not schedule_rebuilds()
 
 
 def test_deleted_builds_come_back_and_old_ones_go(shop, site, client):
     shutil.rmtree(site / "builds")
+    shutil.rmtree(site / "files")
     assert client.get(book("Dune").get_absolute_url()).status_code == 200
     assert schedule_rebuilds()
     for _ in range(3):
         rebuild()
-    assert len(list((site / "builds").iterdir())) == 2 * len(Build.Stage)
+    for place in ("builds", "files/builds"):
+        assert len(list((site / place).iterdir())) == 2 * len(Build.Stage)
+
+
+def damage(files):
+    for file in files:
+        data = bytearray(file.read_bytes())
+        data[len(data) // 2 :] = bytes(len(data) - len(data) // 2)
+        file.write_bytes(data)
+
+
+@pytest.mark.parametrize("is_stored_copy_sound", [True, False])
+def test_a_damaged_build_or_index_is_mended(shop, site, client, is_stored_copy_sound):
+    damage([*site.glob("builds/*/*.npy"), *site.glob("search/*/*.term")])
+    if not is_stored_copy_sound:
+        damage(site.glob("files/*/*.zip"))
+        assert client.get("/search/?q=emma").status_code == 200
+        assert "damaged" in " ".join(client.get("/healthz").json()["problems"])
+        reindex_if_stale()
+        assert schedule_rebuilds()
+    assert titles(client.get("/api/v1/popular/"))[0] == "Dune"
+    assert titles(client.get("/api/v1/books/?q=emma")) == ["Emma"]
+    assert "damaged" not in client.get("/healthz").text
+
+
+def test_what_nothing_needs_is_removed_in_time(shop, site):
+    needed = set(site.glob("files/*/*"))
+    strays = [site / "files" / name for name in ("builds/x.zip", "uploads/x", "search/x.zip")]
+    for file in strays:
+        file.touch()
+    tidy_up()
+    assert all(file.exists() for file in strays)
+    for file in [*needed, *strays]:
+        os.utime(file, (0, 0))
+    tidy_up()
+    assert set(site.glob("files/*/*")) == needed
 
 
 def test_the_admin_rebuilds_and_says_whether_a_worker_runs(shop, operator):
@@ -65,7 +103,7 @@ def test_the_admin_rebuilds_and_says_whether_a_worker_runs(shop, operator):
 
 
 def test_the_operator_sets_the_threshold(shop, operator):
-    operator.post("/admin/recommender/tuning/", {"popular_threshold": 20})
+    operator.post("/admin/recommender/tuning/", {"popular_threshold": 20, "similarity": "cosine"})
     assert schedule_rebuilds()
     assert "No book has more than 20 ratings yet" in operator.get("/popular/").text
 

@@ -6,11 +6,13 @@ import os
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from functools import cache
 from pathlib import Path
 
+import boto3
 import psycopg
 
 WANTED = bool(os.environ.get("BOOKREC_TEST_SERVICES"))
@@ -66,7 +68,7 @@ def _postgres():
         shutil.chown(folder, how["user"])
     options = "-D db -U test -A trust -E UTF8 --locale C.UTF-8 --no-sync"
     subprocess.run([find("initdb"), *options.split()], check=True, capture_output=True, **how)
-    _start([find("postgres"), "-D", "db", "-F", "-p", str(port), "-k", folder], **how)
+    _start([find("postgres"), "-D", "db", "-F", "-N", "300", "-p", str(port), "-k", folder], **how)
     url = f"postgres://test@127.0.0.1:{port}"
 
     def accepts():
@@ -82,19 +84,50 @@ def _postgres():
 
 @cache
 def _redis():
+    return Redis().url
+
+
+class Redis:
+    def __init__(self):
+        self.port = free_port()
+        self.url = f"redis://127.0.0.1:{self.port}"
+        self.start()
+
+    def start(self):
+        options = f"--bind 127.0.0.1 --port {self.port} --databases 500 --save".split()
+        self.process = _start([find("redis-server"), *options, ""], cwd=scratch_folder())
+        wait_until(lambda: _accepts(self.port))
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
+def storage_environment(name):
+    """A new bucket, on moto's server or on the one at BOOKREC_TEST_S3."""
+    keys = {"aws_access_key_id": "test", "aws_secret_access_key": "test"}
+    boto3.client("s3", "us-east-1", endpoint_url=_s3(), **keys).create_bucket(Bucket=name)
+    env = {"BOOKREC_STORAGE": f"s3://{name}/site", "AWS_ENDPOINT_URL": _s3()}
+    return env | {key.upper(): value for key, value in keys.items()}
+
+
+@cache
+def _s3():
+    if given := os.environ.get("BOOKREC_TEST_S3"):
+        return given
     port = free_port()
-    options = f"--bind 127.0.0.1 --port {port} --databases 500 --save".split()
-    _start([find("redis-server"), *options, ""], cwd=scratch_folder())
+    _start([sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)])
+    wait_until(lambda: _accepts(port))
+    return f"http://127.0.0.1:{port}"
 
-    def accepts():
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
 
-    wait_until(accepts)
-    return f"redis://127.0.0.1:{port}"
+def _accepts(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def _start(command, **how):
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **how)
     atexit.register(process.wait)
     atexit.register(process.send_signal, 2)
+    return process

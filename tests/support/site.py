@@ -19,32 +19,44 @@ class RealSite:
         self.program = list(program)
         self.env = os.environ | services.site_environment(uuid.uuid4().hex) | env
         self.folder = Path(self.env["BOOKREC_DATA_DIR"])
-        self.cwd = services.scratch_folder()
+        self.cwd, self.port = services.scratch_folder(), services.free_port()
+        self.url, self.log = f"http://127.0.0.1:{self.port}", self.cwd / "log"
 
     def run(self, *arguments):
         command = [*self.program, *map(str, arguments)]
         return subprocess.run(command, env=self.env, cwd=self.cwd, capture_output=True, text=True)
 
+    def ask(self, expression):
+        """The value of a Python expression in the site's shell, which knows every model."""
+        done = self.run("shell", "-v0", "-c", f"import json; print(json.dumps({expression}))")
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
     @contextmanager
     def serving(self, *arguments):
-        port = services.free_port()
-        self.url, self.log = f"http://127.0.0.1:{port}", self.cwd / f"{port}.log"
-        with self.log.open("w") as log:
+        try:
+            self.start(*arguments)
+            self.wait_until_running()
+            yield self
+        finally:
+            print(self.output)
+            self.kill()
+
+    def start(self, *arguments):
+        self.arguments = arguments
+        with self.log.open("a") as log:
             self.process = subprocess.Popen(
-                [*self.program, "serve", "--port", str(port), *arguments],
+                [*self.program, "serve", "--port", str(self.port), *arguments],
                 env=self.env,
                 cwd=self.cwd,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
             )
-        try:
-            services.wait_until(lambda: "is running" in self.output or self.process.poll(), 180)
-            assert self.process.poll() is None, self.output
-            yield self
-        finally:
-            print(self.output)
-            self.kill()
+
+    def wait_until_running(self):
+        services.wait_until(lambda: "is running" in self.output or self.process.poll(), 180)
+        assert self.process.poll() is None, self.output
 
     @property
     def output(self):
@@ -81,3 +93,31 @@ class RealSite:
 
     def api(self, path, *arguments, **options):
         return json.loads(self.fetch(f"/api/v1/{path}", *arguments, **options) or "null")
+
+
+class Cluster:
+    """Two web hosts and two workers, which share PostgreSQL, Redis and S3, and no folder."""
+
+    def __init__(self, **env):
+        self.redis, name = services.Redis(), uuid.uuid4().hex
+        env |= services.storage_environment(name) | {
+            "DATABASE_URL": services.site_environment(name)["DATABASE_URL"],
+            "REDIS_URL": self.redis.url,
+            "BOOKREC_SECRET_KEY": name * 2,
+        }
+        self.hosts = [RealSite(**env) for _ in range(4)]
+        self.webs = self.hosts[:2]
+
+    @contextmanager
+    def serving(self):
+        try:
+            for host in self.hosts:
+                host.start("--role", "web" if host in self.webs else "worker")
+            for host in self.hosts:
+                host.wait_until_running()
+            yield self
+        finally:
+            for host in self.hosts:
+                print(host.output)
+                host.kill()
+            self.redis.kill()

@@ -27,8 +27,9 @@ def test_an_operator_uploads_book_crossing(shared, page):
     with RealSite().serving() as site:
         create_administrator(page, site)
         page.get_by_label("Files").set_input_files(shared / "data/book-crossing/BX-CSV-Dump.zip")
+        page.get_by_role("button", name="Upload and check").click()
         page.get_by_label("This is public data").check()
-        page.get_by_role("button", name="Import").click()
+        page.get_by_role("button", name="Import", exact=True).click()
         expect(page.locator("#report")).to_contain_text("Saving", timeout=120_000)
         expect(page.locator("#report")).to_contain_text("1,149,778", timeout=300_000)
         with page.expect_download() as download:

@@ -1,6 +1,7 @@
 """The demo, as a reader meets it."""
 
 import re
+import time
 import uuid
 
 import pytest
@@ -18,6 +19,7 @@ def demo():
     with site.serving("--demo"):
         # Lists must not change under a test when the ranker arrives.
         wait_until(lambda: len(list((site.folder / "demo/builds").glob("*/ranker.lists.npy"))), 300)
+        time.sleep(1)
         yield site
 
 

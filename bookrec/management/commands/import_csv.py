@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.core.files import File
-from django.core.files.storage import default_storage
+from django.core.files.storage import FileSystemStorage, default_storage
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from catalog.imports import containers
@@ -133,5 +133,8 @@ def _remarks(report: dict[str, Any]) -> list[str]:
         for cause in report["causes"]
     ]
     if path := report["rejected_path"]:
-        remarks.append(f"The rejected rows are in {default_storage.path(path)}")
+        place = (
+            default_storage.path(path) if isinstance(default_storage, FileSystemStorage) else path
+        )
+        remarks.append(f"The rejected rows are in the admin, and in {place}")
     return [*remarks, *report["notes"]]

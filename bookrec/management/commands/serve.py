@@ -26,12 +26,18 @@ class Command(BaseCommand):
         parser.allow_abbrev = False
         parser.add_argument("--host", default="127.0.0.1", help="The address to listen on.")
         parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--role", choices=["web", "worker"], help="Run only that part.")
         parser.add_argument(
             "--demo", action="store_true", help="A separate site with books and simulated readers."
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        address, port = _free_address(options["host"], options["port"])
+        role = options["role"]
+        if role:
+            _check_shared_settings()
+        address, port = (
+            ("", 0) if role == "worker" else _free_address(options["host"], options["port"])
+        )
         migrate()
         if settings.DEMO:
             # Imported here, since it brings pandas, which a real site's start need not wait for.
@@ -39,14 +45,21 @@ class Command(BaseCommand):
 
             stock_demo()
         host = EVERY_ADDRESS.get(address, options["host"])
-        greeting = _greeting(f"http://{_bracketed(host)}:{port}")
-        # The admin should not warn of a missing worker while this one is starting.
-        queue.note_worker_alive()
+        roles = {"web": _web(address, port), "worker": _worker()}
+        greeting = "A worker is running."
+        if role != "worker":
+            greeting = _greeting(settings.SITE_URL or f"http://{_bracketed(host)}:{port}")
+        if role != "web":
+            # The admin should not warn of a missing worker while this one is starting.
+            queue.note_worker_alive()
         connection.close()
         try:
-            with Supervisor(_roles(address, port), _environment(options["host"])) as supervisor:
+            with Supervisor(
+                roles[role] if role else roles["web"] + roles["worker"],
+                _environment(options["host"]),
+            ) as supervisor:
                 while supervisor.keep_running(0.1 if greeting else 1):
-                    if greeting and _answers(host, port):
+                    if greeting and (role == "worker" or _answers(host, port)):
                         self.stdout.write(greeting)
                         self.stdout.flush()
                         greeting = ""
@@ -65,15 +78,28 @@ def _free_address(host: str, port: int) -> tuple[str, int]:
         raise CommandError(f"Cannot listen on {host}:{port}: {error}. Try --port.") from None
 
 
-def _roles(address: str, port: int) -> list[Role]:
+def _check_shared_settings() -> None:
+    """Without these, each machine would quietly keep its own."""
+    names = ["DATABASE_URL", "REDIS_URL", "BOOKREC_STORAGE", "BOOKREC_SECRET_KEY"]
+    if missing := [name for name in names if not os.environ.get(name)]:
+        raise CommandError(f"--role needs what all roles share. Set {', '.join(missing)}.")
+
+
+def _web(address: str, port: int) -> list[Role]:
     web = f"""granian bookrec.wsgi:application --interface wsgi --host {address} --port {port}
         --workers {min(4, os.cpu_count() or 1)} --blocking-threads 16 --no-ws
         --respawn-failed-workers --workers-kill-timeout 2 --no-log"""
-    worker = "celery --app bookrec --quiet worker --beat --loglevel warning"
+    return [Role("web server", web.split(), signal.SIGTERM)]
+
+
+def _worker() -> list[Role]:
+    """Each has a schedule, so that none is a single point of failure. Its tasks can all repeat."""
+    celery = "celery --app bookrec --quiet {} --loglevel warning"
+    worker = celery.format("worker --without-mingle --without-gossip --without-heartbeat")
     # SIGQUIT does not wait for a running job, which goes back to the queue instead.
     return [
-        Role("web server", web.split(), signal.SIGTERM),
         Role("worker", worker.split(), signal.SIGQUIT, on_gone=queue.release_held_by),
+        Role("schedule", celery.format("beat").split(), signal.SIGTERM),
     ]
 
 

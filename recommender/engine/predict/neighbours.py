@@ -1,6 +1,7 @@
 """User-based and item-based kNN, and Slope One. None of them stores a matrix of pairs."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numba
 import numpy as np
@@ -71,8 +72,8 @@ def _ask(
         spans = np.searchsorted(rows, block), np.searchsorted(rows, block, "right")
         weights, shifts = (each.astype(np.float32) for each in weigh(pairs))
         neighbours = (pairs.starts, pairs.others, weights, shifts, int(row_count))
-        table = by_column.indptr, by_column.indices, by_column.data
-        _average(*neighbours, *spans, columns, *table, options.neighbours, answers)
+        queried: list[Any] = [*spans, columns, *by_column, options.neighbours, answers]
+        _average(*neighbours, *queried)
 
     comparison.map(np.unique(rows), options.min_shared, answer)
     means, counts = answers[:, np.argsort(order)]

@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.db import OperationalError
 from django.utils import timezone
 
 from catalog.jobs import lease, queue, tasks
@@ -13,7 +14,7 @@ def count_runs(job, progress):
 
 
 def fail(job, progress):
-    raise OSError("No space left")
+    raise OSError("Out of ink")
 
 
 def lose_the_lease(job, progress):
@@ -25,13 +26,17 @@ def lose_the_lease(job, progress):
     wait_until(lambda: progress(str(timezone.now())))
 
 
+def lose_the_database(job, progress):
+    raise OperationalError("server closed the connection")
+
+
 def expire():
     Job.objects.update(leased_until=timezone.now() - timedelta(seconds=1))
 
 
 @pytest.fixture(autouse=True)
 def handlers(site, settings):
-    functions = (count_runs, fail, lose_the_lease)
+    functions = (count_runs, fail, lose_the_lease, lose_the_database)
     settings.JOB_HANDLERS = {each.__name__: f"{__name__}.{each.__name__}" for each in functions}
 
 
@@ -49,7 +54,7 @@ def test_a_job_waits_for_its_own_kind_only():
 
 def test_a_failure_is_recorded():
     queue.run(queue.enqueue("fail", {}).id)
-    assert Job.objects.values_list("status", "error").get() == ("failed", "OSError: No space left")
+    assert Job.objects.values_list("status", "error").get() == ("failed", "OSError: Out of ink")
 
 
 def test_the_sweep_requeues_a_dead_workers_job_but_not_for_ever():
@@ -66,3 +71,10 @@ def test_the_sweep_requeues_a_dead_workers_job_but_not_for_ever():
 def test_a_worker_that_lost_its_lease_stops_and_leaves_the_job_alone():
     queue.run(queue.enqueue("lose_the_lease", {}).id)
     assert Job.objects.values_list("status", "attempts").get() == ("running", 2)
+
+
+def test_a_job_that_loses_its_database_is_tried_again():
+    queue.run(queue.enqueue("lose_the_database", {}).id)
+    expire()
+    queue.requeue_expired()
+    assert Job.objects.get().status == "queued"

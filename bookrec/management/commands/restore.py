@@ -1,0 +1,29 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError, CommandParser
+
+from bookrec.backups.restoring import restore_backup
+from catalog.books.models import Book
+from catalog.readers.models import Reader
+from catalog.site.setup import migrate
+
+
+class Command(BaseCommand):
+    help = "Fill this site from a backup. Stop the site first."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE")
+        parser.add_argument("--replace", action="store_true", help="Discard what the site holds.")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        migrate()
+        if not options["replace"] and (Reader.objects.exists() or Book.objects.exists()):
+            raise CommandError("This site holds data. To discard that, add --replace.")
+        try:
+            with options["file"].open("rb") as file:
+                count = restore_backup(file)
+        except OSError as error:
+            raise CommandError(f"Cannot restore {options['file']}: {error.strerror}.") from None
+        self.stdout.write(f"Restored {count:,} rows. The site rebuilds its lists when it starts.")

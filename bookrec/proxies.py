@@ -1,0 +1,29 @@
+"""Who a request comes from, when proxies stand between."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from ipaddress import ip_address
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+
+Handler = Callable[[HttpRequest], HttpResponse]
+
+
+def client_address(answer: Handler) -> Handler:
+    """Each trusted proxy vouches for the address before it, and nobody else for any."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if settings.TRUSTED_PROXIES:
+            hops = request.META.get("HTTP_X_FORWARDED_FOR", "").split(",")
+            with suppress(ValueError):
+                while hops and _is_trusted(request.META["REMOTE_ADDR"]):
+                    request.META["REMOTE_ADDR"] = str(ip_address(hops.pop().strip()))
+        return answer(request)
+
+    return middleware
+
+
+def _is_trusted(text: str) -> bool:
+    address = ip_address(text.removeprefix("::ffff:"))
+    return any(address in network for network in settings.TRUSTED_PROXIES)
