@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from catalog.books.models import Book
-from catalog.collections.models import Collection, Item, Verdict
-from catalog.ratings.models import Rating, State
+from catalog.collections.models import Collection, Item, Verdict, sizes_of
+from catalog.prepared import prepared
+from catalog.ratings.models import State, states_of
 from catalog.readers.models import Reader
 from catalog.readers.visibility import Viewer
 from recommender.serving.current import Serving
@@ -49,7 +51,7 @@ def deal(serving: Serving, viewer: Viewer, *rows: Sequence[Book | Entry]) -> lis
     pairs = [[(x.book, x) if isinstance(x, Entry) else (x, None) for x in row] for row in rows]
     ids = {book.id for row in pairs for book, _ in row}
     tallies = tallies_of(serving, ids)
-    mine = Rating.objects.states_of(viewer, ids) if isinstance(viewer, Reader) else {}
+    mine = states_of(viewer, ids) if isinstance(viewer, Reader) else {}
     return [
         [Card(book, tallies[book.id], mine.get(book.id, State()), entry) for book, entry in row]
         for row in pairs
@@ -64,26 +66,23 @@ def deal_collections(
         for row in rows
     ]
     ids = {collection.id for row in pairs for collection, _ in row}
-    mosaics = defaultdict(list)
-    for item in (
-        Item.objects.filter(collection__in=ids).select_related("book__author").first_of_each(MOSAIC)
-    ):
-        mosaics[item.collection_id].append(item.book)
-    verdicts = Verdict.objects.visible_to(viewer).exclude(reader=F("collection__owner"))
-    sizes, totals = Item.objects.sizes(ids), verdicts.totals(ids)
+    if not ids:
+        return [[] for _ in rows]
+    contents, sizes = defaultdict(list), sizes_of(ids)
+    for collection_id, book_id in _openings(ids):
+        contents[collection_id].append(book_id)
+    books = Book.objects.by_id({pk for each in contents.values() for pk in each})
+    totals = {pk: (count, mean) for pk, count, mean in _totals(viewer, ids)}
     scores, saved = {}, set()
     if isinstance(viewer, Reader):
-        scores = dict(viewer.verdicts.filter(collection__in=ids).values_list("collection", "score"))
-        saved = set(
-            viewer.bookmarks.filter(collection__in=ids).values_list("collection", flat=True)
-        )
+        scores, saved = dict(_own_scores(viewer, ids)), set(_saved(viewer, ids))
 
     def card(collection: Collection, entry: CollectionEntry | None) -> CollectionCard:
         pk = collection.id
         count, mean = totals.get(pk, (0, None))
         return CollectionCard(
             collection,
-            mosaics[pk],
+            [books[each] for each in contents[pk] if each in books],
             sizes.get(pk, 0),
             count,
             mean,
@@ -93,3 +92,27 @@ def deal_collections(
         )
 
     return [[card(*pair) for pair in row] for row in pairs]
+
+
+@prepared
+def _openings(ids: set[int]) -> QuerySet[Item, Any]:
+    return (
+        Item.objects.filter(collection__in=ids)
+        .first_of_each(MOSAIC)
+        .values_list("collection", "book")
+    )
+
+
+@prepared
+def _totals(viewer: Viewer, ids: set[int]) -> QuerySet[Verdict, Any]:
+    return Verdict.objects.visible_to(viewer).exclude(reader=F("collection__owner")).totals(ids)
+
+
+@prepared
+def _own_scores(reader: Reader, ids: set[int]) -> QuerySet[Verdict, Any]:
+    return reader.verdicts.filter(collection__in=ids).values_list("collection", "score")
+
+
+@prepared
+def _saved(reader: Reader, ids: set[int]) -> QuerySet[Any, int]:
+    return reader.bookmarks.filter(collection__in=ids).values_list("collection", flat=True)

@@ -1,16 +1,23 @@
 """Finding what an address names. What the viewer may not see does not exist."""
 
+from typing import TypeVar
+
 from django.db.models import QuerySet
-from django.http import Http404
+from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 from django.urls.converters import StringConverter
+from rest_framework.request import Request
 
 from catalog.books.models import Book
-from catalog.collections.models import Collection
+from catalog.collections.models import Collection, visible_in_order
 from catalog.libraries.models import Upload
+from catalog.prepared import prepared
 from catalog.ratings.models import Rating
 from catalog.readers.models import Reader
 from catalog.readers.visibility import Viewer
+from catalog.site.models import Site
+
+T = TypeVar("T")
 
 
 class UsernameConverter(StringConverter):
@@ -29,7 +36,7 @@ def book(viewer: Viewer, book_id: int) -> Book:
 
 
 def known_reader(viewer: Viewer, username: str) -> Reader:
-    return get_object_or_404(Reader.objects.known_to(viewer), username=username)
+    return _only(_known(viewer, username), "reader")
 
 
 def reader_within_reach(reader: Reader, username: str) -> Reader:
@@ -37,8 +44,7 @@ def reader_within_reach(reader: Reader, username: str) -> Reader:
 
 
 def visible_collection(viewer: Viewer, collection_id: int) -> Collection:
-    visible = Collection.objects.visible_to(viewer).select_related("owner__source")
-    return get_object_or_404(visible, id=collection_id)
+    return _only(visible_in_order(viewer, [collection_id] * (collection_id < 2**63)), "collection")
 
 
 def own_collection(reader: Reader, collection_id: int) -> Collection:
@@ -51,3 +57,21 @@ def visible_review(viewer: Viewer, review_id: int) -> Rating:
 
 def uploads_of(reader: Reader) -> QuerySet[Upload]:
     return reader.uploads.defer("content").select_related("job")
+
+
+@prepared
+def _known(viewer: Viewer, username: str) -> QuerySet[Reader]:
+    return Reader.objects.known_to(viewer).filter(username=username)
+
+
+def _only(found: list[T], noun: str) -> T:
+    if not found:
+        raise Http404(f"There is no such {noun}.")
+    return found[0]
+
+
+def site_of(request: HttpRequest | Request) -> Site:
+    """Read once a request."""
+    if "bookrec.site" not in request.META:
+        request.META["bookrec.site"] = Site.load()
+    return request.META["bookrec.site"]  # type: ignore[no-any-return]

@@ -2,8 +2,11 @@
 
 from typing import NamedTuple
 
+from django.db.models import QuerySet
+
 from bookrec.cards import Card, deal
-from catalog.books.models import Book
+from catalog.books.models import Book, ids_by
+from catalog.prepared import prepared
 from catalog.ratings.models import Rating
 from catalog.readers.models import Reader
 from catalog.readers.visibility import Viewer
@@ -12,6 +15,7 @@ from recommender.serving.current import Serving
 from recommender.serving.entries import stars_in_words
 from recommender.serving.popular import decades, genres, popular_books
 from recommender.serving.predicted import predicted_score
+from recommender.serving.shelves import shelves_of
 from recommender.serving.similar import MOST_PER_AUTHOR, more_by_author, similar_books
 
 ROW = 12
@@ -74,30 +78,31 @@ def book_screen(viewer: Viewer, book: Book) -> BookScreen:
     [card], *rows = deal(serving, viewer, [book], similar, in_series, by_author)
     own, is_dismissed, predicted = None, False, None
     if isinstance(viewer, Reader):
-        own = Rating.objects.of(viewer).filter(book=book).first() if card.state.shelf else None
-        is_dismissed = viewer.dismissals.filter(book=book).exists()
+        own = next(iter(_own_entry(viewer, book)), None)
+        is_dismissed = book.id in shelves_of(viewer).dismissed
         predicted = None if card.state.score else predicted_score(viewer, book)
     return BookScreen(card, rows[0], rows[1], rows[2], own, is_dismissed, predicted)
 
 
 def _series_of(book: Book) -> list[Book]:
     """The numbered volumes around this one."""
-    if not book.series:
+    if not book.series or not book.author_id:
         return []
-    volumes = (
-        Book.objects.in_catalog().for_lists().filter(author=book.author_id, series=book.series)
-    )
-    first = max(0, (book.volume or 0) - ROW // 2)
-    found = list(volumes.filter(volume__gte=first).order_by("volume", "id")[:ROW])
+    found = _volumes(book.author_id, book.series, max(0, (book.volume or 0) - ROW // 2))
     return found if len(found) > 1 else []
+
+
+@prepared
+def _volumes(author_id: int, series: str, first: int) -> QuerySet[Book]:
+    books = Book.objects.in_catalog().for_lists().filter(author=author_id, series=series)
+    return books.filter(volume__gte=first).order_by("volume", "id")[:ROW]
+
+
+@prepared
+def _own_entry(reader: Reader, book: Book) -> QuerySet[Rating]:
+    return Rating.objects.of(reader).filter(book=book)
 
 
 def books_by(author_id: int) -> list[int]:
     """Ids, the most read first."""
-    ids = (
-        Book.objects.in_catalog()
-        .filter(author=author_id)
-        .order_by("id")
-        .values_list("id", flat=True)
-    )
-    return Serving.now().most_read_first(list(ids))
+    return Serving.now().most_read_first(ids_by(author_id))

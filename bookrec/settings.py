@@ -117,7 +117,11 @@ if _database["ENGINE"].endswith("sqlite3"):
         # A deferred transaction that starts to write fails at once instead of waiting its turn.
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA mmap_size=4294967296",
+        "init_command": (
+            "PRAGMA journal_mode=WAL; PRAGMA mmap_size=4294967296;"
+            # Only a last resort: see catalog.bulk.checkpoint.
+            "PRAGMA wal_autocheckpoint=150000; PRAGMA journal_size_limit=16000000"
+        ),
     }
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 _patience = {"socket_timeout": 1, "socket_connect_timeout": 1}
@@ -229,11 +233,11 @@ CELERY_BEAT_SCHEDULE = {
 
 _package = Path(__file__).parent
 # A wheel holds templates and static files inside the package; a checkout, beside it.
-_assets = _package if (_package / "templates").is_dir() else _package.parent
+ASSETS = _package if (_package / "templates").is_dir() else _package.parent
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [_assets / "templates"],
+        "DIRS": [ASSETS / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
             "builtins": ["bookrec.web.tags", "django.contrib.humanize.templatetags.humanize"],
@@ -247,7 +251,7 @@ TEMPLATES = [
     }
 ]
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [_assets / "static"]
+STATICFILES_DIRS = [ASSETS / "static"]
 # Serving straight from the packages spares every start a collectstatic.
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 600

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
 from django.db import connection, transaction
@@ -20,6 +21,9 @@ PAUSE_SECONDS = 0.025
 # Many rows to a statement halves the time on SQLite, which allows 32,766 values in one.
 ROWS_A_STATEMENT = 500
 
+# In bytes. A checkpoint after each step would copy the same index pages again and again.
+LONGEST_LOG = 200 * 2**20
+
 Row = Sequence[Any]
 
 
@@ -33,8 +37,32 @@ def pause() -> Iterator[None]:
         time.sleep(max(0, getattr(_turns, "next", 0) - time.monotonic()))
     started = time.monotonic()
     yield
+    _trim_log()
     ended = time.monotonic()
     _turns.next = ended + min(PAUSE_SECONDS, ended - started)
+
+
+def checkpoint() -> None:
+    """Copy SQLite's log into the database. Jobs and the schedule do it, so that no request has to."""
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+
+def _trim_log() -> None:
+    """Among other writers the log is never found finished, and so would grow for ever."""
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        return
+    log = Path(f"{connection.settings_dict['NAME']}-wal")
+    if log.exists() and log.stat().st_size > LONGEST_LOG:
+        checkpoint()
+        with connection.cursor() as cursor:
+            # Writers wait while this waits for readers.
+            cursor.execute("PRAGMA busy_timeout=100")
+            cursor.execute("PRAGMA wal_checkpoint(RESTART)")
+            cursor.execute(
+                f"PRAGMA busy_timeout={1000 * connection.settings_dict['OPTIONS']['timeout']}"
+            )
 
 
 @contextmanager
@@ -53,8 +81,8 @@ def tuned_for_bulk() -> Iterator[None]:
         # Keep the indexes that are being written to in memory.
         "cache_size": -200_000,
         "temp_store": 2,
-        # A checkpoint after each step would copy the same index pages again and again.
-        "wal_autocheckpoint": 50_000,
+        # Mapped pages would count as the job's memory.
+        "mmap_size": 0,
         # Steps need not wait for the disk. The commit that ends the job does, for all of them.
         "synchronous": 1,
     }

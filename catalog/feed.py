@@ -3,15 +3,19 @@
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from catalog.books.models import Book
 from catalog.collections.models import Collection, Item, Verdict
+from catalog.prepared import prepared
 from catalog.ratings.models import Rating
 from catalog.readers.models import Reader
 
 LONGEST = 480
 _UNDATED = datetime.min.replace(tzinfo=UTC)
+
+
+_LATEST_FIRST = (F("changed_at").desc(nulls_last=True), F("score").desc(nulls_last=True), "-id")
 
 
 class Event(NamedTuple):
@@ -28,30 +32,45 @@ class Event(NamedTuple):
 def feed_of(reader: Reader, count: int) -> list[Event]:
     """The latest first."""
     count = min(count, LONGEST)
-    ratings = (
-        Rating.objects.votes()
-        .from_followed(reader)
-        .select_related("reader__source", "book__author")
-    )
-    theirs = Collection.objects.from_followed(reader).filter(is_favourites=False)
-    items = Item.objects.filter(collection__in=theirs, added_at__isnull=False)
-    items = items.select_related("collection__owner__source", "book__author")
-    verdicts = Verdict.objects.from_followed(reader).filter(
-        Collection.objects.visible_to(reader).includes("collection")
-    )
-    verdicts = verdicts.select_related("reader__source", "collection__owner__source")
+    # Ids first: it is the sorting of whole rows that takes time, and most are not shown.
+    ratings = _ratings(_latest_ratings(reader, slice(count)))
     events = [
         Event("rating", each.reader, each.changed_at, each.book, score=each.score, rating=each)
-        for each in ratings.order_by(
-            F("changed_at").desc(nulls_last=True), F("score").desc(nulls_last=True), "-id"
-        )[:count]
+        for each in ratings
     ]
     events += [
         Event("collected", each.collection.owner, each.added_at, each.book, each.collection)
-        for each in items.order_by("-added_at", "-id")[:count]
+        for each in _items(reader, slice(count))
     ]
     events += [
         Event("collection-rating", each.reader, each.changed_at, None, each.collection, each.score)
-        for each in verdicts.order_by("-changed_at", "-id")[:count]
+        for each in _verdicts(reader, slice(count))
     ]
     return sorted(events, key=lambda event: event.at or _UNDATED, reverse=True)[:count]
+
+
+@prepared
+def _latest_ratings(reader: Reader, span: slice) -> QuerySet[Rating, int]:
+    theirs = Rating.objects.votes().from_followed(reader).order_by(*_LATEST_FIRST)
+    return theirs.values_list("id", flat=True)[span]
+
+
+@prepared
+def _ratings(ids: list[int]) -> QuerySet[Rating]:
+    ratings = Rating.objects.filter(id__in=ids).order_by(*_LATEST_FIRST)
+    return ratings.select_related("reader__source", "book__author")
+
+
+@prepared
+def _items(reader: Reader, span: slice) -> QuerySet[Item]:
+    theirs = Collection.objects.from_followed(reader).filter(is_favourites=False)
+    items = Item.objects.filter(collection__in=theirs, added_at__isnull=False)
+    items = items.select_related("collection__owner__source", "book__author")
+    return items.order_by("-added_at", "-id")[span]
+
+
+@prepared
+def _verdicts(reader: Reader, span: slice) -> QuerySet[Verdict]:
+    is_seen = Collection.objects.visible_to(reader).includes("collection")
+    verdicts = Verdict.objects.from_followed(reader).filter(is_seen).order_by("-changed_at", "-id")
+    return verdicts.select_related("reader__source", "collection__owner__source")[span]

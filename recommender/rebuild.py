@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from catalog.collections.models import Item
+from catalog.frames import read_frame
 from catalog.jobs.models import Job
 from catalog.jobs.progress import Progress
 from catalog.ratings.models import SMALLEST_GROUP
@@ -12,7 +14,8 @@ from catalog.site.models import Revision
 from recommender import builds, schedule
 from recommender.bursts import record_bursts
 from recommender.engine import tallies
-from recommender.engine.arrays import Arrays
+from recommender.engine.arrays import Arrays, positions
+from recommender.engine.imported import index_imported
 from recommender.engine.personal.training import fit_personal_stage
 from recommender.engine.predict import hybrid
 from recommender.engine.predict.interface import Ratings
@@ -40,7 +43,8 @@ def run_rebuild(job: Job, progress: Progress) -> dict[str, Any]:
         similar.arrays |= fit_similar_stage(
             facts, votes, SMALLEST_GROUP, tuning.popular_threshold, tuning.similarity, share_out
         )
-        similar.arrays |= {"book_ids": snapshot.book_ids, **_settled_tallies(snapshot)}
+        similar.arrays |= {"book_ids": snapshot.book_ids, "revision": np.array(revision)}
+        similar.arrays |= {**_settled_tallies(snapshot), **_imported(snapshot)}
         similar.sizes |= {
             "books": len(snapshot.book_ids),
             "readers": len(snapshot.reader_ids),
@@ -62,6 +66,16 @@ def run_rebuild(job: Job, progress: Progress) -> dict[str, Any]:
         personal.arrays |= predictor.get()
         personal.sizes["lists learned from"] = int(personal.arrays.get("ranker.lists", 0))
     return {"builds": [similar.build.id, personal.build.id]}
+
+
+def _imported(snapshot: Snapshot) -> Arrays:
+    votes = snapshot.all_votes
+    items = Item.objects.filter(collection__is_favourites=True).values_list("book", "collection")
+    held = read_frame(items, book=np.int64, collection=np.int64)
+    books = positions(snapshot.book_ids, held.book.to_numpy())
+    favourites = books[books >= 0], held.collection.to_numpy()[books >= 0]
+    is_imported = (snapshot.days == 0)[votes.readers] & votes.is_public
+    return index_imported(votes.where(is_imported), snapshot.reader_ids, favourites)
 
 
 def _predictor(snapshot: Snapshot) -> Arrays:

@@ -17,8 +17,8 @@ from rest_framework.views import APIView
 
 from bookrec.api.fields import Serializer, parsed
 from bookrec.api.retries import answer_once
+from bookrec.lookups import site_of
 from catalog.readers.models import Device, Reader
-from catalog.site.models import Site
 from recommender.serving.personal import MOST_SEEN
 
 PAGE_SIZE, MAX_PAGE_SIZE = 20, 100
@@ -39,7 +39,7 @@ class View(APIView):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
-        if request.user.is_anonymous and not self.is_door and Site.load().is_login_only:
+        if request.user.is_anonymous and not self.is_door and site_of(request).is_login_only:
             raise NotAuthenticated("This site is for members only. Log in.")
         verb = str(request.method).lower()
         is_write = request.method not in SAFE_METHODS and request.method in self.allowed_methods

@@ -29,10 +29,10 @@ from bookrec.api.shapes import (
     ranked_json,
 )
 from bookrec.cards import deal
+from bookrec.lookups import site_of
 from catalog.books.added import add_book, cite
 from catalog.books.models import MAX_NAME, MAX_TITLE, Author, Book
 from catalog.search.books import MAX_QUERY, search_books
-from catalog.site.models import Site
 from recommender.serving.current import Serving
 from recommender.serving.entries import Entry
 from recommender.serving.popular import genres, popular_books
@@ -57,13 +57,13 @@ class PopularQuery(PageQuery):
 
 def books_json(request: Request, books: Sequence[Book]) -> list[dict[str, Any]]:
     [cards] = deal(Serving.now(), request.user, books)
-    with_covers = Site.load().show_publisher_covers
+    with_covers = site_of(request).show_publisher_covers
     return [book_json(card, with_covers) for card in cards]
 
 
 def entries_json(request: Request, entries: Sequence[Entry]) -> list[dict[str, Any]]:
     [cards] = deal(Serving.now(), request.user, entries)
-    with_covers = Site.load().show_publisher_covers
+    with_covers = site_of(request).show_publisher_covers
     return [ranked_json(card, with_covers) for card in cards]
 
 

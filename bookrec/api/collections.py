@@ -27,7 +27,7 @@ from bookrec.api.social_shapes import (
 )
 from catalog.books.models import Book
 from catalog.collections import writes
-from catalog.collections.models import Collection
+from catalog.collections.models import Collection, book_ids_in, visible_in_order
 from catalog.ratings.models import MAX_SCORE
 from catalog.search.books import MAX_QUERY
 from catalog.search.collections import search_collections
@@ -122,9 +122,8 @@ class CollectionBooks(OpenView):
     @lists(BookShape)
     def get(self, request: Request, collection_id: int) -> Response:
         """Its books, in order."""
-        items = lookups.visible_collection(request.user, collection_id).items.in_order()
-        ids = items.values_list("book", flat=True)
-        return ranked_page(request, lambda span: Book.objects.in_order(list(ids[span])), books_json)
+        ids = book_ids_in(lookups.visible_collection(request.user, collection_id))
+        return ranked_page(request, lambda span: Book.objects.in_order(ids[span]), books_json)
 
 
 class CollectionBook(View):
@@ -185,7 +184,7 @@ class SimilarToSeen(OpenView):
     def get(self, request: Request) -> Response:
         """Collections like several."""
         ids = parsed(SeenQuery, request.query_params)["to"]
-        return _like(request, Collection.objects.visible_to(request.user).in_order(ids))
+        return _like(request, visible_in_order(request.user, ids))
 
 
 def _like(request: Request, seeds: list[Collection]) -> Response:

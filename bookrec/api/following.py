@@ -78,15 +78,16 @@ class Books(View):
     @lists(RankedBookShape)
     def get(self, request: ReaderRequest) -> Response:
         """Their books, weighted by how close each one's taste is to mine."""
-        serving, circle = Serving.now(), Circle(request.user)
-        return ranked_page(request, lambda span: circle.books(serving, span), entries_json)
+        return ranked_page(request, Circle(Serving.now(), request.user).books, entries_json)
 
 
 class Collections(View):
     @lists(RankedCollectionShape)
     def get(self, request: ReaderRequest) -> Response:
         """Collections that they rated or made, and I have not rated."""
-        return ranked_page(request, Circle(request.user).collections, ranked_collections_json)
+        return ranked_page(
+            request, Circle(Serving.now(), request.user).collections, ranked_collections_json
+        )
 
 
 class ReadersLikeMe(View):

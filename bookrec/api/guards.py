@@ -9,6 +9,7 @@ from allauth.core import ratelimit
 from django.conf import settings
 from django.core.cache import cache
 from django.db import OperationalError
+from django.db.models import QuerySet
 from django.utils import timezone
 from knox.auth import TokenAuthentication
 from knox.crypto import hash_token
@@ -17,6 +18,7 @@ from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
 from bookrec import rates
+from catalog.prepared import prepared
 from catalog.readers.models import Device
 
 # A library's visitors share one address.
@@ -25,16 +27,19 @@ VISITORS_AN_ADDRESS = 5
 IN_BATCH = "bookrec.in_batch"
 
 
+@prepared
+def _devices(digest: str) -> QuerySet[Device]:
+    return Device.objects.select_related("user").filter(digest=digest)  # type: ignore[no-any-return]
+
+
 class DeviceAuthentication(TokenAuthentication):  # type: ignore[misc]
     def authenticate_credentials(self, token: bytes) -> Any:
         """One query. knox's own reads all of the reader's tokens, and fails on bad UTF-8."""
-        devices = Device.objects.select_related("user").filter(expiry__gt=timezone.now())
-        try:
-            device = devices.get(digest=hash_token(token.decode("latin-1")))
-        except Device.DoesNotExist:
+        device = next(iter(_devices(hash_token(token.decode("latin-1")))), None)
+        if device is None or device.expiry <= timezone.now():
             raise exceptions.AuthenticationFailed(
                 "That token is unknown, expired or revoked. Log in again."
-            ) from None
+            )
         # Reading must go on when nothing can be written.
         with suppress(OperationalError):
             self.renew_token(device)

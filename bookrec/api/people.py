@@ -19,7 +19,7 @@ from bookrec.api.social_shapes import (
 )
 from catalog.ratings.models import Rating
 from catalog.readers import follows
-from catalog.readers.models import Follow, Reader
+from catalog.readers.models import Follow, Reader, visible_among
 from recommender.serving.taste import match_with
 
 FOLLOW_STATES = ["approved", "requested"]
@@ -47,7 +47,7 @@ def follow_json(follow: Follow, other: Reader) -> dict[str, object]:
 
 
 def _is_open(request: Request, reader: Reader) -> bool:
-    return Reader.objects.visible_to(request.user).filter(id=reader.id).exists()
+    return bool(visible_among(request.user, [reader.id]))
 
 
 class ReaderDetail(OpenView):

@@ -1,5 +1,6 @@
 """Whole screens in one call."""
 
+from django.db.models import Exists, OuterRef, QuerySet
 from drf_spectacular.utils import extend_schema, extend_schema_serializer
 from rest_framework import exceptions, serializers
 from rest_framework.request import Request
@@ -10,11 +11,12 @@ from bookrec.api.base import IdList, OpenView
 from bookrec.api.fields import Serializer, parsed
 from bookrec.api.ratings import EntryShape, entry_json
 from bookrec.api.shapes import BookShape, RankedBookShape, book_json, ranked_json
+from bookrec.lookups import site_of
 from catalog.books.links import link_to
-from catalog.books.models import Book
-from catalog.collections.models import Item
+from catalog.books.models import Book, editions_of
+from catalog.collections.models import Collection, Item
 from catalog.imports import goodbooks
-from catalog.site.models import Site
+from catalog.prepared import prepared
 
 
 class HomeQuery(Serializer):
@@ -76,7 +78,7 @@ class Home(OpenView):
     @extend_schema(parameters=[HomeQuery], responses=HomeShape)
     def get(self, request: Request) -> Response:
         """Every row of the home screen."""
-        site, looked_at = Site.load(), parsed(HomeQuery, request.query_params).get("books", [])
+        site, looked_at = site_of(request), parsed(HomeQuery, request.query_params).get("books", [])
         home = screens.home(request.user, looked_at)
         rows = [
             {
@@ -116,21 +118,18 @@ class Barcode(OpenView):
 
 
 def _book_screen(request: Request, book: Book) -> Response:
-    screen, site = screens.book_screen(request.user, book), Site.load()
+    screen, site = screens.book_screen(request.user, book), site_of(request)
     covers = site.show_publisher_covers
-    editions = (
-        book.editions.printed().order_by("id").values_list("code", "title", "year", "publisher")
-    )
-    holding = Item.objects.filter(book=book, collection__owner=request.user.pk)
     details = {
         "description": book.description,
         "subjects": book.subject_list,
         "histogram": screen.card.tally.histogram[1:],
-        "editions": [dict(zip(_EDITION_FIELDS, row, strict=True)) for row in editions],
+        "editions": [
+            {"isbn": each.code, "title": each.title, "year": each.year, "publisher": each.publisher}
+            for each in editions_of(book)
+        ],
         "my_entry": screen.own and entry_json(screen.own),
-        "my_collections": sorted(holding.values_list("collection", flat=True))
-        if request.user.pk
-        else [],
+        "my_collections": _holding(request.user.pk or 0, book),
         "is_dismissed": screen.is_dismissed,
         "predicted_score": screen.predicted_score and round(screen.predicted_score, 2),
         "prediction": screen.prediction,
@@ -143,4 +142,8 @@ def _book_screen(request: Request, book: Book) -> Response:
     return Response(book_json(screen.card, covers) | details)
 
 
-_EDITION_FIELDS = list(EditionShape().get_fields())
+@prepared
+def _holding(owner_id: int, book: Book) -> QuerySet[Collection, int]:
+    theirs = Collection.objects.filter(owner=owner_id).order_by("id")
+    holds = Exists(Item.objects.filter(collection=OuterRef("id"), book=book))
+    return theirs.filter(holds).values_list("id", flat=True)

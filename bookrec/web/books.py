@@ -4,13 +4,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from bookrec import lookups, screens
 from bookrec.cards import deal
+from bookrec.lookups import site_of
 from bookrec.web import visit
 from bookrec.web.requests import PAGE_SIZE, page_of
 from catalog.books.links import link_to
 from catalog.books.models import Author, Book
 from catalog.ratings.models import Rating
 from catalog.readers.models import Reader
-from catalog.site.models import Site
 from recommender.serving.current import Serving
 from recommender.serving.popular import genres
 
@@ -28,7 +28,7 @@ def book(request: HttpRequest, book_id: int) -> HttpResponse:
         "book": book,
         "prediction": screen.prediction,
         "editions": book.editions.printed().order_by(F("year").asc(nulls_last=True), "code"),
-        "library_url": link_to(book, Site.load().library_link),
+        "library_url": link_to(book, site_of(request).library_link),
         "genres": [each.name for each in genres(Serving.now())] if book.subjects else [],
         "bars": _bars(screen.card.tally.histogram[1:]),
     }

@@ -17,7 +17,7 @@ from bookrec.web.requests import (
 )
 from catalog.books.models import Book
 from catalog.collections import writes
-from catalog.collections.models import Collection
+from catalog.collections.models import Collection, book_ids_in, visible_in_order
 from catalog.ratings.models import MAX_SCORE
 from catalog.readers.models import Reader
 from catalog.readers.visibility import Visibility
@@ -53,7 +53,7 @@ def collections(request: HttpRequest) -> HttpResponse:
     elif not find:
         found = found.with_books()
     page = page_of(request, found.select_related("owner__source"))
-    seeds = list(page[:1]) if find else visible.in_order(visit.seen(request, "collections"))
+    seeds = list(page[:1]) if find else visible_in_order(viewer, visit.seen(request, "collections"))
     alike = similar_collections(viewer, seeds, slice(ROW)) if tab == "all" else []
     cards, alike_cards = deal_collections(viewer, list(page), alike)
     context = {
@@ -74,7 +74,7 @@ def collections(request: HttpRequest) -> HttpResponse:
 
 def collection(request: HttpRequest, collection_id: int) -> HttpResponse:
     viewer, found = request.user, lookups.visible_collection(request.user, collection_id)
-    page = page_of(request, found.items.in_order().values_list("book", flat=True))
+    page = page_of(request, book_ids_in(found))
     books = Book.objects.in_order(list(page))
     cards, fitting = deal(Serving.now(), viewer, books, fitting_books(found, FITTING))
     [card], alike = deal_collections(
@@ -87,7 +87,7 @@ def collection(request: HttpRequest, collection_id: int) -> HttpResponse:
         "cards": cards,
         "fitting": fitting,
         "alike": alike,
-        "is_mine": found.owner == viewer,
+        "mine": found if found.owner == viewer else None,
     }
     return visit.remember(
         request, render(request, "pages/collection.html", context), "collections", found.id

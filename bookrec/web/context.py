@@ -4,9 +4,13 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.utils.functional import SimpleLazyObject
 
-from catalog.site.models import Site
+from bookrec.lookups import site_of
 
 
 def site(request: HttpRequest) -> dict[str, Any]:
     # Not named "site", which allauth's views overwrite.
-    return {"shop": SimpleLazyObject(Site.load), "is_demo": settings.DEMO}
+    return {
+        "shop": SimpleLazyObject(lambda: site_of(request)),
+        "is_demo": settings.DEMO,
+        "site_address": lambda: settings.SITE_URL or request.build_absolute_uri("/")[:-1],
+    }

@@ -14,8 +14,9 @@ ROW, COLLECTIONS, SUGGESTED = 12, 8, 3
 
 @login_required
 def following(request: ReaderRequest) -> HttpResponse:
-    reader, serving, circle = request.user, Serving.now(), Circle(request.user)
-    [books] = deal(serving, reader, circle.books(serving, slice(ROW)))
+    reader, serving = request.user, Serving.now()
+    circle = Circle(serving, reader)
+    [books] = deal(serving, reader, circle.books(slice(ROW)))
     [collections] = deal_collections(reader, circle.collections(slice(COLLECTIONS)))
     asked = request.GET.get("events", "")
     count = min(int(asked), LONGEST) if asked.isdecimal() and len(asked) < 5 else PAGE_SIZE

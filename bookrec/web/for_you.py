@@ -5,6 +5,7 @@ from django.shortcuts import redirect, render
 
 from bookrec.cards import deal
 from bookrec.web.requests import PAGE_SIZE, ReaderRequest, book_form, is_htmx, page_of
+from bookrec.web.tags import View, macros
 from catalog.books.models import Book
 from catalog.ratings import writes
 from catalog.readers.writes import update_profile
@@ -44,8 +45,7 @@ def dismiss(request: ReaderRequest, book: Book, back: str) -> HttpResponse:
     is_dismissed = "undo" not in request.POST
     writes.set_dismissed(request.user, book, is_dismissed)
     if is_htmx(request):
-        context = {"book": book, "is_dismissed": is_dismissed, "back": back}
-        return render(request, "parts/dismiss.html", context)
+        return HttpResponse(macros().dismiss_form(View(request, back), book, is_dismissed))
     if is_dismissed:
         messages.info(request, f"{book} will not be recommended. Its page can undo that.")
     return redirect(back)

@@ -39,8 +39,8 @@ def all_genres(request: HttpRequest) -> HttpResponse:
     ids: dict[Genre, list[int]] = {}
     for genre in sorted(genres(serving), key=lambda each: each.size):
         shown = {book_id for each in ids.values() for book_id in each}
-        best = popular_books(serving, "read", genre=genre.name).book_ids[:60]
+        best = popular_books(serving, "read", genre=genre.name).book_ids[:60].tolist()
         ids[genre] = sorted(best, key=lambda book_id: book_id in shown)[:COVERS]
-    books = Book.objects.for_lists().in_bulk([book_id for each in ids.values() for book_id in each])
+    books = Book.objects.by_id([book_id for each in ids.values() for book_id in each])
     tiles = [(genre, list(filter(None, map(books.get, ids[genre])))) for genre in sorted(ids)]
     return render(request, "pages/genres.html", {"tiles": tiles})

@@ -4,9 +4,10 @@ from django.shortcuts import redirect, render
 
 from bookrec.cards import deal
 from bookrec.web.requests import ReaderRequest, book_form, is_htmx, page_of
+from bookrec.web.tags import View, macros
 from catalog.books.models import Book
 from catalog.ratings import writes
-from catalog.ratings.models import MAX_SCORE, ORDERS, Rating, Shelf
+from catalog.ratings.models import MAX_SCORE, ORDERS, Rating, Shelf, State, states_of
 from recommender.serving.current import Serving
 
 SCORES = {str(score): score for score in range(1, MAX_SCORE + 1)} | {"read": None}
@@ -23,9 +24,10 @@ def rate(request: ReaderRequest, book: Book, back: str) -> HttpResponse:
         return HttpResponseBadRequest(f"A score is a whole number from 1 to {MAX_SCORE}.")
     if not is_htmx(request):
         return redirect(back)
-    state = Rating.objects.states_of(request.user, [book.id]).get(book.id)
-    context = {"book": book, "state": state, "back": back, "on_wall": "on_wall" in request.POST}
-    return render(request, "parts/stars.html", context)
+    state = states_of(request.user, [book.id]).get(book.id, State())
+    return HttpResponse(
+        macros().stars_form(View(request, back), book, state, "on_wall" in request.POST)
+    )
 
 
 @login_required

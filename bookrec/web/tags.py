@@ -1,18 +1,104 @@
-"""Template filters and tags."""
+"""Filters, and a tag for each macro of cards.jinja.
 
-from functools import cache
+Pages are Django templates. Cards are Jinja's, which renders them ten times as fast.
+"""
+
+from collections.abc import Callable
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
 from zlib import crc32
 
+import jinja2
 from django import template
-from django.template.loader import render_to_string
+from django.conf import settings
+from django.contrib.humanize.templatetags.humanize import naturaltime
+from django.http import HttpRequest
+from django.middleware.csrf import get_token
+from django.template.defaultfilters import linebreaks_filter
+from django.urls import reverse
+from django.utils.safestring import mark_safe
 
+from bookrec.lookups import site_of
 from catalog.books.models import Book
-from catalog.ratings.models import MAX_SCORE, Rating, Shelf
+from catalog.ratings.models import Rating, Shelf
 
 register = template.Library()
 
 # As many as static/css/covers.css defines.
 PALETTES, MOTIFS = 14, 7
+MACROS = "cover name mosaic book_cards collection_cards feed_lines review stars_form dismiss_form"
+
+
+class View:
+    """What cards need to know of the request. `back` is where their forms return to."""
+
+    def __init__(self, request: HttpRequest, back: str = "") -> None:
+        self._request, self.back = request, back or request.get_full_path()
+        self.reader_id, self.is_reader = request.user.pk, request.user.is_authenticated
+        self.shows_covers = site_of(request).show_publisher_covers
+
+    @cached_property
+    def csrf_token(self) -> str:
+        return get_token(self._request)
+
+    @cached_property
+    def quoted_back(self) -> str:
+        return quote(self.back)
+
+
+@cache
+def macros() -> Any:
+    engine = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    engine.filters |= register.filters | {
+        "naturaltime": naturaltime,
+        "linebreaks": linebreaks_filter,
+    }
+    engine.globals |= {"url": _url, "star_row": star_row}
+    return engine.from_string(
+        (Path(settings.ASSETS) / "templates/cards.jinja").read_text("utf-8")
+    ).module
+
+
+def _as_tag(name: str) -> Callable[..., str]:
+    def tag(context: Any, *arguments: Any, **options: Any) -> str:
+        view = View(context["request"])
+        return mark_safe(getattr(macros(), name)(view, *arguments, **options))
+
+    return tag
+
+
+for _name in MACROS.split():
+    register.simple_tag(_as_tag(_name), takes_context=True, name=_name)
+
+
+def _url(name: str, *arguments: int | str) -> str:
+    """For ids and usernames, which need no quoting."""
+    return _pattern(name, len(arguments)).format(*arguments)
+
+
+@cache
+def _pattern(name: str, count: int) -> str:
+    return reverse(name, args=[987654321] * count).replace("987654321", "{}")
+
+
+@register.simple_tag
+@cache
+def star_row(score: int | None) -> str:
+    """Rendered once for each score, since a page shows dozens."""
+    return mark_safe(macros().star_buttons(score or 0))
+
+
+@register.filter
+def count_of(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+@register.filter
+def one_decimal(number: float) -> str:
+    """Halves round up, as people expect."""
+    return f"{number + 1e-9:.1f}"
 
 
 @register.filter
@@ -45,19 +131,10 @@ def shelf_name(shelf: str) -> str:
 
 
 @register.filter
-def remark(remarks: dict[int, Rating], book: Book) -> str:
+def remark(rating: Rating) -> str:
     """What another reader made of a book."""
-    rating = remarks[book.id]
     return (
         f"They gave it {stars(rating.score)}"
         if rating.score
         else f"Their shelf: {Shelf(rating.shelf).label.lower()}"
     )
-
-
-@register.simple_tag
-@cache
-def star_buttons(score: int | None) -> str:
-    """Rendered once for each score, since a page shows dozens."""
-    context = {"score": score or 0, "choices": range(1, MAX_SCORE + 1)}
-    return render_to_string("parts/star_buttons.html", context)

@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
 
 from catalog.books.codes import EXPORT_PREFIX, STAND_IN_MARK, code_or_none
+from catalog.prepared import prepared
 from catalog.readers.visibility import Viewer
 
 MAX_TITLE = 600
@@ -29,11 +30,6 @@ class Author(models.Model):
 class BookQuerySet(models.QuerySet["Book"]):
     def for_lists(self) -> "BookQuerySet":
         return self.select_related("author")
-
-    def in_order(self, ids: Sequence[int]) -> list["Book"]:
-        """These books in this order, less any that no longer exist."""
-        found = {book.id: book for book in self.for_lists().filter(id__in=ids)}
-        return [found[book_id] for book_id in ids if book_id in found]
 
     def with_isbn(self, text: str) -> "BookQuerySet":
         """The catalog's book comes before any that readers have added."""
@@ -65,7 +61,12 @@ class BookManager(models.Manager["Book"]):
         return self.get_queryset().for_lists()
 
     def in_order(self, ids: Sequence[int]) -> list["Book"]:
-        return self.get_queryset().in_order(ids)
+        """These books in this order, less any that no longer exist."""
+        found = self.by_id(ids)
+        return [found[book_id] for book_id in ids if book_id in found]
+
+    def by_id(self, ids: Iterable[int]) -> dict[int, "Book"]:
+        return {pk: book for pk, book in _by_id(ids).items() if not book.merged_into_id}
 
     def with_isbn(self, text: str) -> BookQuerySet:
         return self.get_queryset().with_isbn(text)
@@ -93,10 +94,7 @@ class BookManager(models.Manager["Book"]):
 
     def heirs(self, ids: Sequence[int]) -> dict[int, "Book"]:
         """The book that each id stands for today, unless it has been deleted."""
-        found: dict[int, Book] = {}
-        for start in range(0, len(ids), 10_000):
-            some = Book.with_merged.filter(id__in=ids[start : start + 10_000])
-            found |= {book.id: book for book in some.select_related("author")}
+        found = _by_id(ids)
         merged = {pk: book.merged_into_id for pk, book in found.items() if book.merged_into_id}
         further = self.heirs(list(merged.values())) if merged else {}
         found |= {pk: further[heir] for pk, heir in merged.items()}
@@ -182,6 +180,27 @@ class Book(models.Model):
         return [subject.strip() for subject in self.subjects.split(";") if subject.strip()]
 
 
+@prepared
+def _with_authors(ids: list[int]) -> models.QuerySet[Book]:
+    return Book.with_merged.filter(id__in=ids).select_related("author")
+
+
+def _by_id(ids: Iterable[int]) -> dict[int, Book]:
+    ids = list(ids)
+    batches = (ids[start : start + 10_000] for start in range(0, len(ids), 10_000))
+    return {book.id: book for some in batches for book in _with_authors(some)}
+
+
+@prepared
+def ids_by(author_id: int) -> models.QuerySet[Book, int]:
+    return (
+        Book.objects.in_catalog()
+        .filter(author=author_id)
+        .order_by("id")
+        .values_list("id", flat=True)
+    )
+
+
 class EditionQuerySet(models.QuerySet["Edition"]):
     def printed(self) -> "EditionQuerySet":
         return self.exclude(code__contains=STAND_IN_MARK)
@@ -244,3 +263,9 @@ class Distinction(models.Model):
 
     def __str__(self) -> str:
         return f"{self.book_id} is not {self.other_id}"
+
+
+@prepared
+def editions_of(book: Book) -> models.QuerySet[Edition]:
+    """The earliest first."""
+    return book.editions.printed().order_by(models.F("year").asc(nulls_last=True), "code")

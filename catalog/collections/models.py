@@ -1,4 +1,5 @@
 from collections.abc import Iterable
+from typing import Any
 
 from django.db import models
 from django.db.models import Avg, Count, Exists, F, OuterRef, Q, Window
@@ -7,9 +8,10 @@ from django.urls import reverse
 from django.utils import timezone
 
 from catalog.books.models import Book
+from catalog.prepared import prepared
 from catalog.ratings.models import MAX_SCORE
 from catalog.readers.models import Reader
-from catalog.readers.visibility import SharedQuerySet, Visibility
+from catalog.readers.visibility import SharedQuerySet, Viewer, Visibility
 
 
 class CollectionQuerySet(SharedQuerySet["Collection"]):
@@ -18,10 +20,6 @@ class CollectionQuerySet(SharedQuerySet["Collection"]):
     shareable = Q(is_hidden=False) & (
         Q(is_favourites=False) | Q(owner__visibility=Visibility.PUBLIC)
     )
-
-    def in_order(self, ids: list[int]) -> list["Collection"]:
-        found = self.select_related("owner__source").in_bulk(ids)
-        return [found[each] for each in ids if each in found]
 
     def includes(self, field: str) -> Exists:
         """Whether another table's row points into these. `IN` would first list them all."""
@@ -77,10 +75,6 @@ class ItemQuerySet(models.QuerySet["Item"]):
         place = Window(RowNumber(), partition_by=F("collection"), order_by=["position", "id"])
         return self.annotate(place=place).filter(place__lte=count).in_order()
 
-    def sizes(self, collection_ids: Iterable[int]) -> dict[int, int]:
-        items = self.filter(collection__in=collection_ids)
-        return dict(items.values_list("collection").annotate(size=Count("*")))
-
 
 class Item(models.Model):
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="items", db_index=False)
@@ -92,6 +86,14 @@ class Item(models.Model):
     objects = ItemQuerySet.as_manager()
 
     class Meta:
+        indexes = [
+            models.Index(fields=["collection", "position", "id", "book"], name="items_in_order"),
+            models.Index(
+                fields=["book", "added_at"],
+                condition=Q(added_at__isnull=False),
+                name="items_by_hand",
+            ),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["collection", "book"], name="collected_once")
         ]
@@ -101,10 +103,10 @@ class Item(models.Model):
 
 
 class VerdictQuerySet(SharedQuerySet["Verdict"]):
-    def totals(self, collection_ids: Iterable[int]) -> dict[int, tuple[int, float]]:
-        """Count and mean, by collection."""
+    def totals(self, collection_ids: Iterable[int]) -> models.QuerySet["Verdict", Any]:
+        """Each collection, with its count and mean."""
         rows = self.filter(collection__in=collection_ids).values_list("collection")
-        return {pk: (count, mean) for pk, count, mean in rows.annotate(Count("id"), Avg("score"))}
+        return rows.annotate(Count("id"), Avg("score"))
 
 
 class Verdict(models.Model):
@@ -140,3 +142,27 @@ class Bookmark(models.Model):
 
     def __str__(self) -> str:
         return f"Bookmark of {self.collection_id}"
+
+
+@prepared
+def _visible(viewer: Viewer, ids: list[int]) -> models.QuerySet[Collection]:
+    return Collection.objects.visible_to(viewer).filter(id__in=ids).select_related("owner__source")
+
+
+def visible_in_order(viewer: Viewer, ids: list[int]) -> list[Collection]:
+    found = {each.id: each for each in _visible(viewer, ids)} if ids else {}
+    return [found[each] for each in ids if each in found]
+
+
+@prepared
+def _sizes(ids: list[int]) -> models.QuerySet[Item, Any]:
+    return Item.objects.filter(collection__in=ids).values_list("collection").annotate(Count("book"))
+
+
+def sizes_of(collection_ids: Iterable[int]) -> dict[int, int]:
+    return dict(_sizes(list(collection_ids)))
+
+
+@prepared
+def book_ids_in(collection: Collection) -> models.QuerySet[Item, int]:
+    return collection.items.in_order().values_list("book", flat=True)

@@ -31,6 +31,7 @@ def run_import(job: Job, progress: Progress) -> dict[str, Any]:
         # Every file is read and checked before the first write.
         contents = read_import(job.payload, progress.span(0, 0.2))
         report = _store(contents, job, progress.span(0.2, 1))
+    bulk.checkpoint()
     report["notes"] += [f"{name} is not a table, and was passed over." for name in contents.skipped]
     return report
 

@@ -1,6 +1,8 @@
 from celery import shared_task
 
+from catalog import bulk
 from catalog.jobs import queue
+from catalog.jobs.models import Job
 
 
 @shared_task
@@ -14,3 +16,5 @@ def sweep() -> None:
     queue.note_worker_alive()
     queue.requeue_expired()
     queue.wake_waiting()
+    if not Job.objects.unfinished().filter(kind="import").exists():
+        bulk.checkpoint()

@@ -7,6 +7,7 @@ from django.db.models import Count, F, Q
 from django.db.models.functions import Lower
 
 from catalog.books.models import MAX_CODE, Book
+from catalog.prepared import prepared
 from catalog.readers.models import Reader
 from catalog.readers.visibility import SharedQuerySet
 
@@ -70,10 +71,6 @@ class RatingQuerySet(SharedQuerySet["Rating"]):
         """By book, for ordering. Counts that could point at one reader are left out."""
         counts = self.filter(book__isnull=False).values_list("book").annotate(n=Count("*"))
         return dict(counts.filter(n__gte=SMALLEST_GROUP))
-
-    def states_of(self, reader: Reader, book_ids: Collection[int]) -> dict[int, "State"]:
-        rows = self.of(reader).filter(book__in=book_ids).values_list("book", *State._fields)
-        return {book_id: State(*fields) for book_id, *fields in rows}
 
 
 class State(NamedTuple):
@@ -162,6 +159,15 @@ class Rating(models.Model):
     @property
     def shown_review(self) -> str:
         return "" if self.is_review_hidden else self.review
+
+
+@prepared
+def _states(reader: Reader, book_ids: list[int]) -> models.QuerySet[Rating, Any]:
+    return Rating.objects.of(reader).filter(book__in=book_ids).values_list("book", *State._fields)
+
+
+def states_of(reader: Reader, book_ids: Collection[int]) -> dict[int, State]:
+    return {book_id: State(*fields) for book_id, *fields in _states(reader, list(book_ids))}
 
 
 class Dismissal(models.Model):

@@ -3,12 +3,14 @@
 import re
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import tantivy
+from django.db.models import QuerySet
 
 from catalog import folders
 from catalog.books.models import Book
+from catalog.prepared import prepared
 from catalog.ratings.models import Rating
 from catalog.readers.visibility import Viewer
 from catalog.search.documents import SCHEMA, documents, write_index
@@ -41,10 +43,9 @@ def search_books(viewer: Viewer, text: str, limit: int) -> list[int]:
     if not parts:
         return []
     limit = min(limit, MAX_RESULTS)
-    snapshot = Snapshot.objects.last()
-    stored = _open(snapshot.folder) if snapshot else None
-    recent = Book.objects.filter(revision__gt=snapshot.revision if snapshot and stored else -1)
-    changed = dict(recent.order_by("-revision").values_list("id", "revision")[:MOST_RECENT_BOOKS])
+    folder, revision = next(iter(_latest_snapshot()), ("", -1))
+    stored = _open(folder) if folder else None
+    changed = dict(_changed_since(revision if stored else -1))
     fresh = _index_in_memory(frozenset(changed.items())) if changed else None
     for query in attempts(parts):
         hits = [
@@ -57,6 +58,17 @@ def search_books(viewer: Viewer, text: str, limit: int) -> list[int]:
         if hits := [hit for hit in hits if hit.book_id not in hidden]:
             return [hit.book_id for hit in sorted(hits, key=lambda hit: -hit.score)[:limit]]
     return []
+
+
+@prepared
+def _latest_snapshot() -> QuerySet[Snapshot, Any]:
+    return Snapshot.objects.order_by("-id").values_list("folder", "revision")[:1]
+
+
+@prepared
+def _changed_since(revision: int) -> QuerySet[Book, Any]:
+    recent = Book.objects.filter(revision__gt=revision).order_by("-revision")
+    return recent.values_list("id", "revision")[:MOST_RECENT_BOOKS]
 
 
 def _hits(searcher: tantivy.Searcher | None, query: tantivy.Query, limit: int) -> list[Hit]:

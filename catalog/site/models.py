@@ -5,6 +5,8 @@ from django.db import models, transaction
 from django.db.models import F, Q
 from django.db.models.expressions import CombinedExpression
 
+from catalog.prepared import prepared
+
 
 class Site(models.Model):
     """The operator's choices. There is one row."""
@@ -51,7 +53,10 @@ class Site(models.Model):
 
     @classmethod
     def load(cls) -> "Site":
-        return cls.objects.filter(id=1).first() or cls(id=1)
+        return next(iter(_sites()), None) or cls(id=1)
+
+
+_sites = prepared(lambda: Site.objects.all())
 
 
 def new_era() -> str:
@@ -76,7 +81,10 @@ class Revision(models.Model):
 
     @classmethod
     def load(cls) -> "Revision":
-        return cls.objects.filter(id=1).first() or cls(id=1)
+        return next(iter(_revisions()), None) or cls(id=1)
+
+
+_revisions = prepared(lambda: Revision.objects.all())
 
 
 def record_change(*, bulk: bool = False) -> int:
@@ -97,4 +105,4 @@ def _advance(changes: dict[str, CombinedExpression]) -> Revision:
         if not Revision.objects.update(**changes):
             Revision.objects.get_or_create(id=1)
             Revision.objects.update(**changes)
-        return Revision.objects.get()
+        return Revision.load()

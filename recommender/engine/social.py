@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recommender.engine.arrays import Floats, Ints, Rows, positions, sum_by
+from recommender.engine.arrays import Bools, Floats, Ints, Rows, positions, sum_by
 from recommender.engine.votes import DISLIKED, INTEREST
 
 # What it says to have both picked a book up, when one or both gave no score.
@@ -33,6 +33,12 @@ class Table(NamedTuple):
     @classmethod
     def of(cls, entries: object) -> "Table":
         return cls(*np.array(entries, np.int64).reshape(-1, 3).T)
+
+    def where(self, keep: Bools) -> "Table":
+        return Table(*(column[keep] for column in self))
+
+    def plus(self, other: "Table") -> "Table":
+        return Table(*map(np.concatenate, zip(self, other, strict=True)))
 
 
 def closeness(own: Table, shared: Table, others: Ints, sizes: Ints) -> Floats:

@@ -2,17 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import islice
+from typing import Any
 
 import numpy as np
-from django.db.models import Count
+from django.db.models import Count, Q, QuerySet
 
-from catalog.collections.models import Collection, CollectionQuerySet, Item, Verdict
+from catalog.collections.models import Collection, Item, Verdict, book_ids_in, visible_in_order
+from catalog.prepared import prepared
 from catalog.readers.visibility import Viewer
 from recommender.engine.social import Table, closeness
 from recommender.serving import personal
+from recommender.serving.current import Serving
 from recommender.serving.entries import CollectionEntry, Entry
 
-LONGEST, CANDIDATES = 60, 300
+LONGEST, CANDIDATES = 60, 120
 MOST_BOOKS = 400
 # With this many ratings, a collection's books count for half as much as with none.
 FEW_RATINGS = 3
@@ -25,9 +29,8 @@ def similar_collections(
     if not seeds:
         return []
     seed_ids = [seed.id for seed in seeds]
-    others = Collection.objects.visible_to(viewer).exclude(id__in=seed_ids)
-    by_ratings, rater_counts = _rated_alike(viewer, seed_ids, others)
-    by_books, shared = _filled_alike(seed_ids, others)
+    by_ratings, rater_counts = _rated_alike(viewer, seed_ids)
+    by_books, shared = _filled_alike(viewer, seeds)
     trust = FEW_RATINGS / (FEW_RATINGS + max(rater_counts, default=0))
     scores: dict[int, float] = defaultdict(float)
     for (_, other), score in by_ratings.items():
@@ -38,7 +41,7 @@ def similar_collections(
         span
     ]
     entries = []
-    for collection in others.in_order(best):
+    for collection in visible_in_order(viewer, best):
         rated, seed = max(
             (by_ratings.get((each.id, collection.id), 0), at) for at, each in enumerate(seeds)
         )
@@ -53,44 +56,72 @@ def similar_collections(
 
 
 def fitting_books(collection: Collection, count: int) -> list[Entry]:
-    ids = list(collection.items.order_by("-position").values_list("book", flat=True))
+    ids = book_ids_in(collection)[::-1]
     return personal.going_with(ids, count, "Goes with {}")
 
 
 def _rated_alike(
-    viewer: Viewer, seed_ids: list[int], others: CollectionQuerySet
+    viewer: Viewer, seed_ids: list[int]
 ) -> tuple[dict[tuple[int, int], float], list[int]]:
     """Closeness by (seed, other), on the inverted table; and how many rated each seed."""
-    verdicts = Verdict.objects.visible_to(viewer)
-    own = verdicts.filter(collection__in=seed_ids)
-    ours = Table.of(list(own.values_list("collection", "reader", "score")))
-    overlap = verdicts.filter(others.includes("collection"), reader__in=own.values("reader"))
-    shared = Table.of(list(overlap.values_list("collection", "reader", "score")))
-    totals = verdicts.totals(overlap.values_list("collection", flat=True))
+    ours = Table.of(_verdicts_on(viewer, seed_ids))
+    if not len(ours.rows):
+        return {}, []
+    shared = Table.of(_verdicts_by(viewer, set(ours.columns.tolist())))
+    shared = shared.where(~np.isin(shared.rows, seed_ids))
     ids = np.unique(shared.rows)
-    sizes = np.array([totals.get(each, (1, 0))[0] for each in ids.tolist()], np.int64)
+    counts = {pk: count for pk, count, _ in _totals(viewer, ids.tolist())}
+    sizes = np.array([counts.get(each, 1) for each in ids.tolist()], np.int64)
     found: dict[tuple[int, int], float] = {}
     for seed in seed_ids:
-        row = Table(*(column[ours.rows == seed] for column in ours))
-        scores = closeness(row, shared, ids, sizes).tolist()
+        scores = closeness(ours.where(ours.rows == seed), shared, ids, sizes).tolist()
         found |= {(seed, other): score for other, score in zip(ids.tolist(), scores, strict=True)}
     return found, [int(np.count_nonzero(ours.rows == seed)) for seed in seed_ids]
 
 
 def _filled_alike(
-    seed_ids: list[int], others: CollectionQuerySet
+    viewer: Viewer, seeds: Sequence[Collection]
 ) -> tuple[dict[int, float], dict[int, int]]:
     """The cosine between sets of books, and how many are shared."""
-    own = Item.objects.filter(collection__in=seed_ids).in_order()
-    books = set(own.values_list("book", flat=True)[:MOST_BOOKS])
-    overlap = Item.objects.filter(others.includes("collection"), book__in=books).values_list(
-        "collection"
-    )
-    shared = dict(
-        overlap.annotate(shared=Count("*")).order_by("-shared", "collection")[:CANDIDATES]
-    )
-    sizes = Item.objects.sizes(shared)
-    cosines = {
-        pk: count / (len(books) * (sizes.get(pk) or count)) ** 0.5 for pk, count in shared.items()
-    }
-    return cosines, shared
+    serving = Serving.now()
+    books = set(islice((pk for seed in seeds for pk in book_ids_in(seed)), MOST_BOOKS))
+    proposed = dict(_holders(viewer, books, serving.has_latest_import))
+    proposed |= serving.holders("favourites", list(books), CANDIDATES)
+    ids = proposed.keys() - {seed.id for seed in seeds}
+    counts = _overlaps(viewer, ids, books)
+    cosines = {pk: shared / (len(books) * size) ** 0.5 for pk, size, shared in counts if shared}
+    return cosines, {pk: shared for pk, _, shared in counts}
+
+
+@prepared
+def _verdicts_on(viewer: Viewer, ids: list[int]) -> QuerySet[Verdict, Any]:
+    verdicts = Verdict.objects.visible_to(viewer).filter(collection__in=ids)
+    return verdicts.values_list("collection", "reader", "score")
+
+
+@prepared
+def _verdicts_by(viewer: Viewer, reader_ids: set[int]) -> QuerySet[Verdict, Any]:
+    is_seen = Collection.objects.visible_to(viewer).includes("collection")
+    verdicts = Verdict.objects.visible_to(viewer).filter(is_seen, reader__in=reader_ids)
+    return verdicts.values_list("collection", "reader", "score")
+
+
+@prepared
+def _totals(viewer: Viewer, ids: list[int]) -> QuerySet[Verdict, Any]:
+    return Verdict.objects.visible_to(viewer).totals(ids)
+
+
+@prepared
+def _holders(viewer: Viewer, book_ids: set[int], by_hand_only: bool) -> QuerySet[Item, Any]:
+    is_seen = Collection.objects.visible_to(viewer).includes("collection")
+    items = Item.objects.filter(is_seen, book__in=book_ids)
+    items = items.filter(added_at__isnull=False) if by_hand_only else items
+    counted = items.values_list("collection").annotate(shared=Count("*"))
+    return counted.order_by("-shared", "collection")[:CANDIDATES]
+
+
+@prepared
+def _overlaps(viewer: Viewer, ids: set[int], book_ids: set[int]) -> QuerySet[Collection, Any]:
+    """Each collection's id and size, and how many of the books it has."""
+    found = Collection.objects.visible_to(viewer).filter(id__in=ids).values_list("id")
+    return found.annotate(Count("items"), shared=Count("items", filter=Q(items__book__in=book_ids)))

@@ -1,12 +1,23 @@
 """The build that serves."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
+from django.db.models import QuerySet
 
+from catalog.prepared import prepared
+from catalog.site.models import Revision
 from recommender.builds import open_arrays
-from recommender.engine.arrays import Arrays, Ints, positions
+from recommender.engine.arrays import Arrays, Ints, Rows, positions
 from recommender.models import Build
+
+
+@prepared
+def latest_folders(stage: Build.Stage) -> QuerySet[Build, Any]:
+    """Its own, and that of the stage which it rests on."""
+    return Build.objects.published(stage).values_list("folder", "rests_on__folder")[:1]
 
 
 @dataclass(frozen=True)
@@ -18,9 +29,14 @@ class Serving:
 
     @classmethod
     def now(cls) -> "Serving":
-        latest = Build.objects.published(Build.Stage.SIMILAR).values_list("folder", flat=True)
-        folder = latest.first()
-        return cls((open_arrays(folder) if folder else None) or {})
+        for folder, *_ in latest_folders(Build.Stage.SIMILAR):
+            return cls(open_arrays(folder) or {})
+        return cls({})
+
+    @cached_property
+    def has_latest_import(self) -> bool:
+        """Whether imported readers and their Favourites are still as the build has them."""
+        return bool(self.arrays) and self.arrays["revision"] >= Revision.load().last_bulk_change
 
     def numbers(self, book_ids: "list[int] | Ints") -> Ints:
         """Each book's row in the arrays, or -1 if it is newer than the build."""
@@ -37,6 +53,16 @@ class Serving:
         if self.arrays:
             readers[numbers >= 0] = self.arrays["readers"][numbers[numbers >= 0]]
         return readers
+
+    def holders(self, name: str, book_ids: "list[int] | Ints", count: int) -> dict[int, int]:
+        """The imported "admirers" or "favourites" that have most of these books, and how many."""
+        if not self.has_latest_import:
+            return {}
+        numbers = self.numbers(book_ids)
+        found = Rows.load(self.arrays, name).gather(numbers[numbers >= 0])[1]
+        ids, shared = np.unique(found, return_counts=True)
+        best = np.argsort(-shared, kind="stable")[:count]
+        return dict(zip(ids[best].tolist(), shared[best].tolist(), strict=True))
 
     def most_read_first(self, book_ids: list[int]) -> list[int]:
         return [book_ids[at] for at in np.argsort(-self.readers_of(book_ids), kind="stable")]

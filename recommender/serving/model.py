@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
-from django.db.models import F
 
-from catalog.ratings.models import Rating, Shelf
 from catalog.readers import hints
 from catalog.readers.models import Reader
 from recommender.builds import open_arrays
@@ -14,7 +12,8 @@ from recommender.engine.arrays import Arrays, Ints
 from recommender.engine.personal.evidence import Signals
 from recommender.engine.personal.profile import Profile
 from recommender.models import Build
-from recommender.serving.current import Serving
+from recommender.serving.current import Serving, latest_folders
+from recommender.serving.shelves import shelves_of
 
 
 @dataclass(frozen=True)
@@ -24,14 +23,12 @@ class Model(Serving):
     @classmethod
     def serving(cls) -> "Model | None":
         """The latest ranker with the stage that it rests on, or else the latest first stage."""
-        latest = Build.objects.published(Build.Stage.PERSONAL)
-        folders = latest.values_list("rests_on__folder", "folder").first()
-        if folders and all(folder and open_arrays(folder) for folder in folders):
-            return _open(*folders)
-        folder = (
-            Build.objects.published(Build.Stage.SIMILAR).values_list("folder", flat=True).first()
-        )
-        return _open(folder) if folder and open_arrays(folder) else None
+        for personal, similar in latest_folders(Build.Stage.PERSONAL):
+            if similar and open_arrays(similar) and open_arrays(personal):
+                return _open(similar, personal)
+        for similar, _ in latest_folders(Build.Stage.SIMILAR):
+            return _open(similar) if open_arrays(similar) else None
+        return None
 
     @cached_property
     def predictor(self) -> Arrays:
@@ -44,27 +41,14 @@ class Model(Serving):
 
     def profile_of(self, reader: Reader) -> Profile:
         """From the reader's rows as they stand, so that a new rating counts at once."""
-        ratings = Rating.objects.of(reader).order_by(F("changed_at").desc(nulls_last=True), "book")
-        rows = [
-            (
-                book,
-                score or 0,
-                score or shelf in (Shelf.READ, Shelf.READING),
-                not ignored and (score or shelf == Shelf.READ),
-            )
-            for book, score, shelf, ignored in ratings.values_list(
-                "book", "score", "shelf", "is_ignored"
-            )
-        ]
-        ids, scores, is_begun, is_used = np.array(rows, np.int64).reshape(-1, 4).T
-        numbers = self.numbers(ids)
-        used = (numbers >= 0) & (is_used > 0)
-        dismissed = list(reader.dismissals.values_list("book", flat=True))
+        own = shelves_of(reader)
+        numbers = self.numbers(own.books)
+        used = (numbers >= 0) & own.is_used
         return Profile(
             numbers[used],
-            scores[used],
-            also_read=self.known(ids[(is_begun > 0) & (is_used == 0)]),
-            unwanted=self.known([*ids[is_begun == 0], *dismissed]),
+            own.scores[used],
+            also_read=self.known(own.books[own.is_begun & ~own.is_used]),
+            unwanted=self.known(np.concatenate([own.books[~own.is_begun], own.dismissed])),
             new_authors_only=reader.new_authors_only,
             age_band=hints.age_band_number(reader.age),
             country=hints.country_number(reader.location),

@@ -123,7 +123,7 @@ def _entries(
         at = [reason.source for reason in reasons if reason.source is not None]
         source_ids = dict(zip(at, model.ids(profile.books[at]), strict=True))
         ids = model.ids(batch)
-        books = Book.objects.for_lists().in_bulk([*ids, *source_ids.values()])
+        books = Book.objects.by_id([*ids, *source_ids.values()])
         for book_id, (basis, source) in zip(ids, reasons, strict=True):
             named = books.get(source_ids[source]) if source is not None else None
             if book_id not in books:

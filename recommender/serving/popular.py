@@ -21,8 +21,8 @@ class Genre(NamedTuple):
 
 @dataclass(frozen=True)
 class PopularList:
-    book_ids: list[int]
-    scores: list[float]
+    book_ids: Ints
+    scores: Floats
     title: str
     # How the list was made. It says so if that is not how it was asked for.
     explanation: str
@@ -33,7 +33,7 @@ class PopularList:
         return len(self.book_ids)
 
     def __getitem__(self, span: slice) -> list[Entry]:
-        scores = dict(zip(self.book_ids[span], self.scores[span], strict=True))
+        scores = dict(zip(self.book_ids[span].tolist(), self.scores[span].tolist(), strict=True))
         books = Book.objects.in_order(list(scores))
         return [Entry(book, scores[book.id], self.reason, "popular") for book in books]
 
@@ -45,7 +45,7 @@ def popular_books(
     if not genre and (not arrays or not len(arrays["read.books"])):
         return _newest(decade)
     if not arrays:
-        return PopularList([], [], "Popular", "", "", False)
+        return PopularList(np.zeros(0, np.int64), np.zeros(0), "Popular", "", "", False)
     used = order if len(arrays[f"{order}.books"]) else "read"
     books, scores = arrays[f"{used}.books"], arrays[f"{used}.scores"]
     if genre:
@@ -67,7 +67,7 @@ def popular_books(
     else:
         title, reason = "Top rated", "Among the top rated"
         explanation = f"Books with more than {threshold} ratings, by average and number together."
-    return PopularList(serving.ids(books), scores.tolist(), title, explanation, reason, is_fallback)
+    return PopularList(arrays["book_ids"][books], scores, title, explanation, reason, is_fallback)
 
 
 def genres(serving: Serving) -> list[Genre]:
@@ -87,7 +87,11 @@ def _of_genre(serving: Serving, order: str, genre: str) -> tuple[Ints, Floats]:
 
 def starter_books(serving: Serving) -> list[int]:
     """Well-liked books of many kinds, for a new reader to pick from."""
-    return serving.ids(serving.arrays["wall"]) if serving.arrays else _newest(None).book_ids[:48]
+    return (
+        serving.ids(serving.arrays["wall"])
+        if serving.arrays
+        else _newest(None).book_ids[:48].tolist()
+    )
 
 
 def decades(serving: Serving, order: Order) -> list[int]:
@@ -106,4 +110,6 @@ def _newest(decade: int | None) -> PopularList:
     ids = list(books.values_list("id", flat=True)[:NEWEST_SHOWN])
     explanation = "No ratings have been counted yet, so these are the latest additions."
     reason = "Newly added, as no ratings have been counted yet"
-    return PopularList(ids, [0.0] * len(ids), "New in the catalog", explanation, reason, True)
+    return PopularList(
+        np.array(ids, np.int64), np.zeros(len(ids)), "New in the catalog", explanation, reason, True
+    )

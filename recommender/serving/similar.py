@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from catalog.books.models import Book
+from catalog.books.models import Book, ids_by
 from catalog.books.titles import title_key
 from recommender.engine.arrays import Bools, Floats, Ints, Rows, rank_within
 from recommender.engine.facts import CONTENT_FIELDS
@@ -42,8 +42,7 @@ def similar_books(serving: Serving, book: Book, count: int) -> list[Entry]:
 def more_by_author(serving: Serving, book: Book, count: int) -> list[Book]:
     if book.author_id is None:
         return []
-    others = Book.objects.in_catalog().filter(author=book.author_id).exclude(id=book.id)
-    ids = serving.most_read_first(list(others.values_list("id", flat=True)))
+    ids = serving.most_read_first([pk for pk in ids_by(book.author_id) if pk != book.id])
     return Book.objects.in_order(ids[:count])
 
 

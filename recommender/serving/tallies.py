@@ -1,10 +1,12 @@
 """A book's readers and scores: the build's counts, plus the public votes made on the site."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from django.db.models import QuerySet
 
+from catalog.prepared import prepared
 from catalog.ratings.models import Rating
 from catalog.readers.models import Standing
 from recommender.engine.arrays import positions
@@ -27,14 +29,11 @@ class Tally(NamedTuple):
 def tallies_of(serving: Serving, book_ids: Iterable[int]) -> dict[int, Tally]:
     ids = np.array(sorted(set(book_ids)), np.int64)
     histogram = np.zeros((len(ids), COLUMNS), np.int64)
-    live = Rating.objects.reads().public().filter(book__in=ids.tolist())
-    live = live.exclude(reader__standing=Standing.DISCOUNTED)
     if serving.arrays:
         numbers = serving.numbers(ids)
         histogram[numbers >= 0] = serving.arrays["settled"][numbers[numbers >= 0]]
-        live = live.made_on_site()
     if rows := [
-        (at, book, score or 0) for at, book, score in live.values_list("id", "book", "score")
+        (at, book, score or 0) for at, book, score in _live(ids.tolist(), bool(serving.arrays))
     ]:
         votes = np.array(rows)
         if serving.arrays:
@@ -48,3 +47,10 @@ def tallies_of(serving: Serving, book_ids: Iterable[int]) -> dict[int, Tally]:
             ids.tolist(), histogram.tolist(), counts.tolist(), sums.tolist(), strict=True
         )
     }
+
+
+@prepared
+def _live(book_ids: list[int], has_build: bool) -> QuerySet[Rating, Any]:
+    live = Rating.objects.reads().public().filter(book__in=book_ids)
+    live = live.exclude(reader__standing=Standing.DISCOUNTED)
+    return (live.made_on_site() if has_build else live).values_list("id", "book", "score")

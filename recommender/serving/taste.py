@@ -1,6 +1,6 @@
 """How close other readers' taste is to one reader's, from the ratings that they may see."""
 
-from collections import defaultdict
+from collections import Counter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,13 +9,16 @@ from django.db.models.functions import Coalesce
 
 from catalog.books.models import Book
 from catalog.collections.models import Collection, Verdict
+from catalog.prepared import prepared
 from catalog.ratings.models import Rating
-from catalog.readers.models import Reader, Standing
-from recommender.engine.arrays import Floats, Ints
+from catalog.readers.models import Follow, Reader, Standing, visible_among
+from recommender.engine.arrays import Floats, Ints, Rows, positions
 from recommender.engine.social import Table, closeness
 from recommender.engine.votes import LIKED
+from recommender.serving.current import Serving
+from recommender.serving.shelves import shelves_of
 
-CANDIDATES, MOST_LOVED = 150, 200
+CANDIDATES, MOST_LOVED = 100, 200
 BOOKS_NAMED = 3
 # A reader with no collection to show has less to offer a follower.
 WITHOUT_COLLECTIONS = 0.5
@@ -29,89 +32,83 @@ class Match(NamedTuple):
 
 
 class Taste(NamedTuple):
-    """Readers' ids ascend. Collections stand in the tables as negative columns."""
+    """Readers' ids ascend. The tables are of books."""
 
     readers: Ints
     closeness: Floats
     own: Table
+    theirs: Table
     shared: Table
 
 
-def book_table(ratings: QuerySet[Rating]) -> Table:
-    score = Coalesce("score", 0, output_field=Rating._meta.pk)
-    return Table.of(list(ratings.values_list("reader", "book", score)))
-
-
-def compare(reader: Reader, others: Any) -> Taste:
-    """`others` is ids, or a query for them. Those who show the reader nothing are left out."""
-    my_books, my_verdicts = (
-        Rating.objects.of(reader).reads().filter(is_ignored=False),
-        reader.verdicts.all(),
-    )
-    books = Rating.objects.reads().visible_to(reader).filter(reader__in=others)
-    seen = Collection.objects.visible_to(reader)
-    verdicts = Verdict.objects.visible_to(reader).filter(
-        seen.includes("collection"), reader__in=others
-    )
-
-    def table(ratings: QuerySet[Rating], scores: QuerySet[Verdict]) -> Table:
-        of_collections = Table.of(list(scores.values_list("reader", -F("collection"), "score")))
-        return Table(*map(np.concatenate, zip(book_table(ratings), of_collections, strict=True)))
-
-    own = table(my_books, my_verdicts)
-    shared = table(
-        books.filter(book__in=my_books.values("book")),
-        verdicts.filter(collection__in=my_verdicts.values("collection")),
-    )
-    sizes: dict[int, int] = defaultdict(int)
-    for rows in (books, verdicts):
-        for reader_id, size in rows.values_list("reader").annotate(size=Count("*")):
-            sizes[reader_id] += size
-    # Somebody may have rated or left between the queries.
-    ids = np.union1d(np.array(list(sizes), np.int64), shared.rows)
-    counts = np.array([sizes[each] for each in ids.tolist()], np.int64)
-    return Taste(ids, closeness(own, shared, ids, counts), own, shared)
+def compare(serving: Serving, reader: Reader, others: list[int]) -> Taste:
+    """Those who show the reader nothing are left out."""
+    others, shelves = visible_among(reader, others), shelves_of(reader)
+    books, scores = shelves.books[shelves.is_used], shelves.scores[shelves.is_used]
+    own = Table(np.full(len(books), reader.id), books, scores)
+    theirs = _books_of(serving, reader, others)
+    shared = theirs.where(np.isin(theirs.columns, own.columns))
+    # Collections stand beside the books, as negative columns.
+    verdicts, own_verdicts = Table.of(_verdicts(reader, others)), Table.of(_own_verdicts(reader))
+    ids = np.array(others, np.int64)
+    sizes = np.bincount(np.searchsorted(ids, np.r_[theirs.rows, verdicts.rows]), minlength=len(ids))
+    close = closeness(own.plus(own_verdicts), shared.plus(verdicts), ids, sizes)
+    return Taste(ids, close, own, theirs, shared)
 
 
 def match_with(reader: Reader, other: Reader) -> Match:
-    found = _matches(compare(reader, [other.id]), [other.id])
+    found = _matches(compare(Serving.now(), reader, [other.id]), [other.id])
     return found[0] if found else Match(other, 0, 0, [])
 
 
 def readers_like(reader: Reader, count: int) -> list[Match]:
     """Public readers who loved the same books, and whom the reader does not follow yet."""
-    loved = (
-        Rating.objects.of(reader)
-        .filter(score__gte=LIKED, is_ignored=False)
-        .order_by("-score", "-id")
-    )
-    alike = Rating.objects.votes().visible_to(reader).filter(score__gte=LIKED)
-    alike = alike.filter(book__in=list(loved.values_list("book", flat=True)[:MOST_LOVED]))
-    alike = alike.exclude(reader=reader).exclude(reader__in=reader.follows.values("followed"))
-    alike = alike.exclude(reader__standing=Standing.DISCOUNTED)
-    counted = alike.values_list("reader").annotate(shared=Count("*")).order_by("-shared", "reader")
-    taste = compare(reader, [reader_id for reader_id, _ in counted[:CANDIDATES]])
-    collections = Collection.objects.visible_to(reader).filter(owner__in=taste.readers.tolist())
-    collectors = np.isin(taste.readers, list(collections.values_list("owner", flat=True)))
+    serving, shelves = Serving.now(), shelves_of(reader)
+    scores = shelves.scores * shelves.is_used
+    loved = shelves.books[
+        np.argsort(-scores, kind="stable")[: min(MOST_LOVED, np.count_nonzero(scores >= LIKED))]
+    ]
+    shared = dict(_admirers(reader, loved.tolist(), serving.has_latest_import))
+    taken = [reader.id, *_followed(reader)]
+    shared |= serving.holders("admirers", loved, CANDIDATES + len(taken))
+    for reader_id in taken:
+        shared.pop(reader_id, None)
+    taste = compare(serving, reader, sorted(shared, key=lambda pk: (-shared[pk], pk))[:CANDIDATES])
+    collectors = np.isin(taste.readers, _collectors(reader, taste.readers.tolist()))
     merit = taste.closeness * np.where(collectors, 1, WITHOUT_COLLECTIONS)
     best = np.argsort(-merit, kind="stable")[: min(count, np.count_nonzero(merit))]
     return _matches(taste, taste.readers[best].tolist())
 
 
+def _books_of(serving: Serving, viewer: Reader, others: list[int]) -> Table:
+    """Imported readers' come from the build, which is many times quicker than the database."""
+    ids, built = np.array(others, np.int64), Table.of([])
+    if serving.has_latest_import:
+        at = positions(serving.arrays["reader_ids"], ids)
+        owners, books, scores = Rows.load(serving.arrays, "imported").gather(at[at >= 0])
+        built = Table(
+            ids[at >= 0][owners], serving.arrays["book_ids"][books], scores.astype(np.int8)
+        )
+        ids = np.delete(ids, np.flatnonzero(at >= 0)[np.bincount(owners).nonzero()])
+    return built.plus(Table.of(_ratings(viewer, ids.tolist()))) if len(ids) else built
+
+
 def _matches(taste: Taste, reader_ids: list[int]) -> list[Match]:
     close = dict(zip(taste.readers.tolist(), taste.closeness.tolist(), strict=True))
-    mine = dict(zip(taste.own.columns.tolist(), taste.own.scores.tolist(), strict=True))
-    common, loved = {}, {}
-    for reader_id in reader_ids:
-        at = (taste.shared.rows == reader_id) & (taste.shared.columns > 0)
-        theirs = dict(
-            zip(taste.shared.columns[at].tolist(), taste.shared.scores[at].tolist(), strict=True)
-        )
-        both = sorted((-min(score, mine.get(book, 0)), book) for book, score in theirs.items())
-        common[reader_id] = len(theirs)
-        loved[reader_id] = [book for lower, book in both[:BOOKS_NAMED] if -lower >= LIKED]
-    books = Book.objects.for_lists().in_bulk({book for each in loved.values() for book in each})
-    readers = Reader.objects.select_related("source").in_bulk(reader_ids)
+    shared = taste.shared.where(np.isin(taste.shared.rows, reader_ids))
+    order = np.argsort(taste.own.columns)
+    mine = taste.own.scores[order][np.searchsorted(taste.own.columns[order], shared.columns)]
+    lower = np.minimum(mine, shared.scores)
+    best = np.lexsort((shared.columns, -lower))[: np.count_nonzero(lower >= LIKED)]
+    loved = {
+        pk: shared.columns[best[shared.rows[best] == pk][:BOOKS_NAMED]].tolist()
+        for pk in reader_ids
+    }
+    books = Book.objects.by_id({book for each in loved.values() for book in each})
+    readers, common = (
+        {each.id: each for each in _readers(reader_ids)},
+        Counter(shared.rows.tolist()),
+    )
     return [
         Match(
             readers[pk], close.get(pk, 0), common[pk], [books[b] for b in loved[pk] if b in books]
@@ -119,3 +116,47 @@ def _matches(taste: Taste, reader_ids: list[int]) -> list[Match]:
         for pk in reader_ids
         if pk in readers
     ]
+
+
+@prepared
+def _ratings(viewer: Reader, others: list[int]) -> QuerySet[Rating, Any]:
+    score = Coalesce("score", 0, output_field=Rating._meta.pk)
+    theirs = Rating.objects.reads().visible_to(viewer).filter(reader__in=others)
+    return theirs.values_list("reader", "book", score)
+
+
+@prepared
+def _verdicts(viewer: Reader, others: list[int]) -> QuerySet[Verdict, Any]:
+    is_seen = Collection.objects.visible_to(viewer).includes("collection")
+    theirs = Verdict.objects.visible_to(viewer).filter(is_seen, reader__in=others)
+    return theirs.values_list("reader", -F("collection"), "score")
+
+
+@prepared
+def _own_verdicts(reader: Reader) -> QuerySet[Verdict, Any]:
+    return reader.verdicts.values_list("reader", -F("collection"), "score")
+
+
+@prepared
+def _admirers(viewer: Reader, book_ids: list[int], on_site_only: bool) -> QuerySet[Rating, Any]:
+    liked = Rating.objects.votes().visible_to(viewer).filter(score__gte=LIKED, book__in=book_ids)
+    liked = liked.exclude(reader__standing=Standing.DISCOUNTED)
+    liked = liked.made_on_site() if on_site_only else liked
+    return liked.values_list("reader").annotate(Count("book"))
+
+
+@prepared
+def _followed(reader: Reader) -> QuerySet[Follow, int]:
+    return reader.follows.values_list("followed", flat=True)
+
+
+@prepared
+def _collectors(viewer: Reader, ids: list[int]) -> QuerySet[Collection, int]:
+    return (
+        Collection.objects.visible_to(viewer).filter(owner__in=ids).values_list("owner", flat=True)
+    )
+
+
+@prepared
+def _readers(ids: list[int]) -> QuerySet[Reader]:
+    return Reader.objects.filter(id__in=ids).select_related("source")

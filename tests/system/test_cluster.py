@@ -74,7 +74,8 @@ def test_a_backup_moves_from_sqlite_to_postgresql_and_back(tmp_path):
         return site.ask(
             "{model._meta.db_table: __import__('msgspec').json.encode("
             "list(model._base_manager.order_by('pk').values()), order='sorted').decode()"
-            " for model in __import__('django').apps.apps.get_models(True) if model is not Revision}"
+            " for model in __import__('django').apps.apps.get_models(True)"
+            " if model is not Revision}"
         )
 
     demo, other, third = RealSite(BOOKREC_DEMO="1"), RealSite(), RealSite(**ON_SQLITE)

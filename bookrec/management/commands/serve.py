@@ -45,7 +45,7 @@ class Command(BaseCommand):
 
             stock_demo()
         host = EVERY_ADDRESS.get(address, options["host"])
-        roles = {"web": _web(address, port), "worker": _worker()}
+        roles = {"web": web_roles(address, port), "worker": worker_roles()}
         greeting = "A worker is running."
         if role != "worker":
             greeting = _greeting(settings.SITE_URL or f"http://{_bracketed(host)}:{port}")
@@ -85,14 +85,14 @@ def _check_shared_settings() -> None:
         raise CommandError(f"--role needs what all roles share. Set {', '.join(missing)}.")
 
 
-def _web(address: str, port: int) -> list[Role]:
+def web_roles(address: str, port: int) -> list[Role]:
     web = f"""granian bookrec.wsgi:application --interface wsgi --host {address} --port {port}
         --workers {min(4, os.cpu_count() or 1)} --blocking-threads 16 --no-ws
         --respawn-failed-workers --workers-kill-timeout 2 --no-log"""
     return [Role("web server", web.split(), signal.SIGTERM)]
 
 
-def _worker() -> list[Role]:
+def worker_roles() -> list[Role]:
     """Each has a schedule, so that none is a single point of failure. Its tasks can all repeat."""
     celery = "celery --app bookrec --quiet {} --loglevel warning"
     worker = celery.format("worker --without-mingle --without-gossip --without-heartbeat")

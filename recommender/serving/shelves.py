@@ -1,0 +1,62 @@
+"""A reader's own entries as arrays, read again only when they have changed."""
+
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from django.db.models import F, QuerySet, Subquery
+
+from catalog.prepared import prepared
+from catalog.ratings.models import Dismissal, Rating, Shelf
+from catalog.readers.models import Reader
+from catalog.site.models import Revision
+from recommender.engine.arrays import Bools, Ints
+
+
+class Shelves(NamedTuple):
+    """By entry, the latest first."""
+
+    books: Ints
+    # 0 for none.
+    scores: Ints
+    is_begun: Bools
+    # Read or scored, and not left out of their recommendations.
+    is_used: Bools
+    dismissed: Ints
+
+
+def shelves_of(reader: Reader) -> Shelves:
+    return _read(reader.id, *_version(reader))
+
+
+@prepared
+def _version(reader: Reader) -> QuerySet[Revision, Any]:
+    """Only imports and merges change a reader's entries without a line in their journal."""
+    latest = reader.changes.order_by("-number").values("number")[:1]
+    return Revision.objects.values_list("era", "last_bulk_change", Subquery(latest))
+
+
+@lru_cache(maxsize=256)
+def _read(reader_id: int, *version: object) -> Shelves:
+    rows = _entries(Reader(id=reader_id))
+    books, scores, shelves, ignored = zip(*rows, strict=True) if rows else [()] * 4
+    given, shelf = np.array([score or 0 for score in scores], np.int64), np.array(shelves, str)
+    is_read = (given > 0) | (shelf == Shelf.READ)
+    return Shelves(
+        np.array(books, np.int64),
+        given,
+        is_read | (shelf == Shelf.READING),
+        is_read & ~np.array(ignored, bool),
+        np.array(_dismissed(reader_id), np.int64),
+    )
+
+
+@prepared
+def _entries(reader: Reader) -> QuerySet[Rating, Any]:
+    ratings = Rating.objects.of(reader).order_by(F("changed_at").desc(nulls_last=True), "book")
+    return ratings.values_list("book", "score", "shelf", "is_ignored")
+
+
+@prepared
+def _dismissed(reader_id: int) -> QuerySet[Dismissal, int]:
+    return Dismissal.objects.filter(reader=reader_id).values_list("book", flat=True)
