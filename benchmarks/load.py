@@ -70,7 +70,8 @@ def main() -> None:
         print(
             f"During the {name}, {np.ptp(sent[part]):.0f} s: {part.sum()} writes, "
             f"{(status[part] != 200).sum()} errors, median {np.median(took[part]):.0f} ms, "
-            f"99th percentile {np.quantile(took[part], 0.99):.0f} ms, longest {took[part].max():.0f} ms"
+            f"99th percentile {np.quantile(took[part], 0.99):.0f} ms, "
+            f"longest {took[part].max():.0f} ms"
         )
 
 

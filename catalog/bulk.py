@@ -43,7 +43,7 @@ def pause() -> Iterator[None]:
 
 
 def checkpoint() -> None:
-    """Copy SQLite's log into the database. Jobs and the schedule do it, so that no request has to."""
+    """Copy SQLite's log into the database. Jobs and the schedule do it, so no request has to."""
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         with connection.cursor() as cursor:
             cursor.execute("PRAGMA wal_checkpoint(PASSIVE)")

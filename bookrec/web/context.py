@@ -8,9 +8,13 @@ from bookrec.lookups import site_of
 
 
 def site(request: HttpRequest) -> dict[str, Any]:
-    # Not named "site", which allauth's views overwrite.
     return {
+        # Not named "site", which allauth's views overwrite.
         "shop": SimpleLazyObject(lambda: site_of(request)),
+        "site_address": lambda: site_address(request),
         "is_demo": settings.DEMO,
-        "site_address": lambda: settings.SITE_URL or request.build_absolute_uri("/")[:-1],
     }
+
+
+def site_address(request: HttpRequest) -> str:
+    return str(settings.SITE_URL) or request.build_absolute_uri("/")[:-1]

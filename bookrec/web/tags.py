@@ -16,6 +16,7 @@ from django.conf import settings
 from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.http import HttpRequest
 from django.middleware.csrf import get_token
+from django.template.base import Parser, Token
 from django.template.defaultfilters import linebreaks_filter
 from django.urls import reverse
 from django.utils.safestring import mark_safe
@@ -55,7 +56,7 @@ def macros() -> Any:
         "naturaltime": naturaltime,
         "linebreaks": linebreaks_filter,
     }
-    engine.globals |= {"url": _url, "star_row": star_row}
+    engine.globals |= {"url": quick_url, "star_row": star_row}
     return engine.from_string(
         (Path(settings.ASSETS) / "templates/cards.jinja").read_text("utf-8")
     ).module
@@ -73,7 +74,7 @@ for _name in MACROS.split():
     register.simple_tag(_as_tag(_name), takes_context=True, name=_name)
 
 
-def _url(name: str, *arguments: int | str) -> str:
+def quick_url(name: str, *arguments: int | str) -> str:
     """For ids and usernames, which need no quoting."""
     return _pattern(name, len(arguments)).format(*arguments)
 
@@ -88,6 +89,24 @@ def _pattern(name: str, count: int) -> str:
 def star_row(score: int | None) -> str:
     """Rendered once for each score, since a page shows dozens."""
     return mark_safe(macros().star_buttons(score or 0))
+
+
+@register.tag
+def capture(parser: Parser, token: Token) -> template.Node:
+    """`{% capture as name %}`, since a block cannot be shown twice."""
+    node = _Capture()
+    node.name, node.nodelist = token.split_contents()[-1], parser.parse(["endcapture"])
+    parser.delete_first_token()
+    return node
+
+
+class _Capture(template.Node):
+    name: str
+    nodelist: template.NodeList
+
+    def render(self, context: template.Context) -> str:
+        context[self.name] = mark_safe(" ".join(self.nodelist.render(context).split()))
+        return ""
 
 
 @register.filter

@@ -6,6 +6,7 @@ from bookrec.web import (
     account,
     books,
     collections,
+    crawlers,
     entries,
     following,
     for_you,
@@ -75,5 +76,7 @@ urlpatterns = [
     path("account/email/", account.email, name="email"),
     path("account/devices/", account.devices, name="devices"),
     path("account/delete/", account.delete_account, name="delete_account"),
+    path("robots.txt", crawlers.robots, name="robots"),
+    path("sitemap.xml", crawlers.sitemap, name="sitemap"),
     path("setup/<str:token>/", setup.setup, name="setup"),
 ]

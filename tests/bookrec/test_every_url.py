@@ -35,7 +35,7 @@ READ = dict.fromkeys(
     account_change_password setup healthz account_reset_password new_password email devices
     genres new_book library library_import matches match api:genres api:my_imports api:my_import
     api:my_matches delete_account api:home api:barcode api:authors_books api:my_devices api:sync
-    api:docs
+    api:docs robots sitemap
     api:books api:book api:similar api:popular api:me api:my_ratings api:for_me api:my_dismissals
     api:starter_books api:my_books api:my_book api:reviews api:readers_of_book api:reader
     api:their_ratings api:my_follows api:my_followers api:my_blocks api:feed api:their_books
@@ -142,7 +142,7 @@ COUNTERPARTS = {
     "matches": "my_matches",
     "match": "my_match",
 }
-NOT_FOR_READERS = {"setup", "healthz", "account_inactive"}
+NOT_FOR_READERS = {"setup", "healthz", "robots", "sitemap", "account_inactive"}
 
 
 def test_what_a_page_does_the_api_does():

@@ -1,5 +1,9 @@
-import pytest
+import re
 
+import pytest
+from django.test import Client
+
+from catalog.collections.writes import create_collection, put_book
 from catalog.ratings.models import Rating
 from catalog.ratings.writes import rate
 from catalog.readers.models import Reader, Source
@@ -81,7 +85,7 @@ def test_text_stays_text_and_covers_are_opt_in(operator):
         assert "&lt;script&gt;" in html and HOSTILE not in html and "covers.example" not in html
     assert emma["cover_url"] is None
     Site.objects.update_or_create(id=1, defaults={"show_publisher_covers": True})
-    assert 'src="https://covers.example/&quot;a.jpg"' in operator.get(pages[1]).text
+    assert 'src="https://covers.example/&#34;a.jpg"' in operator.get(pages[1]).text
 
 
 def test_the_setup_link_works_once(site, client):
@@ -137,3 +141,23 @@ def test_staff_see_no_private_rating_and_can_hide_a_source(shop, operator, reade
     chosen = {"action": "make_private", "_selected_action": Source.objects.get().id}
     operator.post("/admin/readers/source/", chosen)
     assert not Rating.objects.public().exists()
+
+
+def test_link_previews_and_a_sitemap_of_public_pages(shop, reader, client):
+    shown, kept = (
+        create_collection(reader, '"A" <list>', "", each) for each in ("public", "followers")
+    )
+    for collection in (shown, kept):
+        put_book(collection, book("Emma"))
+    paths = re.findall(r"<loc>http://testserver(.*?)</loc>", client.get("/sitemap.xml").text)
+    assert shown.get_absolute_url() in paths and kept.get_absolute_url() not in paths
+    assert len(paths) == 11 and {client.get(path).status_code for path in paths} == {200}
+    assert "Sitemap: http://testserver/sitemap.xml" in client.get("/robots.txt").text
+    page = client.get(shown.get_absolute_url()).text
+    assert 'og:title" content="&quot;A&quot; &lt;list&gt;, by ann"' in page
+    assert 'og:description" content="A collection of 1 book."' in page
+
+
+def test_refused_requests_get_pages_that_say_what_to_do(site):
+    assert "reload the page" in Client(enforce_csrf_checks=True).post("/accounts/login/").text
+    assert "BOOKREC_URL" in Client().get("/", headers={"Host": "elsewhere.example"}).text
