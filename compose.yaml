@@ -11,7 +11,7 @@ x-bookrec: &bookrec
     BOOKREC_URL: https://${DOMAIN:?}
     BOOKREC_SECRET_KEY: ${BOOKREC_SECRET_KEY:?}
     BOOKREC_STORAGE: /shared
-    BOOKREC_HSTS_SUBDOMAINS: ${BOOKREC_HSTS_SUBDOMAINS:-on}
+    BOOKREC_HSTS_SUBDOMAINS: ${BOOKREC_HSTS_SUBDOMAINS:-off}
     # Only the proxy is published, so whatever reaches the site from these networks is ours.
     BOOKREC_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
     DATABASE_URL: postgres://bookrec:${POSTGRES_PASSWORD:?}@postgres/bookrec

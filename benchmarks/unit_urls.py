@@ -14,7 +14,7 @@ class BookSerializer(serializers.ModelSerializer[Book]):
 
 
 class Unit(generics.ListAPIView[Book]):
-    serializer_class = BookSerializer
+    serializer_class, schema = BookSerializer, None
     authentication_classes = permission_classes = throttle_classes = ()
 
     def get_queryset(self) -> Any:

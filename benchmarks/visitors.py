@@ -90,7 +90,7 @@ def draw_visits(count: int, seed: int) -> list[Visit]:
             "username": Reader.objects.get(id=other).username,
             "collection_id": public.filter(id__gte=rng.randint(1, last)).first() or public[0],
             "export_format": rng.choice(["bookrec", "goodreads"]),
-            "section": "books",
+            "device_id": 0,
         }
         visits.append(Visit(log_in(reader), values))
     return visits
@@ -128,7 +128,7 @@ def log_in(reader: Reader) -> dict[str, str]:
 
 def addresses(patterns: Any = None, namespace: str = "") -> Iterator[tuple[str, str]]:
     """Each route's name, and an address with places for a visit's values."""
-    for each in get_resolver().url_patterns if patterns is None else patterns:
+    for each in get_resolver("bookrec.urls").url_patterns if patterns is None else patterns:
         if isinstance(each, URLResolver):
             if each.namespace != "admin":
                 yield from addresses(

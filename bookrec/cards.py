@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from django.db.models import F, QuerySet
+from django.db.models import F, QuerySet, TextField
+from django.db.models.functions import Coalesce
 
 from catalog.books.models import Book
 from catalog.collections.models import Collection, Item, Verdict, sizes_of
@@ -29,10 +30,19 @@ class Card:
     entry: Entry | None
 
 
+class Cover(NamedTuple):
+    """Enough of a book to draw it."""
+
+    id: int
+    title: str
+    author_name: str
+    cover_url: str
+
+
 @dataclass(frozen=True, slots=True)
 class CollectionCard:
     collection: Collection
-    mosaic: list[Book]
+    mosaic: list[Cover]
     size: int
     # Of the scores that the viewer may see, apart from its owner's.
     rating_count: int
@@ -50,6 +60,8 @@ def deal(serving: Serving, viewer: Viewer, *rows: Sequence[Book | Entry]) -> lis
     """A row of cards for each row of books, in the same two queries however many there are."""
     pairs = [[(x.book, x) if isinstance(x, Entry) else (x, None) for x in row] for row in rows]
     ids = {book.id for row in pairs for book, _ in row}
+    if not ids:
+        return [[] for _ in rows]
     tallies = tallies_of(serving, ids)
     mine = states_of(viewer, ids) if isinstance(viewer, Reader) else {}
     return [
@@ -71,7 +83,9 @@ def deal_collections(
     contents, sizes = defaultdict(list), sizes_of(ids)
     for collection_id, book_id in _openings(ids):
         contents[collection_id].append(book_id)
-    books = Book.objects.by_id({pk for each in contents.values() for pk in each})
+    books = {
+        row[0]: Cover(*row) for row in _covers({pk for each in contents.values() for pk in each})
+    }
     totals = {pk: (count, mean) for pk, count, mean in _totals(viewer, ids)}
     scores, saved = {}, set()
     if isinstance(viewer, Reader):
@@ -101,6 +115,12 @@ def _openings(ids: set[int]) -> QuerySet[Item, Any]:
         .first_of_each(MOSAIC)
         .values_list("collection", "book")
     )
+
+
+@prepared
+def _covers(ids: set[int]) -> QuerySet[Book, Any]:
+    author = Coalesce("author__name", "added_author", output_field=TextField())
+    return Book.objects.filter(id__in=ids).values_list("id", "title", author, "cover_url")
 
 
 @prepared

@@ -22,7 +22,7 @@ _COLLECTIONS = (list, set, dict, frozenset)
 
 
 def prepared(build: Callable[P, QuerySet[Any, T]]) -> Callable[P, list[T]]:
-    @lru_cache(maxsize=64)
+    @lru_cache(maxsize=512)
     def compiled(*kinds: Hashable) -> _Statement:
         return _Statement(build, kinds)
 

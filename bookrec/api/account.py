@@ -12,7 +12,7 @@ from bookrec.api.base import ReaderRequest, View, lists, newest_page, no_content
 from bookrec.api.fields import Serializer, parsed
 from bookrec.api.guards import limit
 from catalog.readers import writes
-from catalog.readers.models import Device
+from catalog.readers.models import Device, Reader
 
 
 class Confirmation(Serializer):
@@ -88,8 +88,12 @@ class MyDevices(View):
                 "is_current": device.id == request.auth.id,
             }
 
-        mine = request.user.logged_in_devices()
-        return newest_page(request, mine, lambda _, found: list(map(describe, found)))
+        return newest_page(
+            request,
+            lambda _, found: list(map(describe, found)),
+            Reader.logged_in_devices,
+            request.user,
+        )
 
 
 class MyDevice(View):

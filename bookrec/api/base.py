@@ -18,6 +18,7 @@ from rest_framework.views import APIView
 from bookrec.api.fields import Serializer, parsed
 from bookrec.api.retries import answer_once
 from bookrec.lookups import site_of
+from catalog.prepared import prepared
 from catalog.readers.models import Device, Reader
 from recommender.serving.personal import MOST_SEEN
 
@@ -97,12 +98,20 @@ class IdList(serializers.RegexField):
         return list(dict.fromkeys(map(int, super().run_validation(data).split(","))))
 
 
-def newest_page(request: Request, rows: QuerySet[M], to_json: Writer[M]) -> Response:
-    """A page by descending id, which rows that come and go do not disturb."""
+@prepared
+def _newest(
+    before: int, span: slice, rows: Callable[..., QuerySet[Any]], *of: Any
+) -> QuerySet[Any]:
+    return rows(*of).filter(pk__lt=before).order_by("-pk")[span]
+
+
+def newest_page(
+    request: Request, to_json: Writer[M], rows: Callable[..., QuerySet[M]], *of: Any
+) -> Response:
+    """A page by descending id, which rows that come and go do not disturb. `rows` is prepared."""
     query = parsed(PageQuery, request.query_params)
-    if query["cursor"]:
-        rows = rows.filter(pk__lt=query["cursor"])
-    found, limit = list(rows.order_by("-pk")[: query["limit"] + 1]), query["limit"]
+    limit = query["limit"]
+    found = _newest(query["cursor"] or 2**62, slice(limit + 1), rows, *of)
     cursor = found[limit - 1].pk if len(found) > limit else None
     return page(request, to_json(request, found[:limit]), cursor)
 

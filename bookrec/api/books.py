@@ -104,9 +104,7 @@ class BookList(View):
             books = Book.objects.in_order(ids[start : start + limit])
             cursor = start + limit if len(ids) > start + limit else None
         elif "isbn" in query:
-            books = Book.objects.shown(
-                Book.objects.with_isbn(query["isbn"]).for_lists(), request.user
-            )
+            books = Book.objects.with_isbn(query["isbn"], request.user)
             cursor = None
         else:
             later = Book.objects.in_catalog().for_lists().filter(id__gt=start)

@@ -30,7 +30,7 @@ from catalog.collections import writes
 from catalog.collections.models import Collection, book_ids_in, visible_in_order
 from catalog.ratings.models import MAX_SCORE
 from catalog.search.books import MAX_QUERY
-from catalog.search.collections import search_collections
+from catalog.search.collections import find_collections
 from recommender.serving.collections import fitting_books, similar_collections
 
 
@@ -71,20 +71,10 @@ class CollectionList(View):
     @lists(CollectionShape, CollectionQuery)
     def get(self, request: Request) -> Response:
         """Collections that I may see, the latest first, or a search among them."""
-        me, query = request.user, parsed(CollectionQuery, request.query_params)
-        found = (
-            search_collections(me, query["q"])
-            if query["q"]
-            else Collection.objects.visible_to(me).latest_first()
-        )
-        if "owner" in query:
-            found = found.filter(owner__username=query["owner"].lower())
-        if query["saved"]:
-            found = found.filter(bookmarks__reader=me.pk or 0)
+        query = parsed(CollectionQuery, request.query_params)
+        wanted = query["q"], query["owner"].lower() if "owner" in query else None, query["saved"]
         return ranked_page(
-            request,
-            lambda span: list(found.select_related("owner__source")[span]),
-            collections_json,
+            request, lambda span: find_collections(request.user, span, *wanted), collections_json
         )
 
     @extend_schema(request=CollectionFields, responses={201: CollectionShape})

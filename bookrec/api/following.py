@@ -23,10 +23,10 @@ from bookrec.api.social_shapes import (
     matches_json,
     ranked_collections_json,
     reader_json,
+    shared_rating_json,
     shared_ratings_json,
 )
 from catalog.feed import Event, feed_of
-from catalog.ratings.models import Rating
 from recommender.serving.current import Serving
 from recommender.serving.following import Circle
 from recommender.serving.taste import readers_like
@@ -46,20 +46,21 @@ class EventShape(Serializer):
 
 
 def events_json(request: Request, events: Sequence[Event]) -> list[dict[str, Any]]:
-    books = iter(books_json(request, [each.book for each in events if each.book]))
+    books = {b["id"]: b for b in books_json(request, [each.book for each in events if each.book])}
     collections = iter(
         collections_json(request, [each.collection for each in events if each.collection])
     )
-    ratings = iter(shared_ratings_json(request, [each.rating for each in events if each.rating]))
     return [
         {
             "kind": event.kind,
             "reader": reader_json(event.reader),
             "at": event.at,
             "score": event.score,
-            "book": event.book and next(books),
+            "book": event.book and books[event.book.id],
             "collection": event.collection and next(collections),
-            "rating": event.rating and next(ratings),
+            "rating": event.rating
+            and event.book
+            and shared_rating_json(event.rating, books[event.book.id]),
         }
         for event in events
     ]
@@ -103,11 +104,7 @@ class ReadersOfBook(View):
     @lists(SharedRatingShape)
     def get(self, request: ReaderRequest, book_id: int) -> Response:
         """Who among them has shelved this book."""
-        theirs = (
-            Rating.objects.votes()
-            .from_followed(request.user)
-            .filter(book=lookups.book(request.user, book_id))
-        )
+        book = lookups.book(request.user, book_id)
         return newest_page(
-            request, theirs.select_related("reader__source", "book__author"), shared_ratings_json
+            request, shared_ratings_json, lookups.entries_of_followed, request.user, book
         )

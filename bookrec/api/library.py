@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
@@ -22,6 +23,7 @@ from catalog.books.models import Book
 from catalog.libraries.correcting import correct_match
 from catalog.libraries.importing import describe, start_import
 from catalog.libraries.models import Match
+from catalog.readers.models import Reader
 
 IMPORT_STATES = ["queued", "running", "done", "failed"]
 
@@ -77,6 +79,10 @@ class Correction(Serializer):
     )
 
 
+def _matches(reader: Reader, how: str | None) -> QuerySet[Match]:
+    return reader.matches.all() if how is None else reader.matches.filter(how=how)
+
+
 def _matches_json(request: Request, matches: Sequence[Match]) -> list[dict[str, Any]]:
     heirs = Book.objects.heirs([each.book_id for each in matches])
     books = books_json(request, [heirs[each.book_id] for each in matches])
@@ -94,7 +100,7 @@ class MyImports(View):
     def get(self, request: ReaderRequest) -> Response:
         """My imports, the latest first."""
         return newest_page(
-            request, lookups.uploads_of(request.user), lambda _, found: list(map(describe, found))
+            request, lambda _, found: list(map(describe, found)), lookups.uploads_of, request.user
         )
 
     @extend_schema(request=LibraryFile, responses={202: ImportShape})
@@ -119,8 +125,8 @@ class MyMatches(View):
     @lists(RowMatchShape, MatchQuery)
     def get(self, request: ReaderRequest) -> Response:
         """Which book each imported row was taken to mean."""
-        mine, how = request.user.matches.all(), parsed(MatchQuery, request.query_params).get("how")
-        return newest_page(request, mine.filter(how=how) if how else mine, _matches_json)
+        how = parsed(MatchQuery, request.query_params).get("how")
+        return newest_page(request, _matches_json, _matches, request.user, how)
 
 
 class MyMatch(View):

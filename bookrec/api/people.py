@@ -1,5 +1,6 @@
 """Readers, follows and blocks."""
 
+from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema, extend_schema_serializer
 from rest_framework import exceptions, serializers
 from rest_framework.request import Request
@@ -17,9 +18,8 @@ from bookrec.api.social_shapes import (
     reader_json,
     shared_ratings_json,
 )
-from catalog.ratings.models import Rating
 from catalog.readers import follows
-from catalog.readers.models import Follow, Reader, visible_among
+from catalog.readers.models import Block, Follow, Reader, visible_among
 from recommender.serving.taste import match_with
 
 FOLLOW_STATES = ["approved", "requested"]
@@ -74,19 +74,18 @@ class ReaderRatings(OpenView):
         reader = lookups.known_reader(request.user, username)
         if not _is_open(request, reader):
             raise exceptions.PermissionDenied("Only this reader's followers see their ratings.")
-        theirs = Rating.objects.of(reader).visible_to(request.user)
-        return shelf_page(
-            request, theirs.select_related("reader__source", "book__author"), shared_ratings_json
-        )
+        return shelf_page(request, shared_ratings_json, reader)
 
 
 class MyFollows(View):
     @lists(FollowShape)
     def get(self, request: ReaderRequest) -> Response:
         """Those whom I follow, or have asked to."""
-        rows = request.user.follows.select_related("followed__source")
         return newest_page(
-            request, rows, lambda _, found: [follow_json(f, f.followed) for f in found]
+            request,
+            lambda _, found: [follow_json(f, f.followed) for f in found],
+            _follows,
+            request.user,
         )
 
 
@@ -107,9 +106,11 @@ class MyFollowers(View):
     @lists(FollowShape)
     def get(self, request: ReaderRequest) -> Response:
         """Those who follow me, or have asked to."""
-        rows = request.user.followers.select_related("follower__source")
         return newest_page(
-            request, rows, lambda _, found: [follow_json(f, f.follower) for f in found]
+            request,
+            lambda _, found: [follow_json(f, f.follower) for f in found],
+            _followers,
+            request.user,
         )
 
 
@@ -129,9 +130,11 @@ class MyBlocks(View):
     @lists(ReaderShape)
     def get(self, request: ReaderRequest) -> Response:
         """Those whom I have blocked."""
-        rows = request.user.blocks.select_related("blocked__source")
         return newest_page(
-            request, rows, lambda _, found: [reader_json(each.blocked) for each in found]
+            request,
+            lambda _, found: [reader_json(each.blocked) for each in found],
+            _blocks,
+            request.user,
         )
 
 
@@ -145,3 +148,15 @@ class MyBlock(View):
     def delete(self, request: ReaderRequest, username: str) -> None:
         """Unblock."""
         follows.unblock(request.user, lookups.reader_within_reach(request.user, username))
+
+
+def _follows(reader: Reader) -> QuerySet[Follow]:
+    return reader.follows.select_related("followed__source")
+
+
+def _followers(reader: Reader) -> QuerySet[Follow]:
+    return reader.followers.select_related("follower__source")
+
+
+def _blocks(reader: Reader) -> QuerySet[Block]:
+    return reader.blocks.select_related("blocked__source")

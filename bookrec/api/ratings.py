@@ -25,6 +25,8 @@ from bookrec.api.fields import Serializer, parsed
 from bookrec.api.shapes import BookShape
 from catalog.ratings import writes
 from catalog.ratings.models import MAX_SCORE, ORDERS, Rating, RatingQuerySet, Shelf
+from catalog.readers.models import Reader
+from catalog.readers.visibility import Viewer
 
 
 class Score(Serializer):
@@ -69,13 +71,25 @@ def entry_json(rating: Rating) -> dict[str, Any]:
     return {name: getattr(rating, name) for name in _OWN_FIELDS}
 
 
-def shelf_page(request: Request, ratings: RatingQuerySet, to_json: Writer[Rating]) -> Response:
+def _entries(viewer: Viewer, owner: Reader, shelf: str | None) -> RatingQuerySet:
+    entries = (
+        Rating.objects.of(owner).visible_to(viewer).select_related("reader__source", "book__author")
+    )
+    return entries if shelf is None else entries.filter(shelf=shelf)
+
+
+def _reads(reader: Reader) -> RatingQuerySet:
+    return Rating.objects.of(reader).reads().select_related("book__author")
+
+
+def shelf_page(request: Request, to_json: Writer[Rating], owner: Reader) -> Response:
     query = parsed(ShelfQuery, request.query_params)
-    if "shelf" in query:
-        ratings = ratings.filter(shelf=query["shelf"])
+    whose = request.user, owner, query.get("shelf")
     if "order" not in query:
-        return newest_page(request, ratings, to_json)
-    return ranked_page(request, lambda span: list(ratings.in_order(query["order"])[span]), to_json)
+        return newest_page(request, to_json, _entries, *whose)
+    return ranked_page(
+        request, lambda span: list(_entries(*whose).in_order(query["order"])[span]), to_json
+    )
 
 
 def ratings_json(request: Request, ratings: Sequence[Rating]) -> list[dict[str, Any]]:
@@ -89,8 +103,7 @@ class MyRatings(View):
     @lists(RatingShape)
     def get(self, request: ReaderRequest) -> Response:
         """The books that I have read or scored, the last added first."""
-        mine = Rating.objects.of(request.user).reads()
-        return newest_page(request, mine.select_related("book__author"), ratings_json)
+        return newest_page(request, ratings_json, _reads, request.user)
 
 
 class MyRating(View):
@@ -111,8 +124,7 @@ class MyBooks(View):
     @lists(RatingShape, ShelfQuery)
     def get(self, request: ReaderRequest) -> Response:
         """The books on all of my shelves, or on one."""
-        mine = Rating.objects.of(request.user).select_related("book__author")
-        return shelf_page(request, mine, ratings_json)
+        return shelf_page(request, ratings_json, request.user)
 
 
 class MyBook(View):

@@ -1,3 +1,7 @@
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions, serializers
 from rest_framework.request import Request
@@ -22,6 +26,8 @@ from bookrec.api.fields import parsed
 from bookrec.api.shapes import BookShape, RankedBookShape
 from catalog.books.models import Book
 from catalog.ratings import writes
+from catalog.ratings.models import Dismissal
+from catalog.readers.models import Reader
 from recommender.serving import personal
 from recommender.serving.current import Serving
 from recommender.serving.popular import starter_books
@@ -72,10 +78,15 @@ class MyDismissals(View):
     @lists(BookShape)
     def get(self, request: ReaderRequest) -> Response:
         """The books that I am not interested in, the latest first."""
-        mine = request.user.dismissals.select_related("book__author")
-        return newest_page(
-            request, mine, lambda _, found: books_json(request, [each.book for each in found])
-        )
+        return newest_page(request, _dismissed_json, _dismissals, request.user)
+
+
+def _dismissals(reader: Reader) -> QuerySet[Dismissal]:
+    return reader.dismissals.select_related("book__author")
+
+
+def _dismissed_json(request: Request, dismissals: Sequence[Dismissal]) -> list[Any]:
+    return books_json(request, [each.book for each in dismissals])
 
 
 class MyDismissal(View):

@@ -23,14 +23,8 @@ class Reviews(OpenView):
     @lists(SharedRatingShape)
     def get(self, request: Request, book_id: int) -> Response:
         """A book's reviews that I may see."""
-        reviews = (
-            Rating.objects.reviews()
-            .visible_to(request.user)
-            .filter(book=lookups.book(request.user, book_id))
-        )
-        return newest_page(
-            request, reviews.select_related("reader__source", "book__author"), shared_ratings_json
-        )
+        book = lookups.book(request.user, book_id)
+        return newest_page(request, shared_ratings_json, lookups.reviews_of, request.user, book)
 
 
 class ReportReview(OpenView):

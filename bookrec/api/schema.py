@@ -1,5 +1,6 @@
 """The OpenAPI schema: what every operation has in common."""
 
+import gzip
 from functools import cache
 from typing import Any
 
@@ -121,7 +122,15 @@ def _route_names() -> dict[type, str]:
 
 @require_safe
 def document(request: HttpRequest) -> HttpResponse:
-    return HttpResponse(_document(), content_type="application/json")
+    if "gzip" not in request.headers.get("Accept-Encoding", ""):
+        return HttpResponse(_document(), content_type="application/json")
+    headers = {"Content-Encoding": "gzip", "Vary": "Accept-Encoding"}
+    return HttpResponse(_compressed(), content_type="application/json", headers=headers)
+
+
+@cache
+def _compressed() -> bytes:
+    return gzip.compress(_document(), mtime=0)
 
 
 @cache

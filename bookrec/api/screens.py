@@ -111,7 +111,7 @@ class Barcode(OpenView):
     @extend_schema(responses=BookDetailShape)
     def get(self, request: Request, isbn: str) -> Response:
         """The same for a scanned or typed ISBN-10 or ISBN-13, with or without its price code."""
-        books = Book.objects.shown(Book.objects.with_isbn(isbn).for_lists(), request.user)
+        books = Book.objects.with_isbn(isbn, request.user)
         if not books:
             raise exceptions.NotFound("No book here has that ISBN.")
         return _book_screen(request, books[0])

@@ -11,6 +11,7 @@ from bookrec.api.books import books_json
 from bookrec.api.fields import Serializer
 from bookrec.api.shapes import BookShape
 from bookrec.cards import deal_collections
+from bookrec.lookups import site_of
 from catalog.collections.models import Collection
 from catalog.ratings.models import MAX_SCORE, Rating, Shelf
 from catalog.readers.models import Reader
@@ -63,21 +64,22 @@ class SharedRatingShape(Serializer):
 
 
 def shared_ratings_json(request: Request, ratings: Sequence[Rating]) -> list[dict[str, Any]]:
-    """What others may see of an entry: never its note."""
     books = books_json(request, [rating.book for rating in ratings if rating.book])
-    return [
-        {
-            "id": rating.id,
-            "reader": reader_json(rating.reader),
-            "book": book,
-            "score": rating.score,
-            "shelf": rating.shelf,
-            "review": rating.shown_review,
-            "has_spoilers": rating.has_spoilers,
-            "changed_at": rating.changed_at,
-        }
-        for rating, book in zip(ratings, books, strict=True)
-    ]
+    return list(map(shared_rating_json, ratings, books))
+
+
+def shared_rating_json(rating: Rating, book: dict[str, Any]) -> dict[str, Any]:
+    """What others may see of an entry: never its note."""
+    return {
+        "id": rating.id,
+        "reader": reader_json(rating.reader),
+        "book": book,
+        "score": rating.score,
+        "shelf": rating.shelf,
+        "review": rating.shown_review,
+        "has_spoilers": rating.has_spoilers,
+        "changed_at": rating.changed_at,
+    }
 
 
 class CollectionFields(Serializer):
@@ -88,13 +90,21 @@ class CollectionFields(Serializer):
     )
 
 
+@extend_schema_serializer(component_name="Cover")
+class CoverShape(Serializer):
+    book_id = serializers.IntegerField()
+    title = serializers.CharField()
+    author = serializers.CharField()
+    cover_url = serializers.URLField(allow_null=True)
+
+
 @extend_schema_serializer(component_name="Collection")
 class CollectionShape(CollectionFields):
     id = serializers.IntegerField()
     owner = ReaderShape()
     is_favourites = serializers.BooleanField(help_text="Drawn from an imported reader's ratings.")
     book_count = serializers.IntegerField()
-    mosaic = BookShape(many=True)
+    mosaic = CoverShape(many=True)
     rating_count = serializers.IntegerField(help_text="Of the scores that I may see.")
     rating_mean = serializers.FloatField(allow_null=True)
     my_score = serializers.IntegerField(allow_null=True)
@@ -103,7 +113,7 @@ class CollectionShape(CollectionFields):
 
 def collections_json(request: Request, collections: Sequence[Collection]) -> list[dict[str, Any]]:
     [cards] = deal_collections(request.user, collections)
-    books = iter(books_json(request, [book for card in cards for book in card.mosaic]))
+    with_covers = site_of(request).show_publisher_covers
     return [
         {
             "id": card.collection.id,
@@ -113,7 +123,15 @@ def collections_json(request: Request, collections: Sequence[Collection]) -> lis
             "owner": reader_json(card.collection.owner),
             "is_favourites": card.collection.is_favourites,
             "book_count": card.size,
-            "mosaic": [next(books) for _ in card.mosaic],
+            "mosaic": [
+                {
+                    "book_id": pk,
+                    "title": title,
+                    "author": author,
+                    "cover_url": (with_covers and url) or None,
+                }
+                for pk, title, author, url in card.mosaic
+            ],
             "rating_count": card.rating_count,
             "rating_mean": card.rating_mean and round(card.rating_mean, 3),
             "my_score": card.my_score,

@@ -1,16 +1,30 @@
+from typing import Any
+
 from allauth.account.views import PasswordChangeView
 from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_required
+from django.forms.utils import flatatt
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
 
 from bookrec.accounts import ConfirmationForm, EmailForm, visibility_field
 from bookrec.web.requests import ReaderRequest, explaining_refusals, limited
 from catalog.readers import hints, writes
+
+
+class LongSelect(forms.Select):
+    """Django's renders a template for each option."""
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        rows = ((key, " selected" * (key == value), label) for key, label in self.choices)
+        options = format_html_join("", '<option value="{}"{}>{}</option>', rows)
+        return format_html("<select{}>{}</select>", flatatt({"name": name, **attrs}), options)
 
 
 class ProfileForm(forms.Form):
@@ -22,7 +36,9 @@ class ProfileForm(forms.Form):
         "sees them, and they count only where many readers share them.",
     )
     country = forms.ChoiceField(
-        required=False, choices=lambda: [("", "Rather not say"), *hints.country_names().items()]
+        widget=LongSelect,
+        required=False,
+        choices=lambda: [("", "Rather not say"), *hints.country_names().items()],
     )
 
 
@@ -75,4 +91,11 @@ def delete_account(request: ReaderRequest) -> HttpResponse:
     return render(request, "account/delete.html", {"form": form})
 
 
-change_password = PasswordChangeView.as_view(success_url=reverse_lazy("account"))
+@login_required
+def change_password(request: ReaderRequest) -> HttpResponse:
+    if not request.user.has_usable_password():
+        return redirect("account_reset_password")
+    return _change_password(request)  # type: ignore[no-any-return]
+
+
+_change_password = PasswordChangeView.as_view(success_url=reverse_lazy("account"))

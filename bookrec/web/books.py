@@ -1,4 +1,4 @@
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -6,11 +6,13 @@ from bookrec import lookups, screens
 from bookrec.cards import deal
 from bookrec.lookups import site_of
 from bookrec.web import visit
-from bookrec.web.requests import PAGE_SIZE, page_of
+from bookrec.web.requests import PAGE_SIZE, page_of, uncounted_page
 from catalog.books.links import link_to
-from catalog.books.models import Author, Book
+from catalog.books.models import Author, Book, editions_of
+from catalog.prepared import prepared
 from catalog.ratings.models import Rating
 from catalog.readers.models import Reader
+from catalog.readers.visibility import Viewer
 from recommender.serving.current import Serving
 from recommender.serving.popular import genres
 
@@ -21,21 +23,17 @@ def book(request: HttpRequest, book_id: int) -> HttpResponse:
         # Not for good, since a merge can be undone.
         return redirect(book)
     screen = screens.book_screen(request.user, book)
-    entries = Rating.objects.votes().filter(book=book).select_related("reader__source")
-    reviews = entries.reviews().visible_to(request.user).order_by("-reviewed_at", "-id")
     context = screen._asdict() | {
-        "page": page_of(request, reviews),
+        "page": uncounted_page(request, lambda span: _reviews(request.user, book, span)),
         "book": book,
         "prediction": screen.prediction,
-        "editions": book.editions.printed().order_by(F("year").asc(nulls_last=True), "code"),
+        "editions": editions_of(book),
         "library_url": link_to(book, site_of(request).library_link),
         "genres": [each.name for each in genres(Serving.now())] if book.subjects else [],
         "bars": _bars(screen.card.tally.histogram[1:]),
     }
     if isinstance(request.user, Reader):
-        context["friends"] = entries.from_followed(request.user).order_by(
-            F("score").desc(nulls_last=True), "id"
-        )[:PAGE_SIZE]
+        context["friends"] = _friends(request.user, book)
     return visit.remember(request, render(request, "pages/book.html", context), "books", book.id)
 
 
@@ -44,6 +42,17 @@ def author(request: HttpRequest, author_id: int) -> HttpResponse:
     page = page_of(request, screens.books_by(author.id))
     [cards] = deal(Serving.now(), request.user, Book.objects.in_order(list(page)))
     return render(request, "pages/author.html", {"author": author, "page": page, "cards": cards})
+
+
+@prepared
+def _reviews(viewer: Viewer, book: Book, span: slice) -> QuerySet[Rating]:
+    return lookups.reviews_of(viewer, book).order_by("-reviewed_at", "-id")[span]
+
+
+@prepared
+def _friends(reader: Reader, book: Book) -> QuerySet[Rating]:
+    theirs = lookups.entries_of_followed(reader, book)
+    return theirs.order_by(F("score").desc(nulls_last=True), "id")[:PAGE_SIZE]
 
 
 def _bars(counts: list[int]) -> list[dict[str, int]]:

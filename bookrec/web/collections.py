@@ -14,15 +14,15 @@ from bookrec.web.requests import (
     is_htmx,
     page_of,
     return_address,
+    uncounted_page,
 )
 from catalog.books.models import Book
 from catalog.collections import writes
 from catalog.collections.models import Collection, book_ids_in, visible_in_order
 from catalog.ratings.models import MAX_SCORE
-from catalog.readers.models import Reader
 from catalog.readers.visibility import Visibility
 from catalog.search.books import MAX_QUERY
-from catalog.search.collections import search_collections
+from catalog.search.collections import find_collections
 from recommender.serving.collections import fitting_books, similar_collections
 from recommender.serving.current import Serving
 
@@ -44,15 +44,15 @@ class CollectionForm(forms.ModelForm[Collection]):
 
 def collections(request: HttpRequest) -> HttpResponse:
     viewer, find = request.user, request.GET.get("find", "")[:MAX_QUERY].strip()
-    visible = Collection.objects.visible_to(viewer)
-    found, tab = search_collections(viewer, find) if find else visible.latest_first(), "all"
-    if isinstance(viewer, Reader) and request.GET.get("tab") == "mine":
-        found, tab = found.filter(owner=viewer), "mine"
-    elif isinstance(viewer, Reader) and request.GET.get("tab") == "saved":
-        found, tab = found.filter(bookmarks__reader=viewer), "saved"
-    elif not find:
-        found = found.with_books()
-    page = page_of(request, found.select_related("owner__source"))
+    tab = request.GET.get("tab", "")
+    tab = tab if tab in TABS and viewer.is_authenticated else "all"
+    wanted = (
+        find,
+        viewer.get_username() if tab == "mine" else None,
+        tab == "saved",
+        tab == "all" and not find,
+    )
+    page = uncounted_page(request, lambda span: find_collections(viewer, span, *wanted))
     seeds = list(page[:1]) if find else visible_in_order(viewer, visit.seen(request, "collections"))
     alike = similar_collections(viewer, seeds, slice(ROW)) if tab == "all" else []
     cards, alike_cards = deal_collections(viewer, list(page), alike)

@@ -37,6 +37,17 @@ def page_of(request: HttpRequest, items: Any) -> Page[Any]:
     return Paginator(items, PAGE_SIZE).get_page(request.GET.get("page"))
 
 
+def uncounted_page(request: HttpRequest, take: Callable[[slice], list[Any]]) -> Page[Any]:
+    """For a list so long that counting it would cost more than showing it."""
+    asked = request.GET.get("page", "")
+    number = max(1, int(asked[:6])) if asked.isdecimal() else 1
+    start = (number - 1) * PAGE_SIZE
+    found = take(slice(start, start + PAGE_SIZE + 1))
+    paginator: Any = Paginator(range(start + len(found)), PAGE_SIZE)
+    paginator.is_uncounted = True
+    return Page(found[:PAGE_SIZE], number, paginator)
+
+
 def is_htmx(request: HttpRequest) -> bool:
     return request.headers.get("HX-Request") == "true"
 

@@ -1,5 +1,6 @@
 """Books that readers add. They change no other book, and stay apart until the catalog has them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -13,7 +14,7 @@ from catalog.books.models import Author, Book, BookQuerySet, Distinction, Editio
 from catalog.books.names import parse_name
 from catalog.books.titles import parse_title
 from catalog.books.writes import author_named
-from catalog.ratings.models import SMALLEST_GROUP
+from catalog.ratings.models import SMALLEST_GROUP, Rating
 from catalog.readers.models import Reader
 from catalog.site.models import record_change
 from catalog.sync import journal
@@ -90,15 +91,19 @@ def settle_added_books(books: BookQuerySet) -> None:
 
 
 def gather_added_books(reader: Reader) -> None:
-    """A book that several readers have each added points at none of them, and joins the catalog."""
-    own = Book.objects.added().filter(added_by=reader)
+    """A book that several readers have points at none of them, and joins the catalog."""
+    own = Book.objects.added().filter(Q(added_by=reader) | Q(id__in=reader.ratings.values("book")))
     alike = Q(author__in=own.values("author")) | Q(
         added_author__in=own.exclude(added_author="").values("added_author")
     )
     books = list(Book.objects.added().filter(alike).for_lists().order_by("id"))
+    holders = defaultdict(set, {book.id: {book.added_by_id} - {None} for book in books})
+    entries = Rating.objects.filter(book__in=Book.objects.added().filter(alike))
+    for book_id, reader_id in entries.values_list("book", "reader"):
+        holders[book_id or 0].add(reader_id)
     for members in same_works(list(map(citation_of, books))):
         copies = [books[at] for at in sorted(members)]
-        if len({copy.added_by_id for copy in copies}) >= SMALLEST_GROUP:
+        if len(set().union(*(holders[copy.id] for copy in copies))) >= SMALLEST_GROUP:
             with suppress(ValidationError), journal.turn():
                 first = copies[0]
                 if sum(copy.isbn == first.isbn for copy in copies) < SMALLEST_GROUP:

@@ -12,7 +12,7 @@ from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
 from catalog.books import tending, writes
-from catalog.books.added import accept_into_catalog
+from catalog.books.added import accept_into_catalog, settle_added_books
 from catalog.books.merging import split_edition
 from catalog.books.models import Author, Book, Edition
 from catalog.books.names import parse_name
@@ -59,7 +59,7 @@ class BookAdmin(DiscreetDeletion[Book]):
     search_fields = ["title"]
     search_help_text = "By title, author or ISBN."
     show_full_result_count = False
-    list_per_page = 50
+    list_per_page = 25
     sortable_by = []
     list_filter = [("is_added", AddedFilter)]
     actions = ["merge", "accept"]
@@ -117,6 +117,7 @@ class BookAdmin(DiscreetDeletion[Book]):
         added = list(books.filter(is_added=True))
         for book in added:
             accept_into_catalog(book)
+        settle_added_books(Book.objects.added())
         self.message_user(request, f"Books taken into the catalog: {len(added):,}.")
 
     def get_search_results(
@@ -124,7 +125,7 @@ class BookAdmin(DiscreetDeletion[Book]):
     ) -> tuple[QuerySet[Book], bool]:
         if not search_term:
             return queryset, False
-        ids = search_books(request.user, search_term, 2 * self.list_per_page)
+        ids = search_books(request.user, search_term, 4 * self.list_per_page)
         rank = Case(*(When(id=book_id, then=at) for at, book_id in enumerate(ids)), default=0)
         return queryset.filter(id__in=ids).order_by(rank, "id"), False
 

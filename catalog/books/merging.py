@@ -178,8 +178,11 @@ def _put_back_entry(holding: Holding, book: Book, heir: Book) -> None:
     if "before" in details and (own := theirs.votes().first()):
         if _texts(own) == details["after"]:
             theirs.votes().update(**details["before"])
-        elif own.is_private:
-            changes["is_private"] = True
+        else:
+            # What the reader has hidden or deleted since must not come back.
+            changes |= {"is_private": True} if own.is_private else {}
+            changes |= {} if own.review else {"review": "", "reviewed_at": None}
+            changes |= {} if own.note else {"note": ""}
     theirs.filter(id=details["id"]).update(**changes)
 
 

@@ -31,15 +31,6 @@ class BookQuerySet(models.QuerySet["Book"]):
     def for_lists(self) -> "BookQuerySet":
         return self.select_related("author")
 
-    def with_isbn(self, text: str) -> "BookQuerySet":
-        """The catalog's book comes before any that readers have added."""
-        code = code_or_none(text)
-        if not code:
-            return self.none()
-        added = Book.with_merged.filter(is_added=True, isbn=code).values("id")
-        holders = Edition.objects.filter(code=code).values("book").union(added)
-        return self.filter(id__in=holders).order_by("is_added", "id")
-
     def visible_to(self, viewer: "Viewer | None") -> "BookQuerySet":
         # Imported here, since those models refer to this one.
         from catalog.collections.models import Collection
@@ -68,8 +59,10 @@ class BookManager(models.Manager["Book"]):
     def by_id(self, ids: Iterable[int]) -> dict[int, "Book"]:
         return {pk: book for pk, book in _by_id(ids).items() if not book.merged_into_id}
 
-    def with_isbn(self, text: str) -> BookQuerySet:
-        return self.get_queryset().with_isbn(text)
+    def with_isbn(self, text: str, viewer: "Viewer | None") -> list["Book"]:
+        """The catalog's book comes before any that readers have added."""
+        code = code_or_none(text)
+        return self.shown(_with_code(code), viewer) if code else []
 
     def in_catalog(self) -> BookQuerySet:
         return self.get_queryset().filter(is_added=False)
@@ -189,6 +182,13 @@ def _by_id(ids: Iterable[int]) -> dict[int, Book]:
     ids = list(ids)
     batches = (ids[start : start + 10_000] for start in range(0, len(ids), 10_000))
     return {book.id: book for some in batches for book in _with_authors(some)}
+
+
+@prepared
+def _with_code(code: str) -> models.QuerySet[Book]:
+    added = Book.with_merged.filter(is_added=True, isbn=code).values("id")
+    holders = Edition.objects.filter(code=code).values("book").union(added)
+    return Book.objects.for_lists().filter(id__in=holders).order_by("is_added", "id")
 
 
 @prepared

@@ -116,7 +116,8 @@ def _write(plan: Sequence[PlannedBook], authors: dict[str, int], outcomes: Outco
         old, is_edited = stored.get(book.book_id or 0, (_NO_BOOK, False))
         fields = _describe(book, authors, old)
         if old is not _NO_BOOK and not book.is_described:
-            fields = old._replace(isbn=old.isbn or fields.isbn)
+            blanks = {name: getattr(fields, name) for name in ("isbn", "subjects", "description")}
+            fields = old._replace(**{name: getattr(old, name) or blanks[name] for name in blanks})
         elif is_edited:
             fields = old._replace(isbn=fields.isbn, cover_url=fields.cover_url)
         book_id = next(new_ids) if old is _NO_BOOK else book.book_id

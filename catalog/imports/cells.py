@@ -28,21 +28,24 @@ def text(cell: str, longest: int = MAX_CELL) -> str:
         cell = ftfy.fix_text(_SHARP_S.sub("ÃŸ", _LOST_BYTE.sub("Ã", cell)), _FTFY)
     if cell.startswith("'") and inert(cell[1:]) == cell:
         cell = cell[1:]
-    if "\\" in cell and cell.endswith('"'):
-        # Kaggle's copy turned `a \"b\" c` into `a \b\" c"`.
-        cell = cell[:-1].replace('\\"', '"').replace("\\", '"')
     return " ".join(cell.split())
 
 
+def _requoted(cell: str) -> str:
+    """Kaggle's copy turned `a \\"b\\" c` into `a \\b\\" c"`."""
+    is_damaged = "\\" in cell and cell.endswith('"')
+    return cell[:-1].replace('\\"', '"').replace("\\", '"') if is_damaged else cell
+
+
 def title(cell: str) -> str:
-    if found := text(cell, MAX_TITLE):
+    if found := _requoted(text(cell, MAX_TITLE)):
         return found
     raise ValueError("no title")
 
 
 def name(cell: str) -> str:
     """Of an author or a publisher."""
-    return text(cell, MAX_NAME)
+    return _requoted(text(cell, MAX_NAME))
 
 
 def paragraphs(cell: str) -> str:

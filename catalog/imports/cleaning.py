@@ -1,6 +1,7 @@
 """From a table's text to checked values. Nothing here touches the database."""
 
 import re
+from collections.abc import Collection
 from functools import partial
 
 import numpy as np
@@ -23,7 +24,8 @@ FEWEST_TO_DOUBT = 8
 _SLID_AUTHOR = re.compile(r'(.*)\\";(.*)"')
 
 
-def clean(table: Table, source: str, scale: int | None) -> None:
+def clean(table: Table, source: str, scale: int | None, records: Collection[str] = ()) -> None:
+    """`records` are the source's own ids that are known to have a book."""
     if table.kind == "books":
         _clean_books(table, source)
     elif table.kind == "users":
@@ -31,7 +33,7 @@ def clean(table: Table, source: str, scale: int | None) -> None:
         _reject_labels(table)
     elif table.kind in RATING_KINDS:
         table.parse(reader=cells.identifier)
-        _name_books(table, source)
+        _name_books(table, source, records)
         if table.kind == "ratings":
             table.parse(score=partial(cells.score, scale=scale or _own_scale(table)))
         else:
@@ -63,16 +65,18 @@ def _clean_books(table: Table, source: str) -> None:
     _stand_in(table)
 
 
-def _name_books(table: Table, source: str) -> None:
-    """By ISBN, or else by the source's own id, or else by title and author."""
+def _name_books(table: Table, source: str, records: Collection[str]) -> None:
+    """By the source's own id if that is known, or else by ISBN, that id, or title and author."""
     _take_other_code(table)
     if not {"record", "title"} & set(table.rows):
         table.parse(code=partial(_code, source=source))
         return
     table.parse(record=partial(_record, source=source))
     table.need("code")
-    if "record" in table.headers:
-        table.rows["code"] = table.rows.code.where(table.rows.record.eq(""), "")
+    if {"record", "code"} <= table.headers.keys():
+        rows = table.rows
+        is_better = rows.code.map(code_or_none).notna() & ~rows.record.isin(records)
+        rows["code"] = rows.code.where(rows.record.eq("") | is_better, "")
     table.parse(code=partial(_optional_code, source=source))
     lacking = table.rows.code.eq("") & table.rows.record.eq("")
     if "title" in table.rows:

@@ -52,11 +52,13 @@ def read_import(payload: dict[str, Any], progress: Progress, heads_only: bool = 
         raise Refusal(f"No file has the columns expected: {EXPECTED_COLUMNS}.")
 
     contents.source = payload["source"] or sources.default_source(tables)
-    is_goodbooks = sources.is_goodbooks(tables)
+    is_goodbooks = contents.source == goodbooks.SOURCE or any(map(goodbooks.has_its_books, tables))
     goodbooks.mend(tables)
-    for table in tables:
+    for table in sorted(tables, key=lambda each: each.kind != "books"):
         implied = goodbooks.SCALE if is_goodbooks and _are_stars(table) else None
-        clean(table, contents.source, payload["scale"] or implied)
+        has_both = table.kind != "books" and {"record", "code"} <= table.headers.keys()
+        records = sources.known_records(tables, contents.source) if has_both else ()
+        clean(table, contents.source, payload["scale"] or implied, records)
     _reject_contradictions([table for table in tables if table.kind == "books"])
     if not payload["source"]:
         sources.check_same_readers(tables, contents.source)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from django.db.models import QuerySet
+
 from catalog.books.codes import record_code
 from catalog.books.models import Edition
 from catalog.imports import goodbooks
@@ -11,27 +13,45 @@ from catalog.imports.limits import Refusal
 from catalog.imports.recognition import LOANS
 from catalog.imports.tables import Table
 from catalog.ratings.models import Rating
+from catalog.readers.models import Source
 from catalog.site.models import Site
 
 BOOK_CROSSING, LIBRARY = "book-crossing", "library"
-_READERS_COMPARED = 500
-
-
-def is_goodbooks(tables: Sequence[Table]) -> bool:
-    if any(map(goodbooks.has_its_books, tables)):
-        return True
-    # Anybody's file may be headed user_id, book_id.
-    is_alone = all(map(goodbooks.has_its_headers, tables))
-    if not is_alone or Site.load().credits_goodbooks:
-        return is_alone
-    return not Edition.objects.filter(code__startswith=record_code(LIBRARY, "")).exists()
+_READERS_COMPARED, _ONLY_GOODBOOKS_HAS = 500, 500_000
+_BORROWERS = ("patron", "borrower", "card")
 
 
 def default_source(tables: Sequence[Table]) -> str:
-    if is_goodbooks(tables):
+    if any(map(goodbooks.has_its_books, tables)):
         return goodbooks.SOURCE
-    is_own = any(table.kind == LOANS or "record" in table.headers for table in tables)
+    if all(map(goodbooks.has_its_headers, tables)):
+        # Anybody's file may be headed user_id, book_id.
+        has_library = _records(LIBRARY).exists()
+        if has_library != Site.load().credits_goodbooks:
+            return LIBRARY if has_library else goodbooks.SOURCE
+        if any(len(table.rows) > _ONLY_GOODBOOKS_HAS for table in tables):
+            return goodbooks.SOURCE
+        raise Refusal(
+            f"{tables[0].name} does not show whose book ids it has. Import it with its books, or "
+            f"name its source (--source): {goodbooks.SOURCE}, or {LIBRARY} for your own."
+        )
+    is_own = any(
+        table.kind == LOANS
+        or "record" in table.headers
+        or header_key(table.headers.get("reader", "")).startswith(_BORROWERS)
+        for table in tables
+    )
     return LIBRARY if is_own else BOOK_CROSSING
+
+
+def known_records(tables: Sequence[Table], source: str) -> set[str]:
+    """The source's own ids that have a book, here or in the catalog."""
+    given = (table.rows.record for table in tables if table.kind == "books")
+    return set(_records(source).values_list("code", flat=True)).union(*given)
+
+
+def _records(source: str) -> QuerySet[Edition]:
+    return Edition.objects.filter(code__startswith=record_code(source, ""))
 
 
 def check_same_readers(tables: Sequence[Table], source: str) -> None:
@@ -40,7 +60,13 @@ def check_same_readers(tables: Sequence[Table], source: str) -> None:
         return
     for table in tables:
         headers = {header_key(table.headers.get(name, "")) for name in ("reader", "score")}
-        if table.kind not in RATING_KINDS or headers <= {"", "userid", "bookrating"}:
+        if headers <= {"", "userid", "bookrating"}:
+            continue
+        if table.kind not in RATING_KINDS:
+            if len(tables) == 1 and Source.objects.exclude(name=source).exists():
+                raise Refusal(
+                    f"{table.name}: whose readers are these? Name their source (--source)."
+                )
             continue
         ids = table.rows.reader.unique()[:_READERS_COMPARED].tolist()
         theirs = Rating.objects.filter(reader__source__name=source, reader__external_id__in=ids)

@@ -4,7 +4,7 @@ from typing import Any
 
 from catalog.books.added import create_books
 from catalog.books.matching import Citation
-from catalog.books.models import Book
+from catalog.books.models import Book, Distinction
 from catalog.books.writes import delete_books
 from catalog.collections import writes as collections
 from catalog.libraries.models import Match
@@ -25,6 +25,9 @@ def correct_match(match: Match, book: Book | None) -> None:
     book = book or create_books(reader, [citation])[0]
     if book == wrong:
         return
+    if book.is_added:
+        # Otherwise the next import would find them alike again.
+        Distinction.objects.get_or_create(book=book, other=wrong)
     mine = Rating.objects.of(reader).values(*ENTRY_FIELDS, "is_review_hidden")
     entry, standing = mine.filter(book=wrong).first(), mine.filter(book=book).first()
     others = list(reader.matches.filter(book=match.book_id).exclude(id=match.id))

@@ -49,7 +49,7 @@ def restore(reader: Reader, archive: Archive, progress: Progress) -> tuple[Count
     ids, added = _books(reader, archive)
     counts = Counter(added=added)
     with attempt("Your settings"):
-        _restore_profile(reader, archive)
+        _restore_profile(reader, archive, problems)
     for start in range(0, len(archive.entries), BOOKS_A_STEP):
         progress("Saving books", start / len(archive.entries))
         with attempt("Some entries"):
@@ -111,16 +111,18 @@ def _books(reader: Reader, archive: Archive) -> tuple[dict[int, int], int]:
     return ids | {saved.id: book_id for saved, (book_id, _) in zip(rest, found, strict=True)}, added
 
 
-def _restore_profile(reader: Reader, archive: Archive) -> None:
+def _restore_profile(reader: Reader, archive: Archive, problems: Problems) -> None:
     saved = archive.profile
     changes: dict[str, object] = {"new_authors_only": saved.new_authors_only}
     if saved.age_band in hints.AGE_BANDS:
         changes["age_band"] = saved.age_band
     if saved.country in hints.country_names():
         changes["country"] = saved.country
-    # Whoever chose to be private when they signed up stays so.
-    if reader.visibility != Visibility.PRIVATE:
+    if Visibility.values.index(saved.visibility) >= Visibility.values.index(reader.visibility):
         changes["visibility"] = saved.visibility.value
+    else:
+        advice = f"left as it is, though the export says “{saved.visibility.label}”. See Account."
+        problems.append((0, "Who may see your ratings", advice))
     update_profile(reader, **changes)
 
 

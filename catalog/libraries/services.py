@@ -186,8 +186,11 @@ def _row(record: dict[str, str], dates: DateReader, problems: list[str]) -> Row:
     # An exclusive shelf of the reader's own is one for books that are not on "read".
     implied = Shelf.READING if started else Shelf.TO_READ if record["shelf"].strip() else Shelf.READ
     values["shelf"] = (stated[0] if stated else Shelf.READ if is_done else implied).value
-    shelves = [name for name in names if header_key(name) not in (*SHELVES, "yourlibrary", "")]
-
+    built_in = {"read", "toread", "currentlyreading", "yourlibrary"}
+    built_in |= {
+        key for key in map(header_key, standing or names) if SHELVES.get(key) == values["shelf"]
+    }
+    shelves = [name for name in names if header_key(name) not in built_in]
     numbers = re.findall(r"[0-9A-Za-z][\w.+-]*", f"{record['isbn']} {record['other_isbns']}"[:2000])
     codes = tuple(dict.fromkeys(normalise_code(each) for each in numbers if is_genuine(each)))
     citation = Citation(

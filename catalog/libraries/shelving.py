@@ -5,8 +5,9 @@ last export's, only if this export is not the older one, and as of the latest da
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from datetime import UTC, date, datetime
+from itertools import groupby
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -106,12 +107,13 @@ def _apply(
     edits, saved = {}, []
     shelves: dict[str, dict[int, datetime]] = defaultdict(dict)
     for book_id, matches in groups.items():
-        before = combine(typed(match.values) for match in matches)
+        before, is_first = _as_stated(matches, ()), any(match.pk is None for match in matches)
         shelved = {name for match in matches for name in match.shelves}
         for match in matches:
-            if match.key not in rows or exported < (match.exported or LONG_AGO):
+            own = rows.get(match.key, [])
+            is_later = any(row.dated and row.dated > (match.dated or LONG_AGO) for row in own)
+            if not own or (exported < (match.exported or LONG_AGO) and not is_later):
                 continue
-            own = rows[match.key]
             if match.pk is None:
                 match.displaced = None if before else stored.get(book_id)
             match.values = typed(match.values) | combine(row.values for row in own)
@@ -121,9 +123,13 @@ def _apply(
             match.dated = max(
                 filter(None, [match.dated, *(row.dated for row in own)]), default=None
             )
-            match.book_id, match.exported = book_id, exported
+            match.book_id, match.exported = book_id, max(exported, match.exported or LONG_AGO)
             saved.append(match)
-        after = combine(typed(match.values) for match in matches)
+        after = _as_stated(matches, rows)
+        score = stored.get(book_id, {}).get("score")
+        if is_first and score and after.get("score") == score + score % 2:
+            # An export in whole stars does not round what is here.
+            before["score"] = after["score"]
         moment = max(match.dated or LONG_AGO for match in matches)
         if news := {name: value for name, value in after.items() if before.get(name) != value}:
             edits[book_id] = (news, moment)
@@ -147,6 +153,18 @@ def _apply(
         saved, 250, update_conflicts=True, unique_fields=["reader", "key"], update_fields=fields
     )
     return Counter(created=len(changed - stored.keys()), updated=len(changed & stored.keys()))
+
+
+def _as_stated(matches: Sequence[Match], in_hand: Container[str]) -> Values:
+    """The rows of one export combine. Of two exports the later stands, or the one in hand."""
+
+    def age(match: Match) -> tuple[datetime, bool]:
+        return match.exported or LONG_AGO, match.key in in_hand
+
+    stated: Values = {}
+    for _, together in groupby(sorted(matches, key=age), age):
+        stated |= combine(typed(match.values) for match in together)
+    return stated
 
 
 def collection_for(reader: Reader, key: str, title: str) -> Collection | None:

@@ -35,9 +35,7 @@ class Hit(NamedTuple):
 def search_books(viewer: Viewer, text: str, limit: int) -> list[int]:
     """Ids, best first."""
     text = text[:MAX_QUERY].strip()
-    if _LOOKS_LIKE_CODE.fullmatch(text) and (
-        books := Book.objects.shown(Book.objects.with_isbn(text), viewer)
-    ):
+    if _LOOKS_LIKE_CODE.fullmatch(text) and (books := Book.objects.with_isbn(text, viewer)):
         return [books[0].id]
     parts = words(text)
     if not parts:

@@ -11,6 +11,7 @@ from django.core.management import CommandError, call_command
 from django.db import OperationalError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
+from catalog.books.models import Book
 from catalog.readers.models import Reader
 from catalog.site.models import Site
 
@@ -43,6 +44,10 @@ def _alone() -> Iterator[None]:
             yield
         finally:
             cursor.execute("SELECT pg_advisory_unlock_all()")
+
+
+def is_empty() -> bool:
+    return not Reader.objects.exists() and not Book.objects.exists()
 
 
 def issue_setup_token() -> str | None:

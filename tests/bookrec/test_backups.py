@@ -80,3 +80,9 @@ def test_a_backup_from_an_earlier_release_is_migrated(shop, tmp_path, monkeypatc
     )
     run("restore", tmp_path / "old.zip", "--replace")
     assert tables() == before
+
+
+def test_an_empty_site_overwrites_no_backup(site, tmp_path):
+    with pytest.raises(CommandError, match="BOOKREC_DATA_DIR"):
+        run("backup", tmp_path / "site.zip")
+    assert not (tmp_path / "site.zip").exists()

@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
+from django.db import connection
 
 from bookrec.backups.writing import write_backup
-from catalog.site.setup import migrate
+from catalog.site.setup import is_empty, migrate
 
 
 class Command(BaseCommand):
@@ -19,6 +20,10 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         path = options["file"]
         migrate()
+        if is_empty():
+            # It is probably the wrong folder, and the file may be a good backup.
+            name = connection.settings_dict["NAME"]
+            raise CommandError(f"{name} holds nothing. Check BOOKREC_DATA_DIR and DATABASE_URL.")
         try:
             # An earlier backup of that name stays until this one is whole.
             with tempfile.TemporaryDirectory(prefix=".bookrec-", dir=path.parent) as folder:

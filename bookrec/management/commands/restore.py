@@ -4,9 +4,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from bookrec.backups.restoring import restore_backup
-from catalog.books.models import Book
-from catalog.readers.models import Reader
-from catalog.site.setup import migrate
+from catalog.site.setup import is_empty, migrate
 
 
 class Command(BaseCommand):
@@ -19,7 +17,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         migrate()
-        if not options["replace"] and (Reader.objects.exists() or Book.objects.exists()):
+        if not options["replace"] and not is_empty():
             raise CommandError("This site holds data. To discard that, add --replace.")
         try:
             with options["file"].open("rb") as file:

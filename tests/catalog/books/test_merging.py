@@ -136,3 +136,16 @@ def test_the_library_link(site, client):
         in client.get(book("Salt & Pepper").get_absolute_url()).text
     )
     assert "example.org" not in client.get(book("Emma").get_absolute_url()).text
+
+
+def test_an_undo_brings_back_no_deleted_review_and_imports_still_add_details(site):
+    import_files(books_file(*TWINS[:2]))
+    reader, (heir, twin) = account("ann"), Book.objects.order_by("id")
+    update_entry(reader, heir, score=5)
+    update_entry(reader, twin, review="Rash words")
+    merge = merge_books(twin, heir)
+    update_entry(reader, heir, review="")
+    undo_merge(merge)
+    assert list(reader.ratings.values_list("review", flat=True)) == ["", ""]
+    import_files(f"ISBN,Title,Author,Subjects\n{code(1)},Dune,Frank Herbret,Deserts")
+    assert Book.objects.get(id=twin.id).subjects == "Deserts"

@@ -266,3 +266,19 @@ def test_a_damaged_file_is_imported_or_refused_whole(site, content):
         import_files(content)
     except CommandError as refusal:
         assert "0.csv" in str(refusal) and catalog_rows() == before
+
+
+def test_loans_link_by_isbn_unless_their_own_id_is_known(site):
+    catalog = table(["Barcode", "Title", "Author"], (2, "Ulysses", "James Joyce"))
+    loans = table(["Patron", "Barcode", "ISBN"], (7, 1, code(0)), (7, 2, "0486424499"))
+    import_files(books_file(("Emma", "Jane Austen")), loans, catalog)
+    assert set(Rating.objects.values_list("book__title", flat=True)) == {"Emma", "Ulysses"}
+
+
+def test_a_file_that_could_be_anybodys_is_not_given_to_a_source(site):
+    import_files(ratings_file((7, 0, 8)))
+    import_files(table(["Patron", "Age"], (7, 71)))
+    assert Rating.objects.get().reader.age is None
+    for content in (table(["Member", "Age"], (7, 71)), "user_id,book_id,rating\n1,1,5"):
+        with pytest.raises(CommandError, match="--source"):
+            import_files(content)

@@ -93,7 +93,7 @@ def test_export_delete_import_is_lossless(shop, api_as, entries, dismissed, shel
     upload_library(reader, file)
     assert kept(reader) == before
     delete_account(reader)
-    reader = account("ann")
+    reader = account("ann", "public")
     for _ in range(2):
         assert upload_library(reader, file).report["problems"] == []
         assert kept(reader) == before

@@ -9,6 +9,7 @@ from catalog.books.models import Author, Book
 from catalog.collections import writes as collections
 from catalog.libraries.archive import write_archive
 from catalog.libraries.correcting import correct_match
+from catalog.libraries.goodreads import write_goodreads_csv
 from catalog.ratings import writes
 from catalog.ratings.models import Rating
 from catalog.sync import journal
@@ -236,3 +237,60 @@ def test_a_damaged_export_is_imported_or_refused_whole(shop):
         assert reader.ratings.count() == (0 if "error" in report else report["created"])
 
     check()
+
+
+SHORT = ["Title", "Author", "ISBN", "My Rating", "Exclusive Shelf", "Date Added", "Bookshelves"]
+
+
+def dune(stars, shelf="read", isbn="", added="2026/01/01", shelves=""):
+    return ("Dune", "Frank Herbert", isbn, stars, shelf, added, shelves)
+
+
+@pytest.mark.parametrize("added", ["2026/01/01", "2026/03/01"])
+def test_a_later_export_stands_though_its_row_is_spelled_differently(shop, reader, added):
+    upload_library(reader, table(SHORT, dune(5, "currently-reading")))
+    upload_library(reader, table(SHORT, dune(2, isbn=code(0), added=added)))
+    assert reader.ratings.values_list("shelf", "score").get() == ("read", 4)
+
+
+def test_a_later_row_counts_though_the_exports_latest_book_is_gone(shop, reader):
+    upload_library(
+        reader, table(SHORT, dune(0), ("Emma", "Jane Austen", "", 3, "", "2026/09/09", ""))
+    )
+    upload_library(reader, table(SHORT, dune(5, added="2026/02/02")))
+    assert score(reader, "Dune") == 10
+
+
+def test_shelves_are_kept_whatever_their_names_and_halves_survive_whole_stars(shop, reader):
+    upload_library(reader, table(SHORT, dune(3.5, shelves="read, abandoned, 🚀")))
+    assert set(reader.collections.values_list("title", flat=True)) == {"abandoned", "🚀"}
+    upload_library(reader, write_goodreads_csv(reader))
+    assert score(reader, "Dune") == 7
+
+
+def test_a_backslash_in_a_review_stays(shop, reader):
+    text = 'see C:\\dir and "this"'
+    upload_library(
+        reader, table(["Title", "Author", "My Rating", "My Review"], ("Emma", "J Austen", 1, text))
+    )
+    assert reader.ratings.get().review == text
+
+
+def test_an_import_never_makes_an_account_more_visible(shop, reader):
+    upload = upload_library(reader, write_archive(account("open", "public")))
+    reader.refresh_from_db()
+    assert (
+        reader.visibility == "followers" and "Everyone" in upload.report["problems"][0]["problem"]
+    )
+
+
+def test_a_book_that_three_import_joins_and_a_correction_outlasts_imports(shop, reader):
+    for name in ("a", "b", "c"):
+        assert not Book.objects.in_catalog().filter(title="Piranesi").exists()
+        upload_library(account(name, "public"), "Title,Author,My Rating\nPiranesi,Susanna Clarke,5")
+    assert not book("Piranesi").is_added
+
+    upload_library(reader, table(SHORT, ("Not Emma", "Ann Author", code(3), 5, "", "", "")))
+    correct_match(reader.matches.get(), None)
+    import_files(books_file(("Dune", "Frank Herbert")))
+    assert reader.ratings.get().book.title == "Not Emma"
