@@ -3,7 +3,7 @@
 A function that builds a QuerySet is called once, with stand-ins for its arguments. Later calls put
 the real values in their places in the SQL. So it must only hand these on, and never look at them:
 whole numbers, texts, collections of ids, and saved models, of which only the id is real. Any other
-argument, such as None, a slice or a choice, is real, and gets a compilation of its own.
+argument, such as None, a slice or a tuple, is real, and gets a compilation of its own.
 """
 
 from collections.abc import Callable, Hashable

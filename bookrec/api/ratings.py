@@ -23,6 +23,7 @@ from bookrec.api.base import (
 from bookrec.api.books import books_json
 from bookrec.api.fields import Serializer, parsed
 from bookrec.api.shapes import BookShape
+from catalog.prepared import prepared
 from catalog.ratings import writes
 from catalog.ratings.models import MAX_SCORE, ORDERS, Rating, RatingQuerySet, Shelf
 from catalog.readers.models import Reader
@@ -78,6 +79,13 @@ def _entries(viewer: Viewer, owner: Reader, shelf: str | None) -> RatingQuerySet
     return entries if shelf is None else entries.filter(shelf=shelf)
 
 
+@prepared
+def _in_order(
+    viewer: Viewer, owner: Reader, shelf: str | None, order: tuple[str], span: slice
+) -> RatingQuerySet:
+    return _entries(viewer, owner, shelf).in_order(*order)[span]
+
+
 def _reads(reader: Reader) -> RatingQuerySet:
     return Rating.objects.of(reader).reads().select_related("book__author")
 
@@ -87,9 +95,7 @@ def shelf_page(request: Request, to_json: Writer[Rating], owner: Reader) -> Resp
     whose = request.user, owner, query.get("shelf")
     if "order" not in query:
         return newest_page(request, to_json, _entries, *whose)
-    return ranked_page(
-        request, lambda span: list(_entries(*whose).in_order(query["order"])[span]), to_json
-    )
+    return ranked_page(request, lambda span: _in_order(*whose, (query["order"],), span), to_json)
 
 
 def ratings_json(request: Request, ratings: Sequence[Rating]) -> list[dict[str, Any]]:

@@ -1,6 +1,9 @@
 """Profiles, and following."""
 
+from typing import Any
+
 from django.contrib.auth.decorators import login_required
+from django.db.models import Count, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -16,10 +19,12 @@ from bookrec.web.requests import (
     return_address,
 )
 from catalog.books.models import Book
-from catalog.collections.models import Collection
+from catalog.prepared import prepared
 from catalog.ratings.models import Rating
 from catalog.readers import follows
-from catalog.readers.models import Reader
+from catalog.readers.models import Reader, visible_among
+from catalog.readers.visibility import Viewer
+from catalog.search.collections import find_collections
 from recommender.engine.votes import LIKED
 from recommender.serving.current import Serving
 from recommender.serving.taste import match_with, readers_like
@@ -43,29 +48,41 @@ TABS = {
 
 def profile(request: HttpRequest, username: str) -> HttpResponse:
     viewer, reader = request.user, lookups.known_reader(request.user, username)
-    ratings = Rating.objects.of(reader).visible_to(viewer)
-    loved = (
-        ratings.filter(score__gte=LIKED).order_by("-score", "-id").values_list("book", flat=True)
+    [favourites] = deal(Serving.now(), viewer, Book.objects.in_order(_loved(viewer, reader)))
+    [collections] = deal_collections(
+        viewer, find_collections(viewer, slice(ROW), owner=reader.username)
     )
-    [favourites] = deal(Serving.now(), viewer, Book.objects.in_order(list(loved[:ROW])))
-    theirs = (
-        Collection.objects.visible_to(viewer).filter(owner=reader).select_related("owner__source")
-    )
-    [collections] = deal_collections(viewer, list(theirs.latest_first()[:ROW]))
+    _, book_count, review_count = next(iter(_counts(viewer, reader)), (0, 0, 0))
     context = {
         "reader": reader,
-        "is_open": Reader.objects.visible_to(viewer).filter(id=reader.id).exists(),
-        "book_count": ratings.count(),
+        "is_open": bool(visible_among(viewer, [reader.id])),
+        "book_count": book_count,
         "favourites": favourites,
         "collections": collections,
-        "reviews": ratings.reviews()
-        .select_related("reader__source", "book")
-        .order_by("-reviewed_at")[:REVIEWS],
+        "reviews": _reviews(viewer, reader) if review_count else [],
     }
     if isinstance(viewer, Reader) and viewer != reader:
         context["match"] = match_with(viewer, reader)
         context["follow"] = viewer.follows.filter(followed=reader).first()
     return render(request, "pages/profile.html", context)
+
+
+@prepared
+def _loved(viewer: Viewer, reader: Reader) -> QuerySet[Rating, Any]:
+    liked = Rating.objects.of(reader).visible_to(viewer).filter(score__gte=LIKED)
+    return liked.order_by("-score", "-id").values_list("book", flat=True)[:ROW]
+
+
+@prepared
+def _counts(viewer: Viewer, reader: Reader) -> QuerySet[Rating, Any]:
+    theirs = Rating.objects.of(reader).visible_to(viewer).values_list("reader")
+    return theirs.annotate(Count("id"), Count("reviewed_at"))
+
+
+@prepared
+def _reviews(viewer: Viewer, reader: Reader) -> QuerySet[Rating]:
+    reviews = Rating.objects.of(reader).visible_to(viewer).reviews()
+    return lookups.with_names(reviews).order_by("-reviewed_at")[:REVIEWS]
 
 
 def their_books(request: HttpRequest, username: str) -> HttpResponse:

@@ -21,6 +21,10 @@ class CollectionQuerySet(SharedQuerySet["Collection"]):
         Q(is_favourites=False) | Q(owner__visibility=Visibility.PUBLIC)
     )
 
+    def for_lists(self) -> "CollectionQuerySet":
+        unused = (f"owner__{name}" for name in ("joined_at", "last_login", "password", "location"))
+        return self.select_related("owner__source").defer("words", *unused)
+
     def includes(self, field: str) -> Exists:
         """Whether another table's row points into these. `IN` would first list them all."""
         return Exists(self.filter(id=OuterRef(field)))
@@ -146,7 +150,7 @@ class Bookmark(models.Model):
 
 @prepared
 def _visible(viewer: Viewer, ids: list[int]) -> models.QuerySet[Collection]:
-    return Collection.objects.visible_to(viewer).filter(id__in=ids).select_related("owner__source")
+    return Collection.objects.visible_to(viewer).filter(id__in=ids).for_lists()
 
 
 def visible_in_order(viewer: Viewer, ids: list[int]) -> list[Collection]:

@@ -45,7 +45,7 @@ def _find(
     is_about_favourites: bool,
     *parts: str,
 ) -> QuerySet[Collection]:
-    found = Collection.objects.visible_to(viewer).select_related("owner__source").latest_first()
+    found = Collection.objects.visible_to(viewer).for_lists().latest_first()
     found = found if owner is None else found.filter(owner__username=owner)
     found = found.filter(bookmarks__reader=viewer.pk or 0) if saved else found
     found = found.with_books() if with_books else found

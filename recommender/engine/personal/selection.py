@@ -97,10 +97,10 @@ def _spaced(authors: list[int]) -> Iterator[int]:
     waiting = list(range(len(authors)))
     recent: deque[int] = deque(maxlen=WINDOW - 1)
     while True:
-        full = {
-            author for author in recent if author >= 0 and recent.count(author) >= MOST_PER_AUTHOR
-        }
-        position = next((at for at in waiting if authors[at] not in full), None)
+        free = (
+            at for at in waiting if authors[at] < 0 or recent.count(authors[at]) < MOST_PER_AUTHOR
+        )
+        position = next(free, None)
         if position is None:
             return
         waiting.remove(position)
