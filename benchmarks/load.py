@@ -19,7 +19,9 @@ SIGN_UP = f"""for at in range({READERS}):
     print(Device.objects.create(Reader.objects.create_user(f"reader{{at}}", None))[1])"""
 
 
-def keep_rating(port: int, token: str, pause: float, until: list[float]) -> list[tuple[float, ...]]:
+def keep_rating(
+    port: int, token: str, pause: float, until: list[float]
+) -> list[tuple[float, float, int]]:
     """When each write was sent, its milliseconds and its status."""
     client, rng, writes = Client(port), random.Random(token), []
     while time.monotonic() < until[0]:

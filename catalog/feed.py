@@ -7,7 +7,7 @@ from django.db.models import F, QuerySet
 
 from catalog.books.models import Book
 from catalog.collections.models import Collection, Item, Verdict
-from catalog.prepared import prepared
+from catalog.prepared import Span, prepared
 from catalog.ratings.models import Rating
 from catalog.readers.models import Reader
 
@@ -50,7 +50,7 @@ def feed_of(reader: Reader, count: int) -> list[Event]:
 
 
 @prepared
-def _latest_ratings(reader: Reader, span: slice) -> QuerySet[Rating, int]:
+def _latest_ratings(reader: Reader, span: Span) -> QuerySet[Rating, int]:
     theirs = Rating.objects.votes().from_followed(reader).order_by(*_LATEST_FIRST)
     return theirs.values_list("id", flat=True)[span]
 
@@ -62,7 +62,7 @@ def _ratings(ids: list[int]) -> QuerySet[Rating]:
 
 
 @prepared
-def _items(reader: Reader, span: slice) -> QuerySet[Item]:
+def _items(reader: Reader, span: Span) -> QuerySet[Item]:
     theirs = Collection.objects.from_followed(reader).filter(is_favourites=False)
     items = Item.objects.filter(collection__in=theirs, added_at__isnull=False)
     items = items.select_related("collection__owner__source", "book__author")
@@ -70,7 +70,7 @@ def _items(reader: Reader, span: slice) -> QuerySet[Item]:
 
 
 @prepared
-def _verdicts(reader: Reader, span: slice) -> QuerySet[Verdict]:
+def _verdicts(reader: Reader, span: Span) -> QuerySet[Verdict]:
     is_seen = Collection.objects.visible_to(reader).includes("collection")
     verdicts = Verdict.objects.from_followed(reader).filter(is_seen).order_by("-changed_at", "-id")
     return verdicts.select_related("reader__source", "collection__owner__source")[span]

@@ -8,7 +8,7 @@ argument, such as None, a slice or a tuple, is real, and gets a compilation of i
 
 from collections.abc import Callable, Hashable
 from functools import lru_cache, wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeAlias, TypeVar
 
 from django.core.exceptions import EmptyResultSet
 from django.db import connections
@@ -16,6 +16,7 @@ from django.db.models import Model, QuerySet
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Span: TypeAlias = "slice[int | None, int | None, None]"
 
 _FIRST_STAND_IN, _NO_ID = 1_987_654_321, -1
 _COLLECTIONS = (list, set, dict, frozenset)
@@ -33,7 +34,7 @@ def prepared(build: Callable[P, QuerySet[Any, T]]) -> Callable[P, list[T]]:
     return run  # type: ignore[return-value]
 
 
-def _kind(argument: Any) -> Hashable:
+def _kind(argument: Any) -> Any:
     if type(argument) in (int, str):
         return type(argument)
     if isinstance(argument, Model):

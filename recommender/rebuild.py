@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from catalog import bulk
 from catalog.collections.models import Item
 from catalog.frames import read_frame
 from catalog.jobs.models import Job
@@ -34,7 +35,8 @@ def run_rebuild(job: Job, progress: Progress) -> dict[str, Any]:
     revision = Revision.load().number
     with builds.building(Build.Stage.SIMILAR, revision) as similar:
         progress("Reading the catalog")
-        snapshot = take_snapshot()
+        with bulk.tuned_for_bulk():
+            snapshot = take_snapshot()
         facts, votes = snapshot.facts, snapshot.votes
         progress("Finding similar and popular books", 0.04)
         record_bursts(snapshot)

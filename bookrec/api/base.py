@@ -18,7 +18,7 @@ from rest_framework.views import APIView
 from bookrec.api.fields import Serializer, parsed
 from bookrec.api.retries import answer_once
 from bookrec.lookups import site_of
-from catalog.prepared import prepared
+from catalog.prepared import Span, prepared
 from catalog.readers.models import Device, Reader
 from recommender.serving.personal import MOST_SEEN
 
@@ -99,9 +99,7 @@ class IdList(serializers.RegexField):
 
 
 @prepared
-def _newest(
-    before: int, span: slice, rows: Callable[..., QuerySet[Any]], *of: Any
-) -> QuerySet[Any]:
+def _newest(before: int, span: Span, rows: Callable[..., QuerySet[Any]], *of: Any) -> QuerySet[Any]:
     return rows(*of).filter(pk__lt=before).order_by("-pk")[span]
 
 

@@ -23,7 +23,7 @@ from bookrec.api.base import (
 from bookrec.api.books import books_json
 from bookrec.api.fields import Serializer, parsed
 from bookrec.api.shapes import BookShape
-from catalog.prepared import prepared
+from catalog.prepared import Span, prepared
 from catalog.ratings import writes
 from catalog.ratings.models import MAX_SCORE, ORDERS, Rating, RatingQuerySet, Shelf
 from catalog.readers.models import Reader
@@ -81,7 +81,7 @@ def _entries(viewer: Viewer, owner: Reader, shelf: str | None) -> RatingQuerySet
 
 @prepared
 def _in_order(
-    viewer: Viewer, owner: Reader, shelf: str | None, order: tuple[str], span: slice
+    viewer: Viewer, owner: Reader, shelf: str | None, order: tuple[str], span: Span
 ) -> RatingQuerySet:
     return _entries(viewer, owner, shelf).in_order(*order)[span]
 

@@ -9,7 +9,7 @@ from bookrec.web import visit
 from bookrec.web.requests import PAGE_SIZE, page_of, uncounted_page
 from catalog.books.links import link_to
 from catalog.books.models import Author, Book, editions_of
-from catalog.prepared import prepared
+from catalog.prepared import Span, prepared
 from catalog.ratings.models import Rating
 from catalog.readers.models import Reader
 from catalog.readers.visibility import Viewer
@@ -45,7 +45,7 @@ def author(request: HttpRequest, author_id: int) -> HttpResponse:
 
 
 @prepared
-def _reviews(viewer: Viewer, book: Book, span: slice) -> QuerySet[Rating]:
+def _reviews(viewer: Viewer, book: Book, span: Span) -> QuerySet[Rating]:
     return lookups.reviews_of(viewer, book).order_by("-reviewed_at", "-id")[span]
 
 

@@ -19,7 +19,7 @@ from django.middleware.csrf import get_token
 from django.template.base import Parser, Token
 from django.template.defaultfilters import linebreaks_filter
 from django.urls import reverse
-from django.utils.safestring import mark_safe
+from django.utils.safestring import SafeString
 
 from bookrec.lookups import site_of
 from catalog.books.models import Book
@@ -65,7 +65,7 @@ def macros() -> Any:
 def _as_tag(name: str) -> Callable[..., str]:
     def tag(context: Any, *arguments: Any, **options: Any) -> str:
         view = View(context["request"])
-        return mark_safe(getattr(macros(), name)(view, *arguments, **options))
+        return SafeString(getattr(macros(), name)(view, *arguments, **options))
 
     return tag
 
@@ -88,7 +88,7 @@ def _pattern(name: str, count: int) -> str:
 @cache
 def star_row(score: int | None) -> str:
     """Rendered once for each score, since a page shows dozens."""
-    return mark_safe(macros().star_buttons(score or 0))
+    return SafeString(macros().star_buttons(score or 0))
 
 
 @register.tag
@@ -105,7 +105,7 @@ class _Capture(template.Node):
     nodelist: template.NodeList
 
     def render(self, context: template.Context) -> str:
-        context[self.name] = mark_safe(" ".join(self.nodelist.render(context).split()))
+        context[self.name] = SafeString(" ".join(self.nodelist.render(context).split()))
         return ""
 
 

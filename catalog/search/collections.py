@@ -7,7 +7,7 @@ from django.db.models.functions import StrIndex
 from django.db.models.lookups import GreaterThan
 
 from catalog.collections.models import Collection, Item
-from catalog.prepared import prepared
+from catalog.prepared import Span, prepared
 from catalog.readers.visibility import Viewer
 from catalog.search.books import MAX_QUERY, search_books
 from catalog.search.queries import MOST_WORDS
@@ -19,7 +19,7 @@ MOST_FAVOURITES = 120
 
 def find_collections(
     viewer: Viewer,
-    span: slice,
+    span: Span,
     text: str = "",
     owner: str | None = None,
     saved: bool = False,
@@ -37,7 +37,7 @@ def find_collections(
 @prepared
 def _find(
     viewer: Viewer,
-    span: slice,
+    span: Span,
     owner: str | None,
     saved: bool,
     with_books: bool,

@@ -36,7 +36,7 @@ class Serving:
     @cached_property
     def has_latest_import(self) -> bool:
         """Whether imported readers and their Favourites are still as the build has them."""
-        return bool(self.arrays) and self.arrays["revision"] >= Revision.load().last_bulk_change
+        return int(self.arrays.get("revision", -1)) >= Revision.load().last_bulk_change
 
     def numbers(self, book_ids: "list[int] | Ints") -> Ints:
         """Each book's row in the arrays, or -1 if it is newer than the build."""
