@@ -56,6 +56,7 @@ def pytest_sessionfinish(session):
 def site(transactional_db, settings, tmp_path):
     """An empty site in this process. Its transactions really commit."""
     settings.DATA_DIR = tmp_path / "data"
+    settings.DATA_DIR.mkdir()
     settings.MEDIA_ROOT = tmp_path / "data" / "files"
     cache.clear()
     return settings.DATA_DIR

@@ -231,7 +231,7 @@ def read_everything(world, send):
     return {
         key: (
             response.status_code,
-            re.sub(r'token" value="\w+"|· (now|[^<]* ago)<', "", response.text),
+            re.sub(r'token" value="\w+"|seconds": \d+|· (now|[^<]* ago)<', "", response.text),
         )
         for key, response in answers.items()
     }
