@@ -39,7 +39,7 @@ def examine() -> dict[str, Any]:
     attempt, index = Build.objects.last(), Snapshot.objects.last()
     has_worker = queue.worker_is_alive()
     checks = {
-        "No worker is running or in reach, so imports and rebuilds will wait.": not has_worker,
+        "No worker is running, so jobs wait. Start `bookrec serve`, and any Redis.": not has_worker,
         "The disk is nearly full.": shutil.disk_usage(settings.DATA_DIR).free < LEAST_FREE_BYTES,
         "The last rebuild failed.": attempt and attempt.status == Build.Status.FAILED,
         "The build is missing or damaged. A worker will make it again.": (

@@ -19,6 +19,7 @@ from django.middleware.csrf import get_token
 from django.template.base import Parser, Token
 from django.template.defaultfilters import linebreaks_filter
 from django.urls import reverse
+from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from bookrec.lookups import site_of
@@ -82,6 +83,13 @@ def quick_url(name: str, *arguments: int | str) -> str:
 @cache
 def _pattern(name: str, count: int) -> str:
     return reverse(name, args=[987654321] * count).replace("987654321", "{}")
+
+
+@register.simple_tag(takes_context=True)
+def section_link(context: Any, name: str, label: str) -> str:
+    address = quick_url(name)
+    current = SafeString(' aria-current="page"' * (context["request"].path == address))
+    return format_html('<a href="{}"{}>{}</a>', address, current, label)
 
 
 @register.simple_tag

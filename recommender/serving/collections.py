@@ -46,10 +46,10 @@ def similar_collections(
             (by_ratings.get((each.id, collection.id), 0), at) for at, each in enumerate(seeds)
         )
         if rated >= trust * by_books.get(collection.id, 0):
-            reason, basis = f"Rated like “{seeds[seed].title}” by the same readers", "ratings"
+            reason, basis = f"Rated like {_name(seeds[seed])} by the same readers", "ratings"
         else:
             count = shared[collection.id]
-            whose = f"“{seeds[0].title}”" if len(seeds) == 1 else "collections that you looked at"
+            whose = _name(seeds[0]) if len(seeds) == 1 else "collections that you looked at"
             reason, basis = f"Shares {count} book{'s' * (count != 1)} with {whose}", "books"
         entries.append(CollectionEntry(collection, scores[collection.id], reason, basis))
     return entries
@@ -58,6 +58,12 @@ def similar_collections(
 def fitting_books(collection: Collection, count: int) -> list[Entry]:
     ids = book_ids_in(collection)[::-1]
     return personal.going_with(ids, count, "Goes with {}")
+
+
+def _name(collection: Collection) -> str:
+    if collection.is_favourites:
+        return f"{collection.owner.username}’s favourites"
+    return f"“{collection.title}”"
 
 
 def _rated_alike(

@@ -120,7 +120,7 @@ def test_the_admin_compares_describes_and_switches(camps, operator, api):
 
     assert measured("comparison").count("data:image/svg") == 3
     assert "Sparsity" in measured("survey")
-    assert "Switch to pearson" in measured("trial", find="story a") and "Story B" in like_a()[:11]
+    assert "Switch to Pearson" in measured("trial", find="story a") and "Story B" in like_a()[:11]
     operator.post("/admin/recommender/trial/", {"switch": "pearson"})
     data.rebuild()
     assert Tuning.load().similarity == "pearson"
