@@ -2,7 +2,6 @@
 
 import csv
 import shutil
-import sys
 import zipfile
 from pathlib import Path
 from typing import IO, Any
@@ -81,8 +80,3 @@ def write_ten_times(full: Path, folder: Path) -> Path:
             frame = frame.assign(**{"User-ID": own + copy * 10**6})
             frame.to_csv(folder / name, mode="a" if copy else "w", header=not copy, **DIALECT)
     return folder
-
-
-if __name__ == "__main__":
-    dump, target = map(Path, sys.argv[1:])
-    write_ten_times(write_full_size(dump, target / "full"), target / "ten-times")

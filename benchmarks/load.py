@@ -34,7 +34,7 @@ def keep_rating(
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.load", description=__doc__)
-    parser.add_argument("data", type=Path, help="A folder that benchmarks.data wrote")
+    parser.add_argument("data", type=Path, help="The folder `full` of benchmarks.scale")
     parser.add_argument("--pause", type=float, default=1, help="A reader's mean, in seconds")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, socket.create_server(("127.0.0.1", 0)) as probe:

@@ -17,7 +17,7 @@ from recommender.bursts import record_bursts
 from recommender.engine import tallies
 from recommender.engine.arrays import Arrays, positions
 from recommender.engine.imported import index_imported
-from recommender.engine.personal.training import fit_personal_stage
+from recommender.engine.personal.training import MANY_VOTES, fit_personal_stage
 from recommender.engine.predict import hybrid
 from recommender.engine.predict.interface import Ratings
 from recommender.engine.similar_stage import fit_similar_stage
@@ -62,6 +62,8 @@ def run_rebuild(job: Job, progress: Progress) -> dict[str, Any]:
     ):
         # The ranker's threads often wait for the interpreter, and this fills the gaps.
         predictor = pool.apply_async(_predictor, [snapshot])
+        if len(votes.books) >= MANY_VOTES:
+            predictor.wait()
         personal.arrays |= fit_personal_stage(
             facts, votes, snapshot.groups, similar.arrays, SMALLEST_GROUP, progress.span(0.1, 1)
         )

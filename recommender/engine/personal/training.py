@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice, takewhile
-from threading import Event
+from threading import Event, Semaphore
 from typing import Any
 
 import numpy as np
@@ -33,6 +33,9 @@ NETWORKS = 4
 # More would hold more dense matrices at once, and mostly wait for the interpreter.
 THREADS = 2
 
+# From this many votes, it is memory that is short, and the simple models are fitted one at a time.
+MANY_VOTES = 4_000_000
+
 Example = tuple[Floats, Floats, Floats]
 
 
@@ -51,13 +54,19 @@ def fit_personal_stage(
         return {}
     tags, abandoned = index_tags(facts, similar), Event()
 
+    room = Semaphore(THREADS if len(votes.books) < MANY_VOTES else 1)
+
+    def fit(of: Votes) -> dict[str, NDArray[Any]]:
+        with room:
+            return fit_signals(facts, of, groups, smallest_group)
+
     def learn_from(fold: int) -> network.Lists | None:
         progress("Learning from hidden books", 0.7 * fold / FOLDS)
         visible = votes.where(folds != fold)
         # Counts that still held the hidden votes would give the answers away.
-        shown = tallies.showable(visible, smallest_group)
-        readers = np.bincount(shown.books, minlength=votes.shape[1])
-        fitted = fit_signals(facts, visible, groups, smallest_group)
+        readers = np.bincount(tallies.showable(visible, smallest_group).books, None, votes.shape[1])
+        fitted = fit(visible)
+        del visible
         signals = Signals(_read_only({**similar, **tags, **fitted, "readers": readers}))
         rng = np.random.default_rng(fold)
         examples = _examples(signals, votes, groups, folds == fold, is_wanted, rng)
@@ -67,7 +76,7 @@ def fit_personal_stage(
 
     with _threads(abandoned) as pool:
         parts = [pool.submit(learn_from, fold) for fold in range(FOLDS)]
-        final = pool.submit(fit_signals, facts, votes, groups, smallest_group)
+        final = pool.submit(fit, votes)
         found = [lists for part in parts if (lists := part.result())]
         parts.clear()
         if sum(len(lists.targets) for lists in found) < FEWEST_LISTS:
