@@ -184,6 +184,7 @@ GOODBOOKS_URL: str = env.str(
 REBUILD_INTERVAL = timedelta(minutes=env.float("BOOKREC_REBUILD_MINUTES", 15))
 CELERY_BROKER_URL = REDIS_URL or "filesystem://localhost"
 if not REDIS_URL:
+    CELERY_BROKER_TRANSPORT = "bookrec.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {
         "data_folder_in": str(DATA_DIR / "broker"),
         "data_folder_out": str(DATA_DIR / "broker"),

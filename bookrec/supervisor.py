@@ -28,6 +28,8 @@ class Role:
     stop_signal: signal.Signals
     # Told the group's number once nothing in it runs.
     on_gone: Callable[[int], None] = lambda group: None
+    # Added to its niceness.
+    politeness: int = 0
     process: "subprocess.Popen[bytes]" = field(init=False)
 
     def start(self, env: Mapping[str, str]) -> None:
@@ -42,6 +44,7 @@ class Role:
         self.process = subprocess.Popen(
             command, env=env, stdin=quiet, stdout=quiet, process_group=self._guard.pid
         )
+        os.setpriority(os.PRIO_PROCESS, self.process.pid, os.nice(0) + self.politeness)
 
     def kill(self) -> None:
         with suppress(ProcessLookupError):

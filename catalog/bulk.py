@@ -13,10 +13,11 @@ from django.db import connection, transaction
 from django.db.models import Model
 
 from catalog.site.models import record_change
+from catalog.writers import in_line
 
-CHUNK_ROWS = 20_000
-# SQLite has no queue of writers: they poll, and need a gap to find.
-PAUSE_SECONDS = 0.025
+CHUNK_ROWS = 10_000
+# Writers that are not `in_line` poll, and need a gap to find.
+PAUSE_SECONDS = 0.015
 
 # Many rows to a statement halves the time on SQLite, which allows 32,766 values in one.
 ROWS_A_STATEMENT = 500
@@ -35,11 +36,12 @@ def pause() -> Iterator[None]:
     """Around each transaction of a long job, to give other writers a turn between them."""
     if connection.vendor == "sqlite":
         time.sleep(max(0, getattr(_turns, "next", 0) - time.monotonic()))
-    started = time.monotonic()
-    yield
-    _trim_log()
+    with in_line():
+        started = time.monotonic()
+        yield
     ended = time.monotonic()
     _turns.next = ended + min(PAUSE_SECONDS, ended - started)
+    _trim_log()
 
 
 def checkpoint() -> None:
@@ -56,7 +58,7 @@ def _trim_log() -> None:
     log = Path(f"{connection.settings_dict['NAME']}-wal")
     if log.exists() and log.stat().st_size > LONGEST_LOG:
         checkpoint()
-        with connection.cursor() as cursor:
+        with in_line(), connection.cursor() as cursor:
             # Writers wait while this waits for readers.
             cursor.execute("PRAGMA busy_timeout=100")
             cursor.execute("PRAGMA wal_checkpoint(RESTART)")

@@ -11,6 +11,7 @@ from bookrec.web.tags import quick_url
 from catalog.books.models import Book
 from catalog.collections.models import Collection
 from catalog.prepared import prepared
+from catalog.readers.visibility import Viewer
 from recommender.serving.current import Serving
 
 CLOSED = ["/accounts/", "/admin/", "/api/", "/search/", "/*?next="]
@@ -32,7 +33,7 @@ def sitemap(request: HttpRequest) -> HttpResponse:
     books = _live(serving.ids(serving.arrays["read.books"])) if serving.arrays else []
     paths = [reverse(name) for name in ("home", "popular", "genres", "collections")]
     paths += [quick_url("book", pk) for pk in books]
-    paths += [quick_url("collection", pk) for pk in _public_collections()]
+    paths += [quick_url("collection", pk) for pk in _public_collections(request.user)]
     entries = "".join(f"<url><loc>{root}{path}</loc></url>" for path in paths)
     xml = f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</urlset>'
     return HttpResponse('<?xml version="1.0" encoding="UTF-8"?>' + xml, "application/xml")
@@ -44,6 +45,11 @@ def _live(ids: list[int]) -> QuerySet[Book, int]:
 
 
 @prepared
-def _public_collections() -> QuerySet[Collection, int]:
-    made = Collection.objects.visible_to(None).filter(is_favourites=False).with_books()
+def _public_collections(viewer: Viewer) -> QuerySet[Collection, int]:
+    made = (
+        Collection.objects.visible_to(None)
+        .visible_to(viewer)
+        .filter(is_favourites=False)
+        .with_books()
+    )
     return made.latest_first().values_list("id", flat=True)[:MOST_COLLECTIONS]

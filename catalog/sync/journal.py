@@ -15,11 +15,13 @@ from django.utils import timezone
 
 from catalog.site.models import advance_journal
 from catalog.sync.models import Change, Kind
+from catalog.writers import in_line
 
 # The stamp of a thing's removal, and that of a thing which has no parts.
 _REMOVED, _WHOLE = "removed", "whole"
 
 _moment: ContextVar[datetime | None] = ContextVar("moment", default=None)
+_in_turn = ContextVar("in_turn", default=False)
 
 
 class Stale(ValidationError):
@@ -45,9 +47,17 @@ def now() -> datetime:
 @contextmanager
 def turn() -> Iterator[None]:
     """A transaction that no other write of a reader's overlaps. All lock in this order."""
-    with transaction.atomic():
+    if _in_turn.get():
+        with transaction.atomic():
+            yield
+        return
+    with in_line(), transaction.atomic():
         advance_journal(0)
-        yield
+        token = _in_turn.set(True)
+        try:
+            yield
+        finally:
+            _in_turn.reset(token)
 
 
 def accept(reader_id: int, kind: Kind, key: int, parts: Collection[str] = (_WHOLE,)) -> list[str]:

@@ -182,6 +182,11 @@ def test_a_hidden_readers_book_is_not_passed_on(me, town):
     assert "Secret" not in me.titles(30)
 
 
+def on_home_page(client):
+    rows = [row for row in client.get("/").context["rows"] if row.kind in ("for-you", "looked-at")]
+    return [card.book.title for row in rows for card in row.cards]
+
+
 def test_the_page_the_api_and_the_command_agree(town, client, api_as, tmp_path):
     (tmp_path / "readers.txt").write_text('User-ID\n\n"4"\n999\n')
     output, errors = io.StringIO(), io.StringIO()
@@ -193,7 +198,7 @@ def test_the_page_the_api_and_the_command_agree(town, client, api_as, tmp_path):
     assert "999" in errors.getvalue()
     reader = Reader.objects.get(external_id="4")
     client.force_login(reader)
-    on_page = [card.book.title for card in client.get("/").context["my_cards"]]
+    on_page = on_home_page(client)
     in_api = titles(api_as(reader).get(FOR_ME, {"limit": 12}))
     assert [row.split(",")[3] for row in rows] == on_page == in_api
     with pytest.raises(CommandError, match="book-crossing"):
@@ -202,7 +207,7 @@ def test_the_page_the_api_and_the_command_agree(town, client, api_as, tmp_path):
 
 def test_a_visitor_gets_suggestions_from_what_they_viewed_or_searched_for(town, client):
     def suggested():
-        return [card.book.title for card in client.get("/").context["my_cards"]]
+        return on_home_page(client)
 
     assert suggested() == []
     client.get(book("Crime Bravo1").get_absolute_url())

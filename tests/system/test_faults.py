@@ -142,6 +142,7 @@ def test_nothing_is_lost_or_stuck(tmp_path):
     )
     print(len(acknowledged), "ratings;", jobs)
     assert {status for _, status, _ in jobs} == {"done"}
+    assert site.ask("Build.objects.last().revision >= Revision.load().last_bulk_change")
     stored = site.ask(
         "list(Rating.objects.filter(batch=None).values_list('reader__username', 'book', 'score'))"
     )

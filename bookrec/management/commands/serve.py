@@ -98,8 +98,8 @@ def worker_roles() -> list[Role]:
     worker = celery.format("worker --without-mingle --without-gossip --without-heartbeat")
     # SIGQUIT does not wait for a running job, which goes back to the queue instead.
     return [
-        Role("worker", worker.split(), signal.SIGQUIT, on_gone=queue.release_held_by),
-        Role("schedule", celery.format("beat").split(), signal.SIGTERM),
+        Role("worker", worker.split(), signal.SIGQUIT, queue.release_held_by, politeness=8),
+        Role("schedule", celery.format("beat").split(), signal.SIGTERM, politeness=8),
     ]
 
 

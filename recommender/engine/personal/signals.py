@@ -17,6 +17,8 @@ from recommender.engine.votes import LIKED, Votes
 EASE_BOOKS, EASE_AUTHORS = 7000, 3000
 BOOKS_PER_AUTHOR = 60
 READERS_PER_BOOK = 1500
+# On a site with more, a sample of the readers serve as neighbours, which bounds a request's cost.
+NEIGHBOURS_VOTES = 2_000_000
 # An age band or a country is used only if it has this many readers.
 SMALLEST_HINT_GROUP = 50
 MOST_HINT_GROUPS = 24
@@ -94,6 +96,8 @@ def _neighbourhood(votes: Votes) -> dict[str, Rows]:
         entries = values[kept] * scale, (of.books[kept], of.readers[kept])
         return Rows.of(sp.csr_array(entries, of.shape[::-1]))
 
+    luck = np.random.default_rng(0).random(votes.shape[0])
+    votes = votes.where((luck * len(votes.books) < NEIGHBOURS_VOTES)[votes.readers])
     liked = votes.where(votes.scores >= LIKED)
     return {
         "books_of_reader": Rows.frozen(votes.reader_spans(), votes.books, votes.interest),

@@ -44,6 +44,7 @@ def test_changes_are_found_at_once(shop, api):
 
 def test_a_deleted_index_is_written_again(shop, site, api):
     shutil.rmtree(site / "search")
+    shutil.rmtree(site / "files/search")
     assert search(api, "emma") == ["Emma"]
     reindex_if_stale()
     queue.run(Job.objects.unfinished().get().id)

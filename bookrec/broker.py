@@ -1,0 +1,21 @@
+"""The embedded broker: kombu's folder of messages, made safe to read while it is written."""
+
+import time
+import uuid
+from pathlib import Path
+from typing import Any
+
+from kombu.transport import filesystem
+from kombu.utils.json import dumps
+
+
+class Channel(filesystem.Channel):  # type: ignore[misc]
+    def _put(self, queue: str, payload: Any, **options: Any) -> None:
+        """kombu names a file before it fills it, and a worker that finds it empty crashes."""
+        draft = Path(self.data_folder_out) / f"{time.time_ns()}_{uuid.uuid4()}"
+        draft.write_text(dumps(payload), "utf-8")
+        draft.rename(f"{draft}.{queue}.msg")
+
+
+class Transport(filesystem.Transport):  # type: ignore[misc]
+    Channel = Channel
