@@ -52,6 +52,11 @@ def is_htmx(request: HttpRequest) -> bool:
     return request.headers.get("HX-Request") == "true"
 
 
+def to_login(request: HttpRequest, back: str) -> HttpResponse:
+    login = redirect_to_login(back)
+    return HttpResponseClientRedirect(login.url) if is_htmx(request) else login
+
+
 def return_address(request: HttpRequest, default: str) -> str:
     """Where a form says that it came from, if that is on this site."""
     address = request.POST.get("next") or request.GET.get("next", "")
@@ -105,7 +110,6 @@ def book_form(
         back = return_address(request, book.get_absolute_url())
         if request.user.is_authenticated:
             return view(cast(ReaderRequest, request), book, back)
-        login = redirect_to_login(back)
-        return HttpResponseClientRedirect(login.url) if is_htmx(request) else login
+        return to_login(request, back)
 
     return wrapper

@@ -32,12 +32,17 @@ def progress_bar() -> Iterator[queue.Watcher]:
         yield show
 
 
-def run_and_wait(kind: str, payload: dict[str, Any]) -> Job:
-    """Run a job in this process, or follow the worker that claims it first."""
+def run_and_wait(kind: str, payload: dict[str, Any], in_order: bool = False) -> Job:
+    """Run a job in this process, or follow the worker that claims it first.
+
+    `in_order` first ends earlier jobs of its kind, which would otherwise write over it later.
+    """
     job = Job.objects.create(kind=kind, payload=payload)
     with progress_bar() as show:
         try:
-            _see_through(job, show)
+            earlier = Job.objects.unfinished().filter(kind=kind, id__lt=job.id).order_by("id")
+            for each in [*(earlier if in_order else ()), job]:
+                _see_through(each, show)
         except KeyboardInterrupt:
             Job.objects.filter(id=job.id).unfinished().update(
                 status=Job.Status.FAILED, error="Stopped by the operator.", finished_at=Now()

@@ -18,7 +18,7 @@ function gatherStars(root) {
 }
 
 function closeSuggestions() {
-  document.getElementById("suggestions").replaceChildren();
+  document.getElementById("suggestions")?.replaceChildren();
 }
 
 on("keydown", (event) => {

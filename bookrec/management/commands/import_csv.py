@@ -71,7 +71,7 @@ class Command(BaseCommand):
         except Refusal as refusal:
             raise CommandError(str(refusal)) from None
         try:
-            report = run_and_wait(Import.KIND, payload).result
+            report = run_and_wait(Import.KIND, payload, in_order=True).result
         finally:
             discard_finished_uploads()
         self.stderr.style_func = str

@@ -1,8 +1,10 @@
 import pytest
+from django.core.files.base import ContentFile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from catalog import bulk, frames
+from catalog.imports.models import import_payload
 from catalog.jobs import queue
 from catalog.jobs.models import Job
 from catalog.ratings.models import Rating
@@ -146,3 +148,10 @@ def test_the_published_cases(site, shared, api):
         ("NA", "None", 2001),
         ("1984", "George Orwell", 1949),
     ]
+
+
+def test_an_interrupted_import_ends_before_the_next_begins(site):
+    waiting = import_payload([ContentFile(ratings_file((1, 0, 3)).encode(), "old.csv")])
+    queue.enqueue("import", waiting)
+    import_files(CATALOG, ratings_file((1, 0, 9)))
+    assert votes() == {(1, "Emma"): 9} and not Job.objects.unfinished().exists()
