@@ -1,4 +1,4 @@
-"""Import and rebuild at full size and at ten times, and keep both sites for benchmarks.speed."""
+"""Import and rebuild ten times Book-Crossing, and keep the data and the site."""
 
 import argparse
 from pathlib import Path
@@ -13,13 +13,10 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="A new one, with 10 GB of room")
     options = parser.parse_args()
     full = write_full_size(options.dump, options.folder / "full")
-    for data in (full, write_ten_times(full, options.folder / "ten-times")):
-        importing = ["import_csv", str(data), "--public-readers", "--no-rebuild"]
-        for command in (importing, ["rebuild"]):
-            run = run_python(["-m", "bookrec", *command], Path(f"{data}-site"))
-            print(
-                f"{data.name}, {command[0]}: {run.seconds:.0f} s, {run.peak_mb:.0f} MB", flush=True
-            )
+    data = write_ten_times(full, options.folder / "ten-times")
+    for command in (["import_csv", str(data), "--public-readers", "--no-rebuild"], ["rebuild"]):
+        run = run_python(["-m", "bookrec", *command], options.folder / "ten-times-site")
+        print(f"{command[0]}: {run.seconds:.0f} s, {run.peak_mb:.0f} MB", flush=True)
 
 
 if __name__ == "__main__":
