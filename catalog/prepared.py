@@ -18,7 +18,8 @@ P = ParamSpec("P")
 T = TypeVar("T")
 Span: TypeAlias = "slice[int | None, int | None, None]"
 
-_FIRST_STAND_IN, _NO_ID = 1_987_654_321, -1
+# Within a small integer's range, or Django would know the answer to be empty.
+_FIRST_STAND_IN, _NO_ID = 31_417, -1
 _COLLECTIONS = (list, set, dict, frozenset)
 
 

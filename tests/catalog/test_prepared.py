@@ -15,7 +15,7 @@ def test_it_gives_what_the_queryset_would(shop):
         prepared(query),
         st.sampled_from([*Book.objects.values_list("id", flat=True), 0]),
     )
-    texts = st.sampled_from(["Dune", "", "%s", "' OR 1=1 --", "1987654323"])
+    texts = st.sampled_from(["Dune", "", "%s", "' OR 1=1 --", "31419"])
 
     @given(st.lists(ids), st.sets(ids), texts, st.integers(0, 2000), st.slices(5))
     def check(ids, barred, text, least, span):
