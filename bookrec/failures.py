@@ -1,5 +1,6 @@
 """What is answered when a view cannot answer: a page, or under the API a problem."""
 
+import logging
 import sys
 
 from django.http import HttpRequest, HttpResponse
@@ -8,6 +9,8 @@ from django.views import defaults
 
 from bookrec.api.errors import bare_problem
 from catalog.outages import DISK_FULL, UNREACHABLE, is_disk_full, is_passing
+
+logger = logging.getLogger(__name__)
 
 
 def is_api(request: HttpRequest) -> bool:
@@ -30,6 +33,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 def _unavailable(request: HttpRequest, error: BaseException) -> HttpResponse:
     cause = DISK_FULL if is_disk_full(error) else UNREACHABLE
+    logger.error("%s %s", cause, error)
     if is_api(request):
         response: HttpResponse = bare_problem(503, cause, "unavailable")
     else:

@@ -77,16 +77,12 @@ def site_of(request: HttpRequest | Request) -> Site:
     return request.META["bookrec.site"]  # type: ignore[no-any-return]
 
 
-def with_names(entries: QuerySet[Rating]) -> QuerySet[Rating]:
-    return entries.select_related("reader__source", "book__author")
-
-
 # These name their rows in a subquery, or SQLite would read all of a bestseller's ratings.
 def entries_of_followed(reader: Reader, book: Book) -> QuerySet[Rating]:
     theirs = Rating.objects.votes().filter(book=book, reader__in=reader.followed_ids())
-    return with_names(Rating.objects.visible_to(reader).filter(id__in=theirs.values("id")))
+    return Rating.objects.visible_to(reader).filter(id__in=theirs.values("id")).for_lists()
 
 
 def reviews_of(viewer: Viewer, book: Book) -> QuerySet[Rating]:
     reviews = Rating.objects.reviews().filter(book=book)
-    return with_names(Rating.objects.visible_to(viewer).filter(id__in=reviews.values("id")))
+    return Rating.objects.visible_to(viewer).filter(id__in=reviews.values("id")).for_lists()

@@ -58,7 +58,7 @@ def _latest_ratings(reader: Reader, span: Span) -> QuerySet[Rating, int]:
 @prepared
 def _ratings(ids: list[int]) -> QuerySet[Rating]:
     ratings = Rating.objects.filter(id__in=ids).order_by(*_LATEST_FIRST)
-    return ratings.select_related("reader__source", "book__author")
+    return ratings.for_lists()
 
 
 @prepared

@@ -73,9 +73,7 @@ def entry_json(rating: Rating) -> dict[str, Any]:
 
 
 def _entries(viewer: Viewer, owner: Reader, shelf: str | None) -> RatingQuerySet:
-    entries = (
-        Rating.objects.of(owner).visible_to(viewer).select_related("reader__source", "book__author")
-    )
+    entries = Rating.objects.of(owner).visible_to(viewer).for_lists()
     return entries if shelf is None else entries.filter(shelf=shelf)
 
 

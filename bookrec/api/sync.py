@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
+from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema, extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.response import Response
@@ -18,9 +19,11 @@ from bookrec.api.shapes import BookShape
 from bookrec.api.social_shapes import CollectionFields, ReaderShape, reader_json
 from catalog.books.models import Book
 from catalog.collections.models import Item
+from catalog.prepared import Span, prepared
 from catalog.ratings.models import Rating
+from catalog.readers.models import Follow, Reader
 from catalog.site.models import Revision
-from catalog.sync.models import Kind
+from catalog.sync.models import Change, Kind
 
 PAGE_SIZE, MAX_PAGE_SIZE = 200, 500
 
@@ -85,9 +88,8 @@ class Sync(View):
         given_prefix, _, number = query["cursor"].rpartition(".")
         is_known = given_prefix == prefix and number.isdecimal() and len(number) < 19
         after = int(number) if is_known else 0
-        later = request.user.changes.filter(number__gt=after).order_by("number")
         # Things are read after this, so they can be newer than their numbers but never older.
-        rows = list(later.values_list("kind", "key", "number")[: limit + 1])
+        rows = _changes(request.user, after, slice(limit + 1))
         has_more, rows = len(rows) > limit, rows[:limit]
 
         keys = defaultdict(list)
@@ -104,14 +106,30 @@ class Sync(View):
         return response
 
 
+@prepared
+def _changes(reader: Reader, after: int, span: Span) -> QuerySet[Change, Any]:
+    later = reader.changes.filter(number__gt=after).order_by("number")
+    return later.values_list("kind", "key", "number")[span]
+
+
+@prepared
+def _own_entries(reader: Reader, book_ids: list[int]) -> QuerySet[Rating]:
+    return Rating.objects.of(reader).filter(book__in=book_ids).select_related("book__author")
+
+
+@prepared
+def _own_follows(reader: Reader, ids: list[int]) -> QuerySet[Follow]:
+    return reader.follows.filter(followed__in=ids).select_related("followed__source")
+
+
 def _profile(request: ReaderRequest, keys: list[int]) -> Found:
     request.user.refresh_from_db()
     return {request.user.id: {"profile": Profile(request.user).data}}
 
 
 def _entries(request: ReaderRequest, keys: list[int]) -> Found:
-    mine = Rating.objects.of(request.user).filter(book__in=keys).select_related("book__author")
-    return {each["book"]["id"]: {"entry": each} for each in ratings_json(request, list(mine))}
+    mine = _own_entries(request.user, keys)
+    return {each["book"]["id"]: {"entry": each} for each in ratings_json(request, mine)}
 
 
 def _dismissals(request: ReaderRequest, keys: list[int]) -> Found:
@@ -145,7 +163,7 @@ def _bookmarks(request: ReaderRequest, keys: list[int]) -> Found:
 
 
 def _follows(request: ReaderRequest, keys: list[int]) -> Found:
-    mine = request.user.follows.filter(followed__in=keys).select_related("followed__source")
+    mine = _own_follows(request.user, keys)
     return {each.followed_id: {"follow": follow_json(each, each.followed)} for each in mine}
 
 

@@ -82,7 +82,7 @@ def _counts(viewer: Viewer, reader: Reader) -> QuerySet[Rating, Any]:
 @prepared
 def _reviews(viewer: Viewer, reader: Reader) -> QuerySet[Rating]:
     reviews = Rating.objects.of(reader).visible_to(viewer).reviews()
-    return lookups.with_names(reviews).order_by("-reviewed_at")[:REVIEWS]
+    return reviews.for_lists().order_by("-reviewed_at")[:REVIEWS]
 
 
 def their_books(request: HttpRequest, username: str) -> HttpResponse:

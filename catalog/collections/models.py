@@ -10,7 +10,7 @@ from django.utils import timezone
 from catalog.books.models import Book
 from catalog.prepared import prepared
 from catalog.ratings.models import MAX_SCORE
-from catalog.readers.models import Reader
+from catalog.readers.models import Reader, unshown
 from catalog.readers.visibility import SharedQuerySet, Viewer, Visibility
 
 
@@ -22,8 +22,7 @@ class CollectionQuerySet(SharedQuerySet["Collection"]):
     )
 
     def for_lists(self) -> "CollectionQuerySet":
-        unused = (f"owner__{name}" for name in ("joined_at", "last_login", "password", "location"))
-        return self.select_related("owner__source").defer("words", *unused)
+        return self.select_related("owner__source").defer("words", *unshown("owner"))
 
     def includes(self, field: str) -> Exists:
         """Whether another table's row points into these. `IN` would first list them all."""

@@ -8,7 +8,7 @@ from django.db.models.functions import Lower
 
 from catalog.books.models import MAX_CODE, Book
 from catalog.prepared import prepared
-from catalog.readers.models import Reader
+from catalog.readers.models import Reader, unshown
 from catalog.readers.visibility import SharedQuerySet
 
 MAX_SCORE = 10
@@ -57,6 +57,9 @@ class RatingQuerySet(SharedQuerySet["Rating"]):
 
     def reviews(self) -> "RatingQuerySet":
         return self.votes().filter(reviewed_at__isnull=False, is_review_hidden=False)
+
+    def for_lists(self) -> "RatingQuerySet":
+        return self.select_related("reader__source", "book__author").defer(*unshown("reader"))
 
     def made_on_site(self) -> "RatingQuerySet":
         return self.filter(batch=None)

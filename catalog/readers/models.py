@@ -54,6 +54,11 @@ class Standing(models.TextChoices):
     VOUCHED = "vouched", "Vouched for"
 
 
+def unshown(path: str) -> list[str]:
+    """Fields that no list of others shows, and that are slow to read."""
+    return [f"{path}__{name}" for name in ("joined_at", "last_login", "password", "location")]
+
+
 class ReaderQuerySet(SharedQuerySet["Reader"]):
     owner, level = "", "visibility"
 

@@ -16,7 +16,7 @@ from recommender.serving import personal
 from recommender.serving.current import Serving
 from recommender.serving.entries import CollectionEntry, Entry
 
-LONGEST, CANDIDATES = 60, 120
+LONGEST, CANDIDATES = 60, 80
 MOST_BOOKS = 400
 # With this many ratings, a collection's books count for half as much as with none.
 FEW_RATINGS = 3
