@@ -65,9 +65,19 @@ class BookAdmin(DiscreetDeletion[Book]):
     actions = ["merge", "accept"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Book]:
+        return Book.objects.exclude(id__in=self._hidden(request).values("id"))
+
+    def _hidden(self, request: HttpRequest) -> QuerySet[Book]:
         added = Book.objects.added()
-        hidden = added.exclude(id__in=added.visible_to(request.user).values("id"))
-        return Book.objects.exclude(id__in=hidden.values("id"))
+        return added.exclude(id__in=added.visible_to(request.user).values("id"))
+
+    def get_paginator(self, request: HttpRequest, *arguments: Any, **options: Any) -> Any:
+        paginator: Any = super().get_paginator(request, *arguments, **options)
+        if request.GET.keys() <= {"p"}:
+            # Each of these counts an index, where the plain count would read every book.
+            merged = Book.with_merged.filter(merged_into__isnull=False).count()
+            paginator.count = Book.with_merged.count() - merged - self._hidden(request).count()
+        return paginator
 
     def get_urls(self) -> list[URLPattern]:
         guard = self.admin_site.admin_view
@@ -156,9 +166,12 @@ class AuthorForm(forms.ModelForm[Author]):
 class AuthorAdmin(admin.ModelAdmin[Author]):
     form = AuthorForm
     search_fields = ["name"]
-    ordering = ["key"]
     show_full_result_count = False
     list_per_page = 50
+
+    def get_ordering(self, request: HttpRequest) -> list[str]:
+        # The key's index suits the whole list, and would slow a search down.
+        return ["name" if request.GET.get("q") or request.GET.get("term") else "key"]
 
     def save_model(self, request: HttpRequest, obj: Author, form: Any, change: bool) -> None:
         writes.save_edited_author(obj)

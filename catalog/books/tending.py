@@ -74,7 +74,7 @@ class MergeAdmin(ReadOnlyAdmin[Merge]):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Merge]:
         # Books that readers added may rest on private entries.
-        return Merge.objects.filter(book__is_added=False)
+        return Merge.objects.exclude(book__in=Book.with_merged.filter(is_added=True).values("id"))
 
     def has_undo_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("books.change_book")
