@@ -37,14 +37,17 @@ _EARLIEST, _LATEST = datetime(1971, 1, 1, tzinfo=UTC), datetime(2200, 1, 1, tzin
 def parsed(shape: type[Serializer], data: object, partial: bool = False) -> dict[str, Any]:
     # As a form, DRF would take an empty value for none.
     serializer = shape(data=data.dict() if isinstance(data, QueryDict) else data, partial=partial)
-    if type(data) is dict and (errors := _type_errors(serializer, data)):
+    errors = _type_errors(serializer, data) if type(data) is dict else {}
+    if isinstance(data, QueryDict):
+        errors = _length_errors(serializer, data.dict())
+    if errors:
         raise exceptions.ValidationError(errors)
     serializer.is_valid(raise_exception=True)
     return dict(serializer.validated_data)
 
 
 def _type_errors(serializer: Serializer, data: dict[str, Any]) -> dict[str, Any]:
-    errors: dict[str, Any] = {}
+    errors = _length_errors(serializer, data)
     for name, field in serializer.fields.items():
         value = data.get(name)
         if value is None or field.read_only:
@@ -60,9 +63,16 @@ def _type_errors(serializer: Serializer, data: dict[str, Any]) -> dict[str, Any]
                 if type(each) is dict
             }
             errors |= {f"{name}.{at}": each for at, each in found.items() if each}
-        # DRF measures a text only after trimming it.
-        if isinstance(value, str) and len(value) > (getattr(field, "max_length", 0) or len(value)):
-            errors[name] = [f"This may have at most {field.max_length:,} characters."]  # type: ignore[attr-defined]
         if value == "" and field.allow_null and not getattr(field, "allow_blank", False):
             errors[name] = ["Send null for none."]
     return errors
+
+
+def _length_errors(serializer: Serializer, data: dict[str, Any]) -> dict[str, Any]:
+    """DRF measures a text only after trimming it."""
+    limits = {name: getattr(field, "max_length", None) for name, field in serializer.fields.items()}
+    return {
+        name: [f"This may have at most {limit:,} characters."]
+        for name, limit in limits.items()
+        if limit and isinstance(data.get(name), str) and len(data[name]) > limit
+    }
