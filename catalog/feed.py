@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
-from django.db.models import F, QuerySet
+from django.db.models import Q, QuerySet
 
 from catalog.books.models import Book
 from catalog.collections.models import Collection, Item, Verdict
@@ -15,7 +15,12 @@ LONGEST = 480
 _UNDATED = datetime.min.replace(tzinfo=UTC)
 
 
-_LATEST_FIRST = (F("changed_at").desc(nulls_last=True), F("score").desc(nulls_last=True), "-id")
+# Dated ratings, and then imported ones, the best first. The first two parts have an index.
+_TIERS = [
+    (Q(changed_at__isnull=False), "-changed_at"),
+    (Q(changed_at=None, score__isnull=False), "-score"),
+    (Q(changed_at=None, score=None), "-id"),
+]
 
 
 class Event(NamedTuple):
@@ -33,7 +38,10 @@ def feed_of(reader: Reader, count: int) -> list[Event]:
     """The latest first."""
     count = min(count, LONGEST)
     # Ids first: it is the sorting of whole rows that takes time, and most are not shown.
-    ratings = _ratings(_latest_ratings(reader, slice(count)))
+    ids: list[int] = []
+    for tier in _TIERS:
+        ids += _first_ratings(reader, tier, slice(count)) if len(ids) < count else []
+    ratings = sorted(_ratings(ids[:count]), key=lambda each: ids.index(each.id))
     events = [
         Event("rating", each.reader, each.changed_at, each.book, score=each.score, rating=each)
         for each in ratings
@@ -50,15 +58,14 @@ def feed_of(reader: Reader, count: int) -> list[Event]:
 
 
 @prepared
-def _latest_ratings(reader: Reader, span: Span) -> QuerySet[Rating, int]:
-    theirs = Rating.objects.votes().from_followed(reader).order_by(*_LATEST_FIRST)
-    return theirs.values_list("id", flat=True)[span]
+def _first_ratings(reader: Reader, tier: tuple[Q, str], span: Span) -> QuerySet[Rating, int]:
+    theirs = Rating.objects.votes().from_followed(reader).filter(tier[0])
+    return theirs.order_by(tier[1], "-id").values_list("id", flat=True)[span]
 
 
 @prepared
 def _ratings(ids: list[int]) -> QuerySet[Rating]:
-    ratings = Rating.objects.filter(id__in=ids).order_by(*_LATEST_FIRST)
-    return ratings.for_lists()
+    return Rating.objects.filter(id__in=ids).for_lists()
 
 
 @prepared

@@ -121,6 +121,14 @@ class Rating(models.Model):
 
     class Meta:
         indexes = [
+            models.Index(
+                fields=["reader", "score"], condition=Q(score__isnull=False), name="by_score"
+            ),
+            models.Index(
+                fields=["reader", "changed_at"],
+                condition=Q(changed_at__isnull=False),
+                name="by_date",
+            ),
             models.Index(fields=["book", "batch"], condition=Q(batch=None), name="site_ratings"),
             models.Index(
                 fields=["book", "reviewed_at"],
