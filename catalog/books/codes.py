@@ -63,7 +63,10 @@ def is_genuine(text: str) -> bool:
 
 def long_form(code: str) -> str:
     """The ISBN-13, or "" if there is none."""
-    return str(isbn.to_isbn13(code)) if isbn.is_valid(code) else ""
+    try:
+        return str(isbn.validate(code, convert=True))
+    except ValueError:
+        return ""
 
 
 def record_code(source: str, record: str) -> str:

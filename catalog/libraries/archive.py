@@ -1,8 +1,9 @@
 """A reader's whole account as one JSON file, and the check of such a file."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from datetime import date, datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from django.utils import timezone
@@ -12,6 +13,7 @@ from catalog.books.matching import Citation, citation_of
 from catalog.books.models import MAX_NAME, MAX_TITLE, Book
 from catalog.collections.models import Item
 from catalog.imports.limits import MAX_CELL, Refusal
+from catalog.prepared import prepared
 from catalog.ratings.models import MAX_SCORE, Rating, Shelf
 from catalog.readers.models import Reader
 from catalog.readers.visibility import Visibility
@@ -127,24 +129,18 @@ def read_archive(name: str, data: bytes) -> Archive:
 
 
 def write_archive(reader: Reader) -> bytes:
-    fields = SavedEntry.__struct_fields__
-    entries = [
-        SavedEntry(*row) for row in Rating.objects.of(reader).order_by("id").values_list(*fields)
-    ]
-    dismissed = list(reader.dismissals.order_by("id").values_list("book", flat=True))
+    entries = [SavedEntry(*row) for row in _entries(reader)]
+    dismissed = _dismissed(reader)
     items = defaultdict(list)
-    rows = Item.objects.filter(collection__owner=reader).in_order()
-    for collection_id, book_id, added_at in rows.values_list("collection", "book", "added_at"):
+    for collection_id, book_id, added_at in _items(reader):
         items[collection_id].append(SavedItem(book_id, added_at))
     ids = {
         *dismissed,
         *(each.book for each in entries),
         *(i.book for each in items.values() for i in each),
     }
-    scores = {
-        (pk, owner): score for pk, owner, score in reader.verdicts.values_list(*_WHICH, "score")
-    }
-    saved = set(reader.bookmarks.values_list(*_WHICH))
+    scores = {(pk, owner): score for pk, owner, score in _verdicts(reader)}
+    saved = set(_bookmarks(reader))
 
     archive = Archive(
         bookrec=1,
@@ -160,17 +156,35 @@ def write_archive(reader: Reader) -> bytes:
             SavedCollection(
                 c.id, c.title, c.description, Visibility(c.visibility), c.is_hidden, items[c.id]
             )
-            for c in reader.collections.order_by("id")
+            for c in _collections(reader)
         ],
         opinions=[
             SavedOpinion(pk, owner, scores.get((pk, owner)), (pk, owner) in saved)
             for pk, owner in sorted({*scores, *saved})
         ],
-        follows=sorted(reader.follows.values_list("followed__username", flat=True)),
-        followers=sorted(reader.followers.values_list("follower__username", flat=True)),
-        blocks=sorted(reader.blocks.values_list("blocked__username", flat=True)),
+        follows=sorted(_follows(reader)),
+        followers=sorted(_followers(reader)),
+        blocks=sorted(_blocks(reader)),
     )
     return msgspec.json.format(msgspec.json.encode(archive), indent=1)
 
 
 _WHICH = ("collection", "collection__owner__username")
+_Read = Callable[[Reader], list[Any]]
+_entries: _Read = prepared(
+    lambda r: Rating.objects.of(r).order_by("id").values_list(*SavedEntry.__struct_fields__)
+)
+_dismissed: _Read = prepared(lambda r: r.dismissals.order_by("id").values_list("book", flat=True))
+_items: _Read = prepared(
+    lambda r: (
+        Item.objects.filter(collection__owner=r)
+        .in_order()
+        .values_list("collection", "book", "added_at")
+    )
+)
+_collections: _Read = prepared(lambda r: r.collections.order_by("id"))
+_verdicts: _Read = prepared(lambda r: r.verdicts.values_list(*_WHICH, "score"))
+_bookmarks: _Read = prepared(lambda r: r.bookmarks.values_list(*_WHICH))
+_follows: _Read = prepared(lambda r: r.follows.values_list("followed__username", flat=True))
+_followers: _Read = prepared(lambda r: r.followers.values_list("follower__username", flat=True))
+_blocks: _Read = prepared(lambda r: r.blocks.values_list("blocked__username", flat=True))

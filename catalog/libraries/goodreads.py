@@ -5,10 +5,14 @@ import html
 import io
 from collections import defaultdict
 from datetime import date
+from typing import Any
+
+from django.db.models import QuerySet
 
 from catalog.books.codes import long_form
 from catalog.books.matching import citation_of
 from catalog.collections.models import Item
+from catalog.prepared import prepared
 from catalog.ratings.models import Rating, Shelf
 from catalog.readers.models import Reader
 from catalog.text import inert
@@ -23,13 +27,12 @@ HEADER = (
 
 def write_goodreads_csv(reader: Reader) -> bytes:
     shelves = defaultdict(list)
-    items = Item.objects.filter(collection__owner=reader).order_by("collection")
-    for book_id, title in items.values_list("book", "collection__title"):
+    for book_id, title in _collected(reader):
         shelves[book_id].append(title.replace(",", ""))
     text = io.StringIO()
     writer = csv.DictWriter(text, HEADER.split(","))
     writer.writeheader()
-    for entry in Rating.objects.of(reader).select_related("book__author").order_by("id"):
+    for entry in _entries(reader):
         assert entry.book is not None
         book = entry.book
         # Goodreads' own ids are unknown, and one of ours in their column would name another book.
@@ -51,6 +54,17 @@ def write_goodreads_csv(reader: Reader) -> bytes:
         }
         writer.writerow({name: inert(str(cell)) for name, cell in row.items()})
     return text.getvalue().encode()
+
+
+@prepared
+def _collected(reader: Reader) -> QuerySet[Item, Any]:
+    items = Item.objects.filter(collection__owner=reader).order_by("collection")
+    return items.values_list("book", "collection__title")
+
+
+@prepared
+def _entries(reader: Reader) -> QuerySet[Rating]:
+    return Rating.objects.of(reader).select_related("book__author").order_by("id")
 
 
 def _day(day: date | None) -> str:

@@ -3,6 +3,7 @@ from datetime import datetime
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.db.models import F
 
 from catalog.books.models import Book
 from catalog.ratings.models import OWN_FIELDS, Dismissal, Rating, Shelf
@@ -108,5 +109,6 @@ def set_ignored(reader: Reader, book: Book, is_ignored: bool) -> bool:
 
 
 def _delete_entry(reader: Reader, book: Book) -> None:
-    if Rating.objects.filter(reader=reader, book=book).delete()[0]:
+    # The sum keeps SQLite from reading all of a bestseller's ratings.
+    if reader.ratings.alias(which=F("book") + 0).filter(which=book.id).delete()[0]:
         record_change()

@@ -5,20 +5,27 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('books', '0003_libraries'),
-        ('ratings', '0004_libraries'),
+        ("books", "0003_libraries"),
+        ("ratings", "0004_libraries"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.AddIndex(
-            model_name='rating',
-            index=models.Index(condition=models.Q(('score__isnull', False)), fields=['reader', 'score'], name='by_score'),
+            model_name="rating",
+            index=models.Index(
+                condition=models.Q(("score__isnull", False)),
+                fields=["reader", "score"],
+                name="by_score",
+            ),
         ),
         migrations.AddIndex(
-            model_name='rating',
-            index=models.Index(condition=models.Q(('changed_at__isnull', False)), fields=['reader', 'changed_at'], name='by_date'),
+            model_name="rating",
+            index=models.Index(
+                condition=models.Q(("changed_at__isnull", False)),
+                fields=["reader", "changed_at"],
+                name="by_date",
+            ),
         ),
     ]
