@@ -10,11 +10,12 @@ from kombu.utils.json import dumps
 
 
 class Channel(filesystem.Channel):
-    def _put(self, queue: str, message: Any, **options: Any) -> None:
+    # The stubs of the two base classes name the second argument differently.
+    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]
         """kombu names a file before it fills it, and a worker that finds it empty crashes."""
         draft = Path(self.data_folder_out) / f"{time.time_ns()}_{uuid.uuid4()}"
         try:
-            draft.write_text(dumps(message), "utf-8")
+            draft.write_text(dumps(payload), "utf-8")
             draft.rename(f"{draft}.{queue}.msg")
         finally:
             draft.unlink(missing_ok=True)

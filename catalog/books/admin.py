@@ -169,7 +169,7 @@ class AuthorAdmin(admin.ModelAdmin[Author]):
     show_full_result_count = False
     list_per_page = 50
 
-    def get_ordering(self, request: HttpRequest) -> list[str]:
+    def get_ordering(self, request: HttpRequest) -> list[Any]:
         # The key's index suits the whole list, and would slow a search down.
         return ["name" if request.GET.get("q") or request.GET.get("term") else "key"]
 

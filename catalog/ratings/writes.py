@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db.models import F
+from django.db.models.lookups import Exact
 
 from catalog.books.models import Book
 from catalog.ratings.models import OWN_FIELDS, Dismissal, Rating, Shelf
@@ -110,5 +111,5 @@ def set_ignored(reader: Reader, book: Book, is_ignored: bool) -> bool:
 
 def _delete_entry(reader: Reader, book: Book) -> None:
     # The sum keeps SQLite from reading all of a bestseller's ratings.
-    if reader.ratings.alias(which=F("book") + 0).filter(which=book.id).delete()[0]:
+    if reader.ratings.filter(Exact(F("book") + 0, book.id)).delete()[0]:
         record_change()
