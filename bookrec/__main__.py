@@ -4,7 +4,7 @@ import sys
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
-from catalog.outages import DISK_FULL, is_disk_full, is_passing
+from catalog.outages import DAMAGED, DISK_FULL, is_damaged, is_disk_full, is_passing
 
 
 def main() -> None:
@@ -17,6 +17,8 @@ def main() -> None:
     except Exception as error:
         if is_disk_full(error):
             sys.exit(DISK_FULL)
+        if is_damaged(error):
+            sys.exit(DAMAGED)
         if isinstance(error, ImproperlyConfigured) or is_passing(error):
             sys.exit(str(error))
         raise

@@ -1,8 +1,10 @@
 """What a backup is: a zip of a manifest, each table as lines of JSON, and the operator's files."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any, Literal
 
+from django.core.files.storage import default_storage
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
 from msgspec import Struct
@@ -29,3 +31,9 @@ def tables_at(loader: MigrationLoader, migrations: Iterable[Migration]) -> list[
 
 def member_of(model: type[Model]) -> str:
     return f"tables/{model._meta.db_table}.jsonl"
+
+
+def stored_files() -> Iterator[str]:
+    for folder in FOLDERS:
+        with suppress(FileNotFoundError):
+            yield from [f"{folder}/{name}" for name in default_storage.listdir(folder)[1]]

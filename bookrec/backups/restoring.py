@@ -1,8 +1,11 @@
 """Putting a backup in the place of a site's tables, on either kind of database."""
 
+import tempfile
 import zipfile
 import zlib
+from contextlib import suppress
 from datetime import date, datetime
+from pathlib import Path
 from typing import IO, Any
 
 import msgspec
@@ -12,12 +15,14 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.core.management import CommandError
 from django.core.management.color import no_style
-from django.db import connection, transaction
+from django.db import DatabaseError, IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
 
-from bookrec.backups.archive import FOLDERS, MANIFEST, Manifest, member_of, tables_at
+from bookrec.backups.archive import FOLDERS, MANIFEST, Manifest, member_of, stored_files, tables_at
 from catalog import bulk
+from catalog.outages import is_damaged
 from catalog.site.models import Revision, new_era
 from catalog.site.setup import migrate
 
@@ -25,44 +30,87 @@ from catalog.site.setup import migrate
 _TYPES = {"DateTimeField": datetime, "DateField": date, "BinaryField": bytes, "JSONField": Any}
 
 
-def restore_backup(file: IO[bytes]) -> int:
-    """Returns the number of rows. A file that is not sound changes nothing."""
-    archive, manifest = _checked(file)
-    executor = MigrationExecutor(connection)
-    if not set(manifest.migrations) <= executor.loader.graph.nodes.keys():
+DAMAGED = "That is not a bookrec backup, or it is damaged. Nothing was changed."
+
+
+def open_backup(file: IO[bytes]) -> tuple[zipfile.ZipFile, Manifest]:
+    loader = MigrationLoader(None)
+    # The last is for an unknown compression, and for a password.
+    faults = zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError
+    try:
+        archive = zipfile.ZipFile(file)
+        manifest = msgspec.json.decode(archive.read(MANIFEST), type=Manifest)
+        is_sound = archive.testzip() is None
+    except faults:
+        raise CommandError(DAMAGED) from None
+    if not set(manifest.migrations) <= loader.graph.nodes.keys():
         raise CommandError("This backup is from a later release of bookrec. Upgrade first.")
+    models = tables_at(loader, manifest.migrations)
+    is_whole = set(map(member_of, models)) <= set(archive.namelist())
+    if not (is_sound and is_whole and Revision._meta.db_table in manifest.columns):
+        raise CommandError(DAMAGED)
+    return archive, manifest
+
+
+def restore_backup(archive: zipfile.ZipFile, manifest: Manifest) -> int:
+    """Returns the number of rows."""
+    migrate()
+    try:
+        # SQLite can alter tables within a transaction only if its checks were off before.
+        with bulk.tuned_for_bulk(), connection.constraint_checks_disabled(), transaction.atomic():
+            total = _replace_tables(archive, manifest)
+            connection.check_constraints()
+    except (msgspec.MsgspecError, IntegrityError, KeyError):
+        raise CommandError(DAMAGED) from None
+    ContentType.objects.clear_cache()
+    cache.clear()
+    migrate()
+    _replace_files(archive)
+    bulk.refresh_statistics()
+    return total
+
+
+def set_damaged_database_aside() -> Path | None:
+    """Nothing can be restored into a broken SQLite file. Returns where it was put."""
+    if connection.vendor != "sqlite":
+        return None
+    try:
+        with connection.cursor() as cursor:
+            if cursor.execute("PRAGMA quick_check(1)").fetchone() == ("ok",):
+                return None
+    except DatabaseError as error:
+        if not is_damaged(error):
+            raise
+    connection.close()
+    database = Path(connection.settings_dict["NAME"])
+    aside = Path(tempfile.mkdtemp(prefix="damaged-", dir=database.parent))
+    for ending in ("-wal", "-shm", ""):
+        with suppress(FileNotFoundError):
+            Path(f"{database}{ending}").rename(aside / f"{database.name}{ending}")
+    return aside
+
+
+def _replace_tables(archive: zipfile.ZipFile, manifest: Manifest) -> int:
+    executor = MigrationExecutor(connection)
+    tables = connection.introspection.django_table_names(only_existing=True, include_views=False)
+    connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), tables))
     # An older backup is loaded into the tables of its day, and then migrated as a site would be.
     apps = {app for app, _ in manifest.migrations}
     absent = [(app, None) for app in executor.loader.migrated_apps - apps]
     executor.migrate([*manifest.migrations, *absent])
     models = tables_at(executor.loader, manifest.migrations)
-    with bulk.tuned_for_bulk(), transaction.atomic(), connection.cursor() as cursor:
-        for statement in connection.ops.sql_flush(no_style(), [m._meta.db_table for m in models]):
-            cursor.execute(statement)
-        total = sum(_load(archive, model, manifest) for model in models)
-        for statement in connection.ops.sequence_reset_sql(no_style(), models):
-            cursor.execute(statement)
-        for path in archive.namelist():
-            if path.partition("/")[0] in FOLDERS and not default_storage.exists(path):
-                default_storage.save(path, File(archive.open(path)))
-    ContentType.objects.clear_cache()
-    migrate()
+    total = sum(_load(archive, model, manifest) for model in models)
+    connection.ops.execute_sql_flush(connection.ops.sequence_reset_sql(no_style(), models))
     Revision.objects.update(era=new_era())
-    cache.clear()
-    bulk.refresh_statistics()
     return total
 
 
-def _checked(file: IO[bytes]) -> tuple[zipfile.ZipFile, Manifest]:
-    try:
-        archive = zipfile.ZipFile(file)
-        manifest = msgspec.json.decode(archive.read(MANIFEST), type=Manifest)
-        members = {f"tables/{table}.jsonl" for table in manifest.columns}
-        if archive.testzip() is None and members <= set(archive.namelist()):
-            return archive, manifest
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, NotImplementedError):
-        pass
-    raise CommandError("That is not a bookrec backup, or it is damaged. Nothing was changed.")
+def _replace_files(archive: zipfile.ZipFile) -> None:
+    for path in stored_files():
+        default_storage.delete(path)
+    for path in archive.namelist():
+        if path.partition("/")[0] in FOLDERS:
+            default_storage.save(path, File(archive.open(path)))
 
 
 def _load(archive: zipfile.ZipFile, model: type[Model], manifest: Manifest) -> int:

@@ -9,16 +9,37 @@ from typing import IO
 
 import msgspec
 from django.core.files.storage import default_storage
+from django.core.management import CommandError
 from django.db import connection, transaction
 from django.db.migrations.loader import MigrationLoader
 
-from bookrec.backups.archive import FOLDERS, MANIFEST, ROWS_A_LINE, Manifest, member_of, tables_at
+from bookrec.backups.archive import (
+    MANIFEST,
+    ROWS_A_LINE,
+    Manifest,
+    Migration,
+    member_of,
+    stored_files,
+    tables_at,
+)
+
+
+def _applied_migrations(loader: MigrationLoader) -> list[Migration]:
+    """The last of each app's. A backup taken before an upgrade must not begin the upgrade."""
+    known = loader.graph.nodes.keys()
+    if any(
+        key not in known and key[0] in loader.migrated_apps for key in loader.applied_migrations
+    ):
+        raise CommandError(
+            "This site was made by a later release of bookrec. Back it up with that."
+        )
+    return list(dict(sorted(known & loader.applied_migrations.keys())).items())
 
 
 def write_backup(file: IO[bytes]) -> int:
     """Returns the number of rows."""
     loader, total = MigrationLoader(connection), 0
-    manifest = Manifest(1, loader.graph.leaf_nodes(), {})
+    manifest = Manifest(1, _applied_migrations(loader), {})
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         with _one_moment():
             # First, since a file goes as soon as the job that needs it ends.
@@ -54,14 +75,10 @@ def _one_moment() -> Iterator[None]:
 
 
 def _write_files(archive: zipfile.ZipFile) -> None:
-    for folder in FOLDERS:
-        names = []
-        with suppress(FileNotFoundError):
-            names = default_storage.listdir(folder)[1]
-        for path in (f"{folder}/{name}" for name in names):
-            with (
-                suppress(FileNotFoundError),
-                default_storage.open(path) as stored,
-                archive.open(path, "w", force_zip64=True) as member,
-            ):
-                shutil.copyfileobj(stored, member)
+    for path in stored_files():
+        with (
+            suppress(FileNotFoundError),
+            default_storage.open(path) as stored,
+            archive.open(path, "w", force_zip64=True) as member,
+        ):
+            shutil.copyfileobj(stored, member)

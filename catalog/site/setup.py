@@ -47,7 +47,8 @@ def _alone() -> Iterator[None]:
 
 
 def is_empty() -> bool:
-    return not Reader.objects.exists() and not Book.objects.exists()
+    tables = connection.introspection.table_names()
+    return not any(m._meta.db_table in tables and m._base_manager.exists() for m in (Reader, Book))
 
 
 def issue_setup_token() -> str | None:

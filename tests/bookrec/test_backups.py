@@ -1,20 +1,25 @@
 import io
 import json
+import os
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.apps import apps
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 from django.db import connection, connections
 from django.db.migrations.executor import MigrationExecutor
 
 from bookrec.backups import writing
-from bookrec.backups.archive import Manifest
+from catalog.ratings.models import Rating
 from catalog.ratings.writes import rate, update_entry
 from catalog.readers.models import Reader
-from catalog.site.models import Revision
+from catalog.site.models import Revision, Site
+from catalog.site.setup import migrate
 from tests.support.data import account, book, upload_library
+from tests.support.site import RealSite
 
 
 def run(*arguments):
@@ -66,20 +71,80 @@ def test_a_backup_is_of_one_moment_and_keeps_nobody_waiting(shop, reader, tmp_pa
     assert list(Reader.objects.accounts()) == [reader]
 
 
-def test_a_backup_from_an_earlier_release_is_migrated(shop, tmp_path, monkeypatch):
+@pytest.fixture
+def old_backup(shop, tmp_path):
     executor, earlier = MigrationExecutor(connection), ("site", "0003_libraries")
-    nodes = [node for node in executor.loader.graph.leaf_nodes() if node[0] != "site"] + [earlier]
-    before = tables()
     executor.migrate([earlier])
-    with monkeypatch.context() as patch, (tmp_path / "old.zip").open("wb") as file:
-        patch.setattr(writing, "Manifest", lambda version, _, columns: Manifest(1, nodes, columns))
-        writing.write_backup(file)
-    assert (
-        "signup"
-        not in json.loads(zipfile.ZipFile(file.name).read("manifest.json"))["columns"]["site_site"]
-    )
-    run("restore", tmp_path / "old.zip", "--replace")
+    run("backup", tmp_path / "old.zip")
+    migrate()
+    manifest = json.loads(zipfile.ZipFile(tmp_path / "old.zip").read("manifest.json"))
+    assert "signup" not in manifest["columns"]["site_site"]
+    return tmp_path / "old.zip"
+
+
+def rewrite(path, name, change):
+    with zipfile.ZipFile(path) as archive:
+        members = {each: archive.read(each) for each in archive.namelist()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for each, content in (members | {name: change(members[name])}).items():
+            archive.writestr(each, content)
+
+
+def test_a_backup_from_an_earlier_release_is_migrated(old_backup):
+    before = tables()
+    run("restore", old_backup, "--replace")
     assert tables() == before
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("tables/ratings_rating.jsonl", lambda text: text[:-9]),
+        ("tables/readers_reader.jsonl", lambda text: b""),
+        ("manifest.json", lambda text: b'{"bookrec_backup":1,"migrations":[],"columns":{}}'),
+    ],
+)
+def test_a_restore_that_fails_leaves_even_the_newer_columns(old_backup, name, change):
+    Site.objects.update_or_create(id=1, defaults={"signup": "closed"})
+    before = tables()
+    rewrite(old_backup, name, change)
+    with pytest.raises(CommandError, match="damaged"):
+        run("restore", old_backup, "--replace")
+    assert tables() == before
+
+
+def test_the_backups_files_replace_the_sites(shop, tmp_path):
+    default_storage.save("reports/1.csv", ContentFile(b"kept"))
+    run("backup", tmp_path / "site.zip")
+    default_storage.delete("reports/1.csv")
+    for name in ("reports/1.csv", "reports/2.csv"):
+        default_storage.save(name, ContentFile(b"later"))
+    run("restore", tmp_path / "site.zip", "--replace")
+    assert default_storage.listdir("reports")[1] == ["1.csv"]
+    assert default_storage.open("reports/1.csv").read() == b"kept"
+
+
+def test_a_backup_follows_a_link_and_spares_the_sites_own_files(site, shop, tmp_path):
+    (tmp_path / "link").symlink_to(tmp_path / "far.zip")
+    run("backup", tmp_path / "link")
+    assert zipfile.is_zipfile(tmp_path / "far.zip")
+    (site / "key").write_text("secret")
+    os.mkfifo(tmp_path / "pipe")
+    for path in (site / "key", tmp_path / "pipe", site):
+        with pytest.raises(CommandError, match="cannot be replaced"):
+            run("backup", path)
+
+
+@pytest.mark.parametrize("start", [0, 40_000])
+def test_a_backup_mends_a_damaged_database(backup, start):
+    other = RealSite(DATABASE_URL="", REDIS_URL="")
+    assert other.run("restore", backup).returncode == 0
+    with (other.folder / "bookrec.sqlite3").open("r+b") as database:
+        database.seek(start)
+        database.write(bytes(400_000))
+    assert "restore BACKUP --replace" in other.run("rebuild").stderr
+    assert "moved to" in other.run("restore", backup, "--replace").stderr
+    assert other.ask("Rating.objects.count()") == Rating.objects.count()
 
 
 def test_an_empty_site_overwrites_no_backup(site, tmp_path):

@@ -1,13 +1,15 @@
 import os
 import tempfile
+import zipfile
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import connection
 
 from bookrec.backups.writing import write_backup
-from catalog.site.setup import is_empty, migrate
+from catalog.site.setup import is_empty
 
 
 class Command(BaseCommand):
@@ -18,11 +20,12 @@ class Command(BaseCommand):
         parser.add_argument("file", type=Path, metavar="FILE")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        path = options["file"]
-        migrate()
+        path, name = options["file"].resolve(), connection.settings_dict["NAME"]
+        is_own = path == Path(name).resolve() or path.parent == settings.DATA_DIR.resolve()
+        if path.exists() and (not path.is_file() or (is_own and not zipfile.is_zipfile(path))):
+            raise CommandError(f"{path} is not a backup, and cannot be replaced. Name a new file.")
         if is_empty():
             # It is probably the wrong folder, and the file may be a good backup.
-            name = connection.settings_dict["NAME"]
             raise CommandError(f"{name} holds nothing. Check BOOKREC_DATA_DIR and DATABASE_URL.")
         try:
             # An earlier backup of that name stays until this one is whole.

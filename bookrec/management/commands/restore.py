@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from bookrec.backups.restoring import restore_backup
-from catalog.site.setup import is_empty, migrate
+from bookrec.backups.restoring import open_backup, restore_backup, set_damaged_database_aside
+from catalog.site.setup import is_empty
 
 
 class Command(BaseCommand):
@@ -16,12 +16,14 @@ class Command(BaseCommand):
         parser.add_argument("--replace", action="store_true", help="Discard what the site holds.")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        migrate()
         if not options["replace"] and not is_empty():
             raise CommandError("This site holds data. To discard that, add --replace.")
         try:
             with options["file"].open("rb") as file:
-                count = restore_backup(file)
+                archive, manifest = open_backup(file)
+                if aside := set_damaged_database_aside():
+                    self.stderr.write(f"The database was damaged, and has been moved to {aside}.")
+                count = restore_backup(archive, manifest)
         except OSError as error:
             raise CommandError(f"Cannot restore {options['file']}: {error.strerror}.") from None
         self.stdout.write(f"Restored {count:,} rows. The site rebuilds its lists when it starts.")
