@@ -17,7 +17,6 @@ from catalog.readers.models import Invitation, Reader
 from catalog.readers.visibility import Visibility
 from catalog.site.models import Site
 from catalog.sync import journal
-from catalog.sync.models import Kind
 
 PASSWORD_ADVICE = "At least 8 characters, and not a common password."
 
@@ -35,12 +34,15 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
             if "invitation" in form.fields:
                 writes.spend_invitation(data["invitation"])
             user.save()
-            # Undated, so that a choice made offline before signing up is not stale.
-            journal.touch(Kind.PROFILE, [(user.id, user.id)])
         return user
 
     def set_password(self, user: Reader, password: str) -> None:
         writes.set_password(user, password)
+
+    def reset_password(self, reader: Reader, password: str) -> None:
+        """Whoever forgot a password has probably been locked out for guessing it."""
+        writes.set_password(reader, password)
+        self._delete_login_attempts_cached_email(self.request, username=reader.username)
 
     def add_message(self, request: HttpRequest, level: int, *args: Any, **kwargs: Any) -> None:
         template = args[0] if args else kwargs.get("message_template", "")
@@ -95,6 +97,9 @@ class SignupForm(allauth_forms.SignupForm):  # type: ignore[misc]
 
     def clean(self) -> Any:
         data = super().clean()
+        if self.has_error("invitation"):
+            # Only the invited may learn which names are taken.
+            self.errors.pop("username", None)
         if not self.errors:
             # Hashing is slow on purpose, and must not hold up other writers.
             self.password_hash = make_password(data["password1"])

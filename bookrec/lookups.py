@@ -47,6 +47,14 @@ def visible_collection(viewer: Viewer, collection_id: int) -> Collection:
     return _only(visible_in_order(viewer, [collection_id] * (collection_id < 2**63)), "collection")
 
 
+def collection_within_reach(reader: Reader, collection_id: int) -> Collection:
+    """For taking a score or a saving back, which must work after the collection has been hidden."""
+    for rows in (reader.verdicts.all(), reader.bookmarks.all()):
+        if row := rows.filter(collection=min(collection_id, 2**63 - 1)).first():
+            return row.collection
+    return visible_collection(reader, collection_id)
+
+
 def own_collection(reader: Reader, collection_id: int) -> Collection:
     return get_object_or_404(reader.collections.all(), id=collection_id)
 

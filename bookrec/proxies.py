@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from ipaddress import ip_address
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
@@ -18,10 +19,15 @@ def client_address(answer: Handler) -> Handler:
             hops = request.META.get("HTTP_X_FORWARDED_FOR", "").split(",")
             with suppress(ValueError):
                 while hops and _is_trusted(request.META["REMOTE_ADDR"]):
-                    request.META["REMOTE_ADDR"] = str(ip_address(hops.pop().strip()))
+                    request.META["REMOTE_ADDR"] = str(ip_address(_without_port(hops.pop().strip())))
         return answer(request)
 
     return middleware
+
+
+def _without_port(hop: str) -> str:
+    """Azure's and IIS's proxies add one."""
+    return urlsplit(f"//{hop}").hostname or "" if hop.count(":") == 1 or "[" in hop else hop
 
 
 def _is_trusted(text: str) -> bool:

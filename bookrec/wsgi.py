@@ -4,7 +4,9 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from threadpoolctl import threadpool_limits
 
-application = get_wsgi_application()
+from bookrec.streaming import with_lengths
+
+application = with_lengths(get_wsgi_application())
 
 # Otherwise the first visitor waits for every view to be imported.
 import_module(settings.ROOT_URLCONF)

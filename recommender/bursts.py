@@ -48,6 +48,8 @@ def record_bursts(snapshot: "Snapshot") -> None:
 
 @transaction.atomic
 def decide(burst: Burst, standing: Standing) -> int:
+    """An account that the staff have judged by itself stays as it is."""
+    members = Reader.objects.filter(id__in=burst.reader_ids, standing=burst.standing)
     burst.standing = standing
     burst.save()
-    return set_standing(Reader.objects.filter(id__in=burst.reader_ids), standing)
+    return set_standing(members, standing)

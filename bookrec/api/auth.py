@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from allauth.account.adapter import get_adapter
 from allauth.account.forms import LoginForm
 from django.conf import settings
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError
 from django.forms import Form
 from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions, serializers
@@ -20,10 +21,11 @@ from bookrec.api.guards import limit, too_often
 from bookrec.api.retries import key_of
 from bookrec.api.schema import KEY_PARAMETER
 from catalog.readers import writes
-from catalog.readers.models import Device, Reader
+from catalog.readers.models import Reader
 from catalog.readers.resets import reader_to_reset
 from catalog.readers.visibility import Visibility
 from catalog.site.models import Site
+from catalog.sync import journal
 from catalog.sync.models import Receipt
 
 API_NAMES = {"password1": "password", "address": "email", NON_FIELD_ERRORS: "non_field_errors"}
@@ -87,7 +89,7 @@ class Signup(DoorView):
         form = SignupForm(data | {"password1": data["password"], "address": data.get("email")})
         check(form)
         try:
-            with transaction.atomic():
+            with journal.turn():
                 reader = form.save(request._request)
                 if key:
                     Receipt.objects.create(reader=reader, key=key, status=201)
@@ -140,7 +142,7 @@ class ConfirmReset(DoorView):
         if (reader := reader_to_reset(data["token"])) is None:
             raise exceptions.NotFound("That link has been used, or is more than a day old.")
         check(NewPasswordForm(data, reader))
-        writes.set_password(reader, data["password"])
+        get_adapter().reset_password(reader, data["password"])
         return Response(status=204)
 
 
@@ -163,5 +165,5 @@ def check(form: Form, **names: str) -> None:
 
 
 def new_token(reader: Reader, device: str, status: int = 200) -> Response:
-    _, token = Device.objects.create(reader, name=device)
+    token = writes.add_device(reader, device)
     return Response({"token": token}, status, headers={"Cache-Control": "no-store"})

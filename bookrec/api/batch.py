@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from django.core.handlers.exception import convert_exception_to_response
@@ -22,17 +22,18 @@ from bookrec.api.retries import KEY_PATTERN, MADE_AT
 
 MOST_CHANGES = 200
 
+_EPOCH = datetime.fromtimestamp(0, UTC)
 _REFERENCE = re.compile(r"(?<=/)\$([^/]+)")
 
 
 class QueuedChange(Serializer):
     key = serializers.RegexField(KEY_PATTERN, help_text="Its `Idempotency-Key`, such as a UUID.")
     method = serializers.ChoiceField(["POST", "PUT", "PATCH", "DELETE"])
-    path = serializers.RegexField(
-        r"^[A-Za-z0-9_.:$/-]{1,300}$",
+    path = serializers.CharField(
+        max_length=300,
         help_text="Below `/api/v1/`. `$KEY` stands for the id that the change with that key made.",
     )
-    body = serializers.DictField(required=False)
+    body = serializers.DictField(required=False, allow_null=True)
     made_at = Moment(required=False, help_text="By the device's clock. Now, if left out.")
 
 
@@ -73,10 +74,11 @@ def _apply(request: ReaderRequest, change: dict[str, Any], lag: timedelta) -> tu
     root = reverse("api:not_found")
     path = root + change["path"].removeprefix(root).lstrip("/")
     for key in _REFERENCE.findall(path):
-        receipt = request.user.receipts.filter(key=key, status=201).exclude(body="").first()
-        if receipt is None:
+        answered = request.user.receipts.filter(key=key).values_list("body", flat=True).first()
+        # A book that turned out to exist has an id too, though nothing was made.
+        if "id" not in (made := json.loads(answered or "{}")):
             return 424, problem(424, f"No change with the key {key} has made anything.", "not-yet")
-        path = _REFERENCE.sub(str(json.loads(receipt.body)["id"]), path, count=1)
+        path = _REFERENCE.sub(str(made["id"]), path, count=1)
     try:
         match = resolve(path)
     except Resolver404:
@@ -85,7 +87,7 @@ def _apply(request: ReaderRequest, change: dict[str, Any], lag: timedelta) -> tu
     if match is None or not (view and issubclass(view, View) and view.keeps_receipts):
         return 404, problem(404, "No write at that path can be part of a batch.", "not-found")
 
-    content = json.dumps(change.get("body", {})).encode()
+    content = json.dumps(change.get("body") or {}).encode()
     environ = request.META | {
         IN_BATCH: True,
         "REQUEST_METHOD": change["method"],
@@ -94,7 +96,7 @@ def _apply(request: ReaderRequest, change: dict[str, Any], lag: timedelta) -> tu
         "CONTENT_LENGTH": str(len(content)),
         "wsgi.input": io.BytesIO(content),
         "HTTP_IDEMPOTENCY_KEY": change["key"],
-        MADE_AT: change["made_at"] + lag if "made_at" in change else timezone.now(),
+        MADE_AT: max(change["made_at"] + lag, _EPOCH) if "made_at" in change else timezone.now(),
     }
     answer: Any = convert_exception_to_response(lambda inner: match.func(inner, **match.kwargs))
     response = answer(WSGIRequest(environ))

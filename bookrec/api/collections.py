@@ -141,9 +141,8 @@ class CollectionRating(View):
     @no_content
     def delete(self, request: ReaderRequest, collection_id: int) -> None:
         """Take my score back."""
-        writes.rate_collection(
-            request.user, lookups.visible_collection(request.user, collection_id), None
-        )
+        found = lookups.collection_within_reach(request.user, collection_id)
+        writes.rate_collection(request.user, found, None)
 
 
 class CollectionSaved(View):
@@ -157,9 +156,8 @@ class CollectionSaved(View):
     @no_content
     def delete(self, request: ReaderRequest, collection_id: int) -> None:
         """Stop keeping it."""
-        writes.set_saved(
-            request.user, lookups.visible_collection(request.user, collection_id), False
-        )
+        found = lookups.collection_within_reach(request.user, collection_id)
+        writes.set_saved(request.user, found, False)
 
 
 class Similar(OpenView):

@@ -31,7 +31,7 @@ class Moment(serializers.DateTimeField):
         raise exceptions.ValidationError("Give a time such as 2027-01-02T10:30:00Z.")
 
 
-_EARLIEST, _LATEST = datetime(1971, 1, 1, tzinfo=UTC), datetime(2200, 1, 1, tzinfo=UTC)
+_EARLIEST, _LATEST = datetime(1900, 1, 1, tzinfo=UTC), datetime(2200, 1, 1, tzinfo=UTC)
 
 
 def parsed(shape: type[Serializer], data: object, partial: bool = False) -> dict[str, Any]:

@@ -1,12 +1,12 @@
 """Making every write safe to send late, and safe to send twice."""
 
+import hashlib
 import json
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime
 
 from django.core.exceptions import ValidationError
-from django.utils.crypto import salted_hmac
 from rest_framework import exceptions
 from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
@@ -21,9 +21,9 @@ MADE_AT = "bookrec.made_at"
 KEY_PATTERN = r"^[A-Za-z0-9_.:-]{1,100}$"
 QUOTED_KEY_PATTERN = f'^"?{KEY_PATTERN[1:-1]}"?$'
 TIME_PATTERN = (
-    r"^([0-9]{1,10}|20([0-9]{2}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)"
+    r"^([0-9]{1,10}(\.[0-9]{1,9})?|20([0-9]{2}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)"
     r"|(0[13578]|1[02])-31)|([02468][048]|[13579][26])-02-29)"
-    r"T([01][0-9]|2[0-3])(:[0-5][0-9]){2}(\.[0-9]{1,9})?(Z|[+-](0[0-9]|1[0-4]):[0-5][0-9]))$"
+    r"[Tt]([01][0-9]|2[0-3])(:[0-5][0-9]){2}(\.[0-9]{1,9})?([Zz]|[+-](0[0-9]|1[0-4]):[0-5][0-9]))$"
 )
 
 
@@ -57,14 +57,14 @@ def answer_once(request: Request, write: Callable[[], Response]) -> Response:
 
 def _made_at(request: Request) -> datetime | None:
     text = _header(request, TIME_HEADER, TIME_PATTERN, "a time such as 2027-01-02T10:30:00Z")
-    if text.isdecimal():
-        return datetime.fromtimestamp(int(text), UTC)
-    return datetime.fromisoformat(text) if text else None
+    if "-" in text:
+        return datetime.fromisoformat(text.upper())
+    return datetime.fromtimestamp(float(text), UTC) if text else None
 
 
 def _fingerprint(request: Request) -> str:
     text = json.dumps([request.method, request.path, request.data or {}], sort_keys=True)
-    return salted_hmac("receipt", text, algorithm="sha256").hexdigest()
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _header(request: Request, name: str, pattern: str, wanted: str) -> str:

@@ -1,3 +1,4 @@
+from allauth.account.adapter import get_adapter
 from allauth.core import ratelimit
 from django import forms
 from django.conf import settings
@@ -9,7 +10,6 @@ from django.views.decorators.cache import never_cache
 from bookrec import passwords
 from bookrec.accounts import NewPasswordForm
 from catalog.readers.resets import reader_to_reset
-from catalog.readers.writes import set_password
 
 
 class ForgottenForm(forms.Form):
@@ -37,6 +37,6 @@ def new_password(request: HttpRequest, token: str) -> HttpResponse:
     form = NewPasswordForm(request.POST or None, reader)
     if not form.is_valid():
         return render(request, "account/new_password.html", {"form": form})
-    set_password(reader, form.cleaned_data["password"])
+    get_adapter().reset_password(reader, form.cleaned_data["password"])
     messages.success(request, "Your password is set. Log in with it.")
     return redirect("account_login")

@@ -13,6 +13,8 @@ from catalog.site.models import record_change
 from catalog.sync import journal
 from catalog.sync.models import Kind
 
+DATES = {"started_on", "finished_on"}
+
 
 @journal.turn()
 def rate(reader: Reader, book: Book, score: int | None) -> Rating:
@@ -33,7 +35,7 @@ def update_entry(reader: Reader, book: Book, **changes: Any) -> Rating:
     rating = found or Rating(reader=reader, book=book, is_vote=True)
     rating.revise({name: changes[name] for name in fresh}, journal.now())
     if rating.has_crossed_dates:
-        raise ValidationError({"finished_on": "A book cannot be finished before it is started."})
+        _uncross_dates(rating, book, DATES.intersection(fresh))
     rating.save()
     if reader.dismissals.filter(book=book).exists():
         with suppress(journal.Stale):
@@ -107,6 +109,17 @@ def set_ignored(reader: Reader, book: Book, is_ignored: bool) -> bool:
         return False
     journal.accept(reader.id, Kind.ENTRY, book.id, ["is_ignored"])
     return True
+
+
+def _uncross_dates(rating: Rating, book: Book, given: set[str]) -> None:
+    """An offline device may not have known of the other date, so the one set later stands."""
+    if len(given) != 1 or not journal.is_late():
+        raise ValidationError({"finished_on": "A book cannot be finished before it is started."})
+    try:
+        [older] = journal.accept(rating.reader_id, Kind.ENTRY, book.id, DATES - given)
+    except journal.Stale:
+        [older] = given
+    setattr(rating, older, None)
 
 
 def _delete_entry(reader: Reader, book: Book) -> None:

@@ -92,10 +92,12 @@ class SourceAdmin(admin.ModelAdmin[Source]):
 
 @admin.register(Invitation)
 class InvitationAdmin(admin.ModelAdmin[Invitation]):
-    list_display = ["__str__", "link", "uses_left", "expires_at"]
     view_on_site = False
 
-    @admin.display(description="Link to send")
-    def link(self, invitation: Invitation) -> str:
-        address = settings.SITE_URL + invitation.get_absolute_url()
-        return format_html('<a href="{0}">{0}</a>', address)
+    def get_list_display(self, request: HttpRequest) -> list[Any]:
+        @admin.display(description="Link to send")
+        def link(invitation: Invitation) -> str:
+            address = request.build_absolute_uri(settings.SITE_URL + invitation.get_absolute_url())
+            return format_html('<a href="{0}">{0}</a>', address)
+
+        return ["__str__", link, "uses_left", "expires_at"]

@@ -192,7 +192,8 @@ class Reader(AbstractBaseUser, PermissionsMixin):  # type: ignore[django-manager
 
     @classmethod
     def normalize_username(cls, username: str) -> str:
-        return super().normalize_username(username).lower()
+        # A form that has refused a name passes None.
+        return username and super().normalize_username(username).lower()
 
 
 @prepared

@@ -8,7 +8,7 @@ from catalog.books.models import Book
 from catalog.collections.models import Collection
 from catalog.collections.writes import delete_collections
 from catalog.readers import follows
-from catalog.readers.models import Block, Follow, Invitation, Reader, Source, Standing
+from catalog.readers.models import Block, Device, Follow, Invitation, Reader, Source, Standing
 from catalog.readers.visibility import Visibility
 from catalog.site.models import record_change
 from catalog.sync import journal
@@ -59,6 +59,14 @@ def set_standing(readers: QuerySet[Reader], standing: Standing) -> int:
     if count:
         record_change(bulk=True)
     return count
+
+
+@journal.turn()
+def add_device(reader: Reader, name: str) -> str:
+    """Returns its token."""
+    # For its first sync. Undated, so that a choice made offline before this is not stale.
+    journal.touch(Kind.PROFILE, [(reader.id, reader.id)])
+    return str(Device.objects.create(reader, name=name)[1])
 
 
 def revoke_device(reader: Reader, device_id: int) -> None:

@@ -44,6 +44,10 @@ def now() -> datetime:
     return _moment.get() or timezone.now()
 
 
+def is_late() -> bool:
+    return _moment.get() is not None
+
+
 @contextmanager
 def turn() -> Iterator[None]:
     """A transaction that no other write of a reader's overlaps. All lock in this order."""

@@ -27,7 +27,7 @@ def test_sign_up_by_invitation_or_closed(api, client):
     assert invitation.code in client.get(invitation.get_absolute_url()).text
     form = {"username": "bea", "password1": PASSWORD, "invitation": invitation.code}
     assert client.post("/accounts/signup/", form).url == "/welcome/"
-    assert sign_up(api, "cy", invitation=invitation.code).status_code == 400
+    assert sign_up(api, "ann", invitation=invitation.code).json()["errors"].keys() == {"invitation"}
 
     Site.objects.update(signup="closed")
     client.logout()
@@ -63,6 +63,13 @@ def test_only_a_trusted_proxy_is_believed(api, settings):
         429,
         429,
     ]
+
+    assert statuses("192.0.2.1:4000", "192.0.2.3:4000", "[2001:db8::1]:4000") == [429, 400, 400]
+
+
+def test_an_invitations_link_is_whole(operator):
+    address = f"http://testserver{Invitation.objects.create().get_absolute_url()}"
+    assert address in operator.get("/admin/readers/invitation/").text
 
 
 def test_images_come_from_elsewhere_only_with_publishers_covers(site, client):

@@ -4,7 +4,9 @@ import pytest
 from django.utils import timezone
 
 from catalog.ratings.writes import rate
-from catalog.readers.models import Reader
+from catalog.readers.models import Reader, Standing
+from catalog.readers.writes import set_standing
+from recommender import bursts
 from recommender.models import Burst
 from tests.support import data
 from tests.support.data import account, book, rebuild, titles
@@ -48,6 +50,15 @@ def test_the_staff_discount_restore_and_vouch(shop, operator, api):
     assert f"{TARGET}: 30 readers, 5.0 stars" in operator.get(page).text
     assert (decide("discount"), decide("restore")) == (20, 50) and TARGET not in lists(api)[0]
     assert decide("vouch") == 50 and lists(api)[0][0] == TARGET
+
+
+def test_a_decision_on_a_burst_spares_one_on_an_account(shop):
+    crowd(30, {TARGET: 10})
+    rebuild()
+    burst = Burst.objects.get()
+    set_standing(Reader.objects.filter(id=burst.reader_ids[0]), Standing.DISCOUNTED)
+    assert [bursts.decide(burst, each) for each in (Standing.VOUCHED, Standing.USUAL)] == [29, 29]
+    assert Reader.objects.get(id=burst.reader_ids[0]).standing == Standing.DISCOUNTED
 
 
 def test_a_new_club_counts_at_once_and_is_then_protected(site, api):

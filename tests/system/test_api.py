@@ -1,10 +1,12 @@
 """The API of a running site, through tools that know only its schema or its guide."""
 
 import importlib
+import json
 import os
 import re
 import subprocess
 import sys
+from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
@@ -37,6 +39,18 @@ def test_the_guide(demo):
     script = "".join(blocks)
     printed = run("bash", "-eo", "pipefail", "-c", script, env=ENV | {"API": f"{demo.url}/api/v1"})
     assert printed.splitlines() == re.findall(r"^# (.*)", script, re.M) != []
+
+
+def test_a_body_sent_in_chunks(demo):
+    def patch(*chunks):
+        web = HTTPConnection("127.0.0.1", demo.port)
+        headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+        web.request("PATCH", "/api/v1/me/", iter(chunks), headers)
+        return json.load(web.getresponse())
+
+    token = demo.api("auth/signup/", "POST", {"username": "cy", "password": PASSWORD})["token"]
+    assert patch(b'{"visibility":', b" " * 1_000_000, b'"private"}')["visibility"] == "private"
+    assert patch(b" " * 2_621_441)["status"] == 411
 
 
 def test_a_generated_client(demo, tmp_path, monkeypatch):

@@ -74,7 +74,18 @@ def test_reset_by_email(api, api_as, reader, settings, mailoutbox):
     assert phone.get("/api/v1/me/").status_code == 401 and log_in(api, NEW)
 
 
+def test_an_account_that_the_staff_make(api, operator, reader):
+    form = {"usable_password": "true", "password1": NEW, "password2": NEW}
+    assert "exists" in operator.post("/admin/readers/reader/add/", form | {"username": "Ann"}).text
+    operator.post("/admin/readers/reader/add/", form | {"username": "bea"})
+    token = api.post("/api/v1/auth/login/", {"username": "bea", "password": NEW}).json()["token"]
+    changes = api.get("/api/v1/me/sync/", headers={"Authorization": f"Bearer {token}"}).json()
+    assert [each["kind"] for each in changes["results"]] == ["profile"]
+
+
 def test_reset_by_a_link_from_the_staff(api, operator, reader):
+    guess = {"username": "ann", "password": "forgotten"}
+    assert [api.post("/api/v1/auth/login/", guess).status_code for _ in range(6)][-1] == 429
     chosen = {"action": "make_reset_link", "_selected_action": reader.id}
     page = operator.post("/admin/readers/reader/", chosen, follow=True).text
     link = re.search(r"/accounts/password/reset/[^/]+/", page)[0]

@@ -68,6 +68,57 @@ def test_wrong_clocks(phone, reader):
     assert reader.ratings.get().score == 4
 
 
+def test_a_clock_that_was_reset_to_1970(phone, reader):
+    emma = book("Emma")
+    writes.rate(reader, emma, 3)
+    change = phone.change("PUT", f"me/ratings/{emma.id}/", {"score": 4})
+    batch = {"changes": [change | {"made_at": "1970-01-01T00:01:00Z"}]}
+    answer = phone.api.post("/api/v1/me/batch/", batch | {"sent_at": "1970-01-01T01:00:00Z"})
+    assert answer.json()["results"][0]["body"]["code"] == "stale"
+
+
+@pytest.mark.parametrize("time", ["1600000000.5", "2020-09-13t12:26:40z"])
+def test_spellings_of_a_time(phone, reader, time):
+    writes.rate(reader, book("Emma"), 3)
+    answer = phone.api.delete(f"/api/v1/me/books/{book('Emma').id}/", headers={"Made-At": time})
+    assert answer.json()["code"] == "stale"
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_of_two_dates_that_cross_the_one_set_later_stands(phone, reader, order):
+    path = f"me/books/{book('Emma').id}/"
+    phone.change("PATCH", path, {"finished_on": "2020-04-01", "note": "Kept"}, ago(9))
+    phone.change("PATCH", path, {"started_on": "2020-05-01"}, ago(8))
+    phone.send(phone.queue[::order])
+    entry = reader.ratings.get()
+    assert (str(entry.started_on), entry.finished_on, entry.note) == ("2020-05-01", None, "Kept")
+    assert phone.api.patch(f"/api/v1/{path}", {"finished_on": "2020-04-01"}).status_code == 409
+
+
+def test_a_key_stands_for_a_book_that_turned_out_to_exist(phone, reader, settings):
+    added = phone.change("POST", "books/", {"title": "Emma", "author": "Jane Austen"})
+    phone.change("PUT", f"me/ratings/${added['key']}/", {"score": 9})
+    assert phone.flush() == [200, 200] and reader.ratings.get().book == book("Emma")
+    settings.SECRET_KEY = "as after a restore on another machine"
+    assert phone.send([added])[0]["status"] == 200
+
+
+def test_an_odd_change_stops_no_other(phone):
+    phone.change("PUT", "me/follows/zoë/")
+    phone.change("DELETE", f"me/books/{book('Emma').id}/")["body"] = None
+    assert phone.flush() == [404, 204]
+
+
+def test_a_hidden_collection_can_be_let_go(phone, reader):
+    theirs = collections.create_collection(account("bob"), "Theirs", visibility="public")
+    collections.rate_collection(reader, theirs, 7)
+    collections.set_saved(reader, theirs, True)
+    collections.describe(theirs, visibility="private")
+    for part in ("rating", "saved", "saved"):
+        phone.change("DELETE", f"collections/{theirs.id}/{part}/")
+    assert phone.flush() == [204, 204, 404] and phone.sync() == {}
+
+
 def test_what_cannot_be_batched(phone):
     for path in ("me/batch/", "me/deletion/", "auth/login/", "../../admin/", "nothing", "docs/"):
         phone.change("POST", path)
