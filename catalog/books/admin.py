@@ -100,7 +100,7 @@ class BookAdmin(DiscreetDeletion[Book]):
             raise PermissionDenied
         edition = get_object_or_404(Edition, id=edition_id)
         book = edition.book
-        with tending.reporting(request, "That edition is now this book. A merge would undo that."):
+        with tending.reporting(request, "That edition is now a book of its own."):
             book = split_edition(edition)
         return redirect("admin:books_book_change", book.id)
 

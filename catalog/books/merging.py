@@ -65,26 +65,28 @@ def split_edition(edition: Edition) -> Book:
     old = edition.book
     # A library's own id for the same copy came from the same row.
     same = {name: getattr(edition, name) for name in ("title", "author_name", "year", "publisher")}
-    twins = old.editions.filter(code__contains=STAND_IN_MARK, **same)
-    moving = [
-        edition.id,
-        *(twins.values_list("id", flat=True) if not is_stand_in(edition.code) else ()),
-    ]
+    alike = old.editions.filter(**same)
+    twins = alike.filter(code__contains=STAND_IN_MARK)
+    moving = [edition.id, *twins.values_list("id", flat=True)]
+    if is_stand_in(edition.code):
+        moving = [edition.id, *alike.printed().values_list("id", flat=True)]
     staying = old.editions.exclude(id__in=moving)
     if not staying.exists():
         raise ValidationError("That is the book's only edition.")
     title = parse_title(edition.title)
+    codes = list(Edition.objects.printed().filter(id__in=moving).values_list("code", flat=True))
     book = Book.objects.create(
         title=title.full,
         series=title.series,
         volume=title.volume,
         author=author_named(edition.author_name),
         year=edition.year,
-        isbn="" if is_stand_in(edition.code) else edition.code,
+        isbn="".join(codes[:1]),
+        subjects=old.subjects,
         cover_url=edition.cover_url,
     )
     Edition.objects.filter(id__in=moving).update(book=book, is_pinned=True)
-    if old.isbn == edition.code:
+    if old.isbn in codes:
         lead = staying.printed().order_by("id").values_list("code", "cover_url").first() or ("", "")
         Book.objects.filter(id=old.id).update(isbn=lead[0], cover_url=lead[1])
     Distinction.objects.create(book=old, other=book)

@@ -42,6 +42,10 @@ _DESCRIPTION = re.compile(
     r"|(auto)?biography|play|comedy|tragedy|adventure|journey|account|study|collection)\b"
     r"|(\w+ )?(stories|poems|essays|tales|memoirs?|autobiography|thriller|screenplay)$"
 )
+# Subtitles that make it another work, under the name of the original.
+_ADAPTATION = re.compile(
+    r"(?i)((the )?(graphic novel|comic book)|the (manga|play|screenplay))(?=$|[,:])"
+)
 _LONGEST_VOLUME_NAME = 6
 _BUNDLE = re.compile(r"(?i)\b(box(ed)? set|omnibus|complete novels|books in one)\b")
 _ARTICLES = ("the", "a", "an")
@@ -98,13 +102,15 @@ def parse_title(text: str) -> Title:
             series, number = note_series, note_number
     text = _trim(text)
     main, *rest = _SUBTITLE.split(text, maxsplit=1)
+    if rest and (adapted := _ADAPTATION.match(rest[0])):
+        main, rest = f"{main}: {adapted[0]}", [rest[0][adapted.end() :].strip(" ,:")]
     if not rest or not main or not rest[0]:
         return Title(text, text, title_key(text), "", series, number)
 
     subtitle, key = rest[0], title_key(main)
     if marked := _MARKED_NUMBER.search(subtitle):
         before, after = subtitle[: marked.start()], subtitle[marked.end() :].strip()
-        number = _as_number(marked[1])
+        number = number if "-" in number else _as_number(marked[1])
         if after[:3].lower() in ("of ", "in "):
             return Title(main, main, key, "", _series_name(after[3:]), number)
         if before and not after:

@@ -23,6 +23,7 @@ def _schema() -> tantivy.Schema:
     builder.add_text_field("other_words", tokenizer_name="whitespace", index_option="basic")
     builder.add_text_field("title", tokenizer_name="raw", index_option="basic")
     builder.add_text_field("author", tokenizer_name="raw", index_option="basic")
+    builder.add_text_field("names", tokenizer_name="raw", index_option="basic")
     return builder.build()
 
 
@@ -61,6 +62,10 @@ def documents(books: QuerySet[Book], readers: Mapping[int, int]) -> Iterator[tan
         document.add_text("words", " ".join([*title_words, authors[author][0]]))
         main_words = words(title.partition(":")[0]) if ":" in title else title_words
         document.add_text("title", phrase(main_words))
+        # "Harry Potter" means the series before it means "Harry Potter: Film Wizardry".
+        document.add_text("names", phrase(title_words))
+        if series:
+            document.add_text("names", phrase(words(series)))
         document.add_text("author", authors[author][1])
         if series or subjects or book_id in other_titles:
             others = " ".join([series, subjects, *other_titles.get(book_id, ())])

@@ -14,7 +14,7 @@ EXACT, PREFIX, ONE_TYPO, TWO_TYPOS = 1.0, 0.85, 0.45, 0.25
 # Words that only a series, a subject or an edition's own title has.
 ELSEWHERE = 0.7
 # For the whole query, on top of what its words earn.
-WHOLE_TITLE, WHOLE_AUTHOR, TITLE_START = 0.9, 0.7, 0.3
+WHOLE_NAME, WHOLE_TITLE, WHOLE_AUTHOR, TITLE_START = 1.05, 0.9, 0.7, 0.3
 
 
 def attempts(parts: list[str]) -> Iterator[Query]:
@@ -51,10 +51,10 @@ def _word(word: str, is_last: bool) -> Query:
 
 
 def _bonus(parts: list[str]) -> Query:
-    """For a book whose whole title or author was typed, before or after any other words."""
+    """For a book whose whole title, series or author was typed, before or after any other words."""
     whole = phrase(parts)
     ways = [_term("title", whole, WHOLE_TITLE), _term("author", whole, WHOLE_AUTHOR)]
-    ways.append(_near("title", whole, 0, TITLE_START, prefix=True))
+    ways += [_term("names", whole, WHOLE_NAME), _near("title", whole, 0, TITLE_START, prefix=True)]
     if len(whole) >= 5:
         ways.append(_near("title", whole, 1, WHOLE_TITLE * ONE_TYPO))
     for cut in range(1, len(parts)):

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -124,6 +125,17 @@ def test_a_split_takes_its_ratings_and_stays(operator):
     assert "Which title" in operator.post(BOOKS, chosen).text
     operator.post(BOOKS, chosen | {"heir": chosen["_selected_action"][0]})
     assert Rating.objects.votes().get().score == 9
+
+
+@pytest.mark.parametrize("chosen", ["0441172717", ":7"])
+def test_an_isbn_and_a_librarys_own_id_are_split_off_together(operator, chosen):
+    import_files(
+        "Book-ID,ISBN,Title,Author,Year\n7,0441172717,Dune,Frank Herbert,1965\n"
+        "8,0486424499,Dune,Frank Herbert,1990"
+    )
+    operator.post(f"{BOOKS}split/{Edition.objects.get(code__endswith=chosen).id}/")
+    found = {each.isbn: each.editions.count() for each in Book.objects.all()}
+    assert found == {"0441172717": 2, "0486424499": 2}
 
 
 def test_the_library_link(site, client):

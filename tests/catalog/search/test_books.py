@@ -7,8 +7,9 @@ from catalog.books import writes
 from catalog.books.models import Book
 from catalog.jobs import queue
 from catalog.jobs.models import Job
+from catalog.search.books import search_books
 from catalog.search.tasks import reindex_if_stale
-from tests.support.data import book, code, titles
+from tests.support.data import book, books_file, code, import_files, titles
 
 
 def search(api, text):
@@ -59,3 +60,17 @@ def test_a_deleted_index_is_written_again(shop, site, api):
 )
 def test_any_text_is_only_text(shop, client, text):
     assert client.get("/search/suggest/", {"q": text}).status_code == 200
+
+
+def test_a_series_and_a_novel_come_before_their_tie_ins(site):
+    titles = [
+        "Red Fox: A Pop-Up Book",
+        "Red Fox and the Owl (Red Fox, #1)",
+        "Dusk: The Play",
+        "Dusk",
+    ]
+    import_files(
+        books_file(*[(title, f"Ann Author{'abcd'[at]}") for at, title in enumerate(titles)])
+    )
+    firsts = [search_books(None, text, 1)[0] for text in ("red fox", "dusk")]
+    assert [Book.objects.get(id=pk).title for pk in firsts] == ["Red Fox and the Owl", "Dusk"]
