@@ -58,8 +58,8 @@ def visibility_field(required: bool) -> forms.ChoiceField:
         initial=Visibility.FOLLOWERS,
         required=required,
         widget=forms.RadioSelect,
-        help_text="Unless everyone may, your ratings count towards a book only unnamed, "
-        "in groups of three or more.",
+        help_text="Hidden ratings still help a book’s average, mixed with other people’s "
+        "and never under your name.",
     )
 
 

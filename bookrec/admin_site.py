@@ -9,6 +9,7 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver, path, reverse
 
 from bookrec.health import examine
+from bookrec.lookups import site_of
 from catalog.books.models import Book
 from catalog.jobs.models import Job
 from catalog.readers.models import Standing
@@ -16,10 +17,10 @@ from recommender.models import Burst
 
 # Libraries register these, and bookrec does not use them or manages them elsewhere.
 HIDDEN_APPS = {"account", "knox"}
+APP_ORDER = ["site", "imports", "books", "readers", "reports", "recommender", "auth"]
 
 
 class OperatorSite(admin.AdminSite):
-    site_header = site_title = "bookrec admin"
     index_title = "Run the site"
 
     def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
@@ -37,12 +38,19 @@ class OperatorSite(admin.AdminSite):
             self.unregister(model)
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
+        name = f"{site_of(request).name} admin"
         return super().each_context(request) | {
+            "site_header": name,
+            "site_title": name,
             "has_books": Book.objects.exists,
             "health": examine,
             "open_bursts": Burst.objects.filter(standing=Standing.USUAL).count,
             "unfinished_jobs": Job.objects.unfinished().order_by("id"),
         }
+
+    def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
+        apps = super().get_app_list(request, app_label)
+        return sorted(apps, key=lambda app: APP_ORDER.index(app["app_label"]))
 
     def get_urls(self) -> list[URLResolver | URLPattern]:
         activity = path("activity/", self.admin_view(self.activity), name="activity")

@@ -21,7 +21,7 @@ from catalog.collections import writes
 from catalog.collections.models import Collection, book_ids_in, visible_in_order
 from catalog.ratings.models import MAX_SCORE
 from catalog.readers.visibility import Visibility
-from catalog.search.books import MAX_QUERY
+from catalog.search.books import MAX_QUERY, search_books
 from catalog.search.collections import find_collections
 from recommender.serving.collections import fitting_books, similar_collections
 from recommender.serving.current import Serving
@@ -74,9 +74,14 @@ def collections(request: HttpRequest) -> HttpResponse:
 
 def collection(request: HttpRequest, collection_id: int) -> HttpResponse:
     viewer, found = request.user, lookups.visible_collection(request.user, collection_id)
-    page = page_of(request, book_ids_in(found))
+    held, find = book_ids_in(found), request.GET.get("find", "")[:MAX_QUERY].strip()
+    page, mine = page_of(request, held), found if found.owner == viewer else None
+    hits = [pk for pk in search_books(viewer, find, 2 * FITTING) if pk not in held] if mine else []
     books = Book.objects.in_order(list(page))
-    cards, fitting = deal(Serving.now(), viewer, books, fitting_books(found, FITTING))
+    offered = Book.objects.in_order(hits[:FITTING]) if hits else []
+    cards, offers, fitting = deal(
+        Serving.now(), viewer, books, offered, fitting_books(found, FITTING)
+    )
     [card], alike = deal_collections(
         viewer, [found], similar_collections(viewer, [found], slice(ROW))
     )
@@ -87,7 +92,9 @@ def collection(request: HttpRequest, collection_id: int) -> HttpResponse:
         "cards": cards,
         "fitting": fitting,
         "alike": alike,
-        "mine": found if found.owner == viewer else None,
+        "mine": mine,
+        "find": find,
+        "offers": offers,
     }
     return visit.remember(
         request, render(request, "pages/collection.html", context), "collections", found.id

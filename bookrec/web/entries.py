@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -11,10 +12,11 @@ from django.shortcuts import redirect, render
 
 from bookrec import lookups
 from bookrec.web.requests import ReaderRequest, in_turn, return_address
+from bookrec.web.tags import stars
 from catalog.books.models import Book
 from catalog.collections import writes as collection_writes
 from catalog.ratings import writes
-from catalog.ratings.models import Rating, Shelf
+from catalog.ratings.models import MAX_SCORE, Rating, Shelf
 from catalog.readers.models import Reader
 from catalog.readers.visibility import Visibility
 
@@ -23,6 +25,13 @@ class EntryForm(forms.ModelForm[Rating]):
     shelf = forms.ChoiceField(
         choices=[("", "None"), *Shelf.choices], required=False, widget=forms.RadioSelect
     )
+    score = forms.TypedChoiceField(
+        label="Rating",
+        choices=[("", "None"), *((score, stars(score)) for score in range(MAX_SCORE, 0, -1))],
+        coerce=int,
+        empty_value=None,
+        required=False,
+    )
     collections = forms.TypedMultipleChoiceField(
         coerce=int, required=False, widget=forms.CheckboxSelectMultiple
     )
@@ -30,7 +39,7 @@ class EntryForm(forms.ModelForm[Rating]):
         label="Add it to a new collection, named", max_length=120, required=False
     )
 
-    field_order = ["shelf", "collections", "new_collection"]
+    field_order = ["shelf", "score", "collections", "new_collection"]
 
     class Meta:
         model = Rating
@@ -52,7 +61,11 @@ class EntryForm(forms.ModelForm[Rating]):
         self.reader, self.book = reader, book
         entry = Rating.objects.of(reader).filter(book=book).first()
         self.holding = set(reader.collections.filter(items__book=book).values_list("id", flat=True))
-        initial = {"shelf": entry.shelf if entry else "", "collections": list(self.holding)}
+        initial: dict[str, Any] = {
+            "shelf": entry.shelf if entry else "",
+            "collections": list(self.holding),
+        }
+        initial["score"] = entry and entry.score
         super().__init__(data, instance=entry, initial=initial, label_suffix="")
         self.mine = {each.id: each for each in reader.collections.order_by("title")}
         collections, shelf = self.fields["collections"], self.fields["shelf"]
@@ -65,8 +78,11 @@ class EntryForm(forms.ModelForm[Rating]):
 
     def clean(self) -> None:
         super().clean()
+        data = self.cleaned_data
+        if data.get("shelf") == "" and any(map(data.get, ("score", "review", "finished_on"))):
+            data["shelf"] = Shelf.READ
         # A note alone must not tell followers that the book was read.
-        if not self.cleaned_data.get("shelf") and any(map(self.cleaned_data.get, self.Meta.fields)):
+        if not data.get("shelf") and any(map(data.get, self.Meta.fields)):
             self.add_error("shelf", "Choose a shelf for this entry.")
 
     @transaction.atomic
@@ -99,6 +115,7 @@ def entry(request: ReaderRequest, book_id: int) -> HttpResponse:
     if form.is_valid():
         try:
             form.apply()
+            messages.success(request, f"Your changes to “{book.title}” are saved.")
             return redirect(back)
         except ValidationError as refusal:
             form.add_error(None, refusal)

@@ -27,6 +27,5 @@ def following(request: ReaderRequest) -> HttpResponse:
         "events": events[:count],
         "more_events": count + 2 * PAGE_SIZE if len(events) > count else None,
         "matches": [] if events else readers_like(reader, SUGGESTED),
-        "request_count": reader.followers.filter(is_approved=False).count(),
     }
     return render(request, "pages/following.html", context)

@@ -98,6 +98,13 @@ def their_books(request: HttpRequest, username: str) -> HttpResponse:
 @login_required
 def people(request: ReaderRequest) -> HttpResponse:
     reader, tab = request.user, request.GET.get("tab", "")
+    name = request.GET.get("name", "").strip().lstrip("@").lower()[:40]
+    if (
+        name
+        and name.isprintable()
+        and Reader.objects.known_to(reader).filter(username=name).exists()
+    ):
+        return redirect("reader", name)
     ties = {
         "following": reader.follows.select_related("followed__source").order_by("-id"),
         "followers": reader.followers.select_related("follower__source").order_by(
@@ -110,7 +117,7 @@ def people(request: ReaderRequest) -> HttpResponse:
         "tab": tab if tab in ties else "suggested",
         "page": page_of(request, ties[tab]) if tab in ties else None,
         "matches": [] if tab in ties else readers_like(reader, SUGGESTED),
-        "request_count": reader.followers.filter(is_approved=False).count(),
+        "name": name,
     }
     return render(request, "pages/people.html", context)
 

@@ -143,7 +143,7 @@ def cover_classes(book: Book) -> str:
 @register.filter
 def cover_title(book: Book) -> str:
     main = book.title.partition(":")[0].strip()
-    return main if main and len(book.title) > 36 else book.title
+    return main if len(main) > 3 and len(book.title) > 36 else book.title
 
 
 @register.filter

@@ -50,7 +50,8 @@ class ImportOptionsForm(forms.Form):
         required=False,
         min_value=1,
         max_value=MAX_SCALE,
-        help_text="Needed where the files leave a doubt. A rating of 0 means read, not scored.",
+        help_text="Leave it empty for Book-Crossing and goodbooks, whose scales are known. "
+        "A rating of 0 means read, not scored.",
     )
     unrated = forms.ChoiceField(
         label="Rows in a table with no ratings are",

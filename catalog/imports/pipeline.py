@@ -55,8 +55,12 @@ def _store(contents: Contents, job: Job, progress: Progress) -> dict[str, Any]:
     if "books" in rows:
         outcomes["books"] = import_books(rows["books"], progress.span(0, 0.3))
         bulk.refresh_statistics()
+        count = Book.objects.in_catalog().count()
+        notes.append(f"Books in the catalog, with the editions of a work as one: {count:,}.")
         relink_ratings(progress.span(0.3, 0.35))
         settle_added_books(Book.objects.added())
+    if "tags" in rows:
+        notes.append("Tags became the books’ genres. They are not kept, and so count as unchanged.")
     if rows.keys() & {"users", "ratings"}:
         source, is_new = Source.objects.get_or_create(name=contents.source)
         if is_new and (others := ", ".join(map(str, Source.objects.exclude(id=source.id)))):

@@ -29,8 +29,8 @@ class Match(models.Model):
     """A row of a reader's exports, and the book that it is taken to mean."""
 
     class How(models.TextChoices):
-        ISBN = "isbn", "Found by ISBN"
-        TITLE = "title", "Found by title and author"
+        ISBN = "isbn", "By ISBN"
+        TITLE = "title", "By title"
         ADDED = "added", "Added"
         CHOSEN = "chosen", "Chosen by you"
 

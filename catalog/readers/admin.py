@@ -3,7 +3,7 @@ from typing import Any
 from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin
-from django.contrib.auth.forms import AdminPasswordChangeForm
+from django.contrib.auth.forms import AdminPasswordChangeForm, UserCreationForm
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
@@ -13,6 +13,12 @@ from catalog.readers import writes
 from catalog.readers.models import Invitation, Reader, Source, Standing
 from catalog.readers.resets import reset_token
 from catalog.site.admin import DiscreetDeletion
+
+
+class NewAccountForm(UserCreationForm[Reader]):
+    class Meta:
+        model = Reader
+        fields = ["username"]
 
 
 class SetPasswordForm(AdminPasswordChangeForm):  # type: ignore[type-arg]
@@ -36,7 +42,8 @@ class AccountAdmin(DiscreetDeletion[Reader], UserAdmin[Reader]):
         (None, {"fields": ["username", "password", "visibility", "joined_at", "last_login"]}),
         ("Permissions", {"fields": ["is_active", "is_staff", "is_superuser", "groups"]}),
     ]
-
+    add_form = NewAccountForm
+    add_fieldsets = [(None, {"fields": ["username", "password1", "password2"]})]
     actions = ["make_reset_link", "discount", "restore"]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Reader | None = None) -> list[str]:

@@ -190,10 +190,18 @@ class Reader(AbstractBaseUser, PermissionsMixin):  # type: ignore[django-manager
     def country(self, code: str) -> None:
         self.location = code
 
+    def follow_request_count(self) -> int:
+        return len(_requests_to_follow(self))
+
     @classmethod
     def normalize_username(cls, username: str) -> str:
         # A form that has refused a name passes None.
         return username and super().normalize_username(username).lower()
+
+
+@prepared
+def _requests_to_follow(reader: Reader) -> "models.QuerySet[Follow, int]":
+    return reader.followers.filter(is_approved=False).values_list("id", flat=True)
 
 
 @prepared

@@ -49,6 +49,9 @@ def _tail(owners: Ints, noun: str, axes: Axes) -> None:
     ranks = np.unique(np.geomspace(1, len(counts), 200).round().astype(int))
     axes.loglog(ranks, counts[ranks - 1], color=COLOURS[1])
     axes.set(xlabel=f"{noun}s, by rank", ylabel="Ratings")
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter("{x:,.0f}")
+        axis.set_minor_formatter("")
 
 
 def _bars(rows: Rows, metric: str, axes: Axes) -> None:

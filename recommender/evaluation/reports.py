@@ -17,6 +17,7 @@ def comparison_report(
     split = f"{plan.folds} folds" if plan.folds else f"{plan.test_share:.0%} hidden"
     return {
         "summary": f"{len(ratings.values):,} ratings, {split}, seed {plan.seed}.",
+        "scale": _scale(ratings),
         "rows": rows,
         "charts": charts.comparison_charts(rows) if with_charts else [],
     }
@@ -30,10 +31,14 @@ def data_report(ratings: Ratings) -> dict[str, Any]:
         "Read, not scored": f"{len(ratings.unscored[0]):,}",
         "Readers with a rating": f"{len(by_user):,}",
         "Books with a rating": f"{len(by_item):,}",
-        "Mean rating": f"{ratings.mean:.2f}",
-        "Sparsity: pairs of these with no rating": f"{1 - count / len(by_user) / len(by_item):.4%}",
+        "Mean rating": f"{ratings.mean:.2f}, on a scale of {_scale(ratings)}",
+        "Sparsity (possible ratings not given)": f"{1 - count / len(by_user) / len(by_item):.4%}",
         "Books with just one rating": f"{np.mean(by_item == 1):.0%}",
         "Readers with just one rating": f"{np.mean(by_user == 1):.0%}",
         "Ratings that go to the most-rated 1% of books": f"{head.sum() / count:.0%}",
     }
     return {"figures": list(figures.items()), "charts": charts.data_charts(ratings)}
+
+
+def _scale(ratings: Ratings) -> str:
+    return f"{ratings.values.min():g} to {ratings.values.max():g}"

@@ -57,6 +57,12 @@ for (const type of ["htmx:responseError", "htmx:sendError"]) {
   on(type, () => (document.getElementById("trouble").hidden = false));
 }
 
+// On a phone, the current tab may lie beyond the edge.
+for (const tab of document.querySelectorAll(":is(.tabs, .one-line) [aria-current]")) {
+  const [own, row] = [tab, tab.parentElement].map((each) => each.getBoundingClientRect());
+  tab.parentElement.scrollLeft += Math.max(0, own.right - row.right + 32);
+}
+
 // A missing publisher's cover is an error or a 1×1 image. The drawn cover is underneath.
 function dropIfBlank(image) {
   if (image.matches?.(".cover img") && image.complete && image.naturalWidth <= 1) image.remove();

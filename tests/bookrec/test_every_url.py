@@ -46,7 +46,7 @@ READ = dict.fromkeys(
     "search": ["q=emma"],
     "suggest": ["q=emma"],
     "api:books": ["", "q=emma+unpublished", "ids={added_id}"],
-    "people": ["", "tab=following", "tab=followers", "tab=blocked"],
+    "people": ["", "name=owner", "tab=following", "tab=followers", "tab=blocked"],
     "collections": ["", "find=shelf", "find=emma", "tab=saved"],
     "api:collections": ["", "q=shelf", "q=emma", "owner=owner", "saved=true"],
     "api:collections_like": ["to={collection_id}", "to={open_id}"],

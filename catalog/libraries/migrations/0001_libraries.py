@@ -97,8 +97,8 @@ class Migration(migrations.Migration):
                     "how",
                     models.CharField(
                         choices=[
-                            ("isbn", "Found by ISBN"),
-                            ("title", "Found by title and author"),
+                            ("isbn", "By ISBN"),
+                            ("title", "By title"),
                             ("added", "Added"),
                             ("chosen", "Chosen by you"),
                         ],

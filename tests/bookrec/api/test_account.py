@@ -75,7 +75,7 @@ def test_reset_by_email(api, api_as, reader, settings, mailoutbox):
 
 
 def test_an_account_that_the_staff_make(api, operator, reader):
-    form = {"usable_password": "true", "password1": NEW, "password2": NEW}
+    form = {"password1": NEW, "password2": NEW}
     assert "exists" in operator.post("/admin/readers/reader/add/", form | {"username": "Ann"}).text
     operator.post("/admin/readers/reader/add/", form | {"username": "bea"})
     token = api.post("/api/v1/auth/login/", {"username": "bea", "password": NEW}).json()["token"]

@@ -1,4 +1,5 @@
 from catalog.collections.models import Collection
+from catalog.collections.writes import create_collection
 from catalog.ratings.models import Rating
 from catalog.readers import follows
 from tests.support.data import account, book
@@ -64,6 +65,31 @@ def test_requests_are_announced_and_approved(reader, reader_client):
     assert reader.followers.get().is_approved
     refused = reader_client.post("/readers/ann/relate/", {"action": "follow"}, follow=True)
     assert "You cannot follow this reader" in refused.text
+
+
+def test_a_review_with_a_rating_needs_no_shelf(shop, reader, reader_client):
+    address, form = f"/books/{book('Emma').id}/shelve/", {"review": "Sly.", "score": 9}
+    crossed = form | {"started_on": "2020-02-02", "finished_on": "2020-01-01"}
+    assert "before it is started" in reader_client.post(address, crossed).text
+    assert "are saved" in reader_client.post(address, form, follow=True).text
+    assert reader.ratings.values_list("shelf", "score").get() == ("read", 9)
+    assert '<option value="9" selected>' in reader_client.get(address).text
+
+
+def test_finding_a_friend_and_hearing_of_a_request(shop, reader, reader_client):
+    follows.follow(account("bob"), reader)
+    account("cy", "private")
+    assert reader_client.get("/readers/?name=Bob").url == "/readers/bob/"
+    assert "Nobody whom you can follow" in reader_client.get("/readers/?name=cy").text
+    assert "1 reader has asked to follow you" in reader_client.get("/").text
+
+
+def test_adding_to_a_collection_from_its_page(shop, reader, reader_client):
+    mine = create_collection(reader, "Wit")
+    address = f"/collections/{mine.id}/books/{book('Emma').id}/"
+    assert address in reader_client.get(f"/collections/{mine.id}/?find=emma").text
+    reader_client.post(address)
+    assert "No other book matches" in reader_client.get(f"/collections/{mine.id}/?find=emma").text
 
 
 def test_the_form_publishes_nothing_by_the_way(shop, reader, reader_client):
