@@ -1,7 +1,7 @@
 """What the people whom a reader follows have rated, reviewed and collected."""
 
 from datetime import UTC, datetime
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from django.db.models import Q, QuerySet
 
@@ -34,33 +34,68 @@ class Event(NamedTuple):
     rating: Rating | None = None
 
 
-def feed_of(reader: Reader, count: int) -> list[Event]:
+def feed_of(reader: Reader, span: slice) -> list[Event]:
     """The latest first."""
-    count = min(count, LONGEST)
-    # Ids first: it is the sorting of whole rows that takes time, and most are not shown.
-    ids: list[int] = []
+    # Times and ids first: it is whole rows that take time, and most are not shown.
+    first = slice(min(span.stop, LONGEST))
+    keys: list[tuple[datetime | None, int, Any]] = []
     for tier in _TIERS:
-        ids += _first_ratings(reader, tier, slice(count)) if len(ids) < count else []
-    ratings = sorted(_ratings(ids[:count]), key=lambda each: ids.index(each.id))
-    events = [
-        Event("rating", each.reader, each.changed_at, each.book, score=each.score, rating=each)
-        for each in ratings
-    ]
-    events += [
-        Event("collected", each.collection.owner, each.added_at, each.book, each.collection)
-        for each in _items(reader, slice(count))
-    ]
-    events += [
-        Event("collection-rating", each.reader, each.changed_at, None, each.collection, each.score)
-        for each in _verdicts(reader, slice(count))
-    ]
-    return sorted(events, key=lambda event: event.at or _UNDATED, reverse=True)[:count]
+        if len(keys) < first.stop:
+            keys += [(*row, _rated) for row in _first_ratings(reader, tier, first)]
+    keys += [(*row, _collected) for row in _first_items(reader, first)]
+    keys += [(*row, _judged) for row in _first_verdicts(reader, first)]
+    shown = sorted(keys, key=lambda key: key[0] or _UNDATED, reverse=True)[first][span]
+    found = {
+        load: load(ids)
+        for load in (_rated, _collected, _judged)
+        if (ids := [pk for _, pk, its in shown if its is load])
+    }
+    return [found[load][pk] for _, pk, load in shown if pk in found[load]]
+
+
+def _rated(ids: list[int]) -> dict[int, Event]:
+    return {
+        each.id: Event("rating", each.reader, each.changed_at, each.book, None, each.score, each)
+        for each in _ratings(ids)
+    }
+
+
+def _collected(ids: list[int]) -> dict[int, Event]:
+    return {
+        each.id: Event(
+            "collected", each.collection.owner, each.added_at, each.book, each.collection
+        )
+        for each in _items(ids)
+    }
+
+
+def _judged(ids: list[int]) -> dict[int, Event]:
+    return {
+        each.id: Event(
+            "collection-rating", each.reader, each.changed_at, None, each.collection, each.score
+        )
+        for each in _verdicts(ids)
+    }
 
 
 @prepared
-def _first_ratings(reader: Reader, tier: tuple[Q, str], span: Span) -> QuerySet[Rating, int]:
+def _first_ratings(reader: Reader, tier: tuple[Q, str], span: Span) -> QuerySet[Rating, Any]:
     theirs = Rating.objects.votes().from_followed(reader).filter(tier[0])
-    return theirs.order_by(tier[1], "-id").values_list("id", flat=True)[span]
+    return theirs.order_by(tier[1], "-id").values_list("changed_at", "id")[span]
+
+
+@prepared
+def _first_items(reader: Reader, span: Span) -> QuerySet[Item, Any]:
+    theirs = Collection.objects.from_followed(reader).filter(is_favourites=False)
+    items = Item.objects.filter(collection__in=theirs, added_at__isnull=False)
+    return items.order_by("-added_at", "-id").values_list("added_at", "id")[span]
+
+
+@prepared
+def _first_verdicts(reader: Reader, span: Span) -> QuerySet[Verdict, Any]:
+    is_seen = Collection.objects.visible_to(reader).includes("collection")
+    verdicts = Verdict.objects.from_followed(reader).filter(is_seen)
+    return verdicts.order_by("-changed_at", "-id").values_list("changed_at", "id")[span]
 
 
 @prepared
@@ -69,15 +104,13 @@ def _ratings(ids: list[int]) -> QuerySet[Rating]:
 
 
 @prepared
-def _items(reader: Reader, span: Span) -> QuerySet[Item]:
-    theirs = Collection.objects.from_followed(reader).filter(is_favourites=False)
-    items = Item.objects.filter(collection__in=theirs, added_at__isnull=False)
-    items = items.select_related("collection__owner__source", "book__author")
-    return items.order_by("-added_at", "-id")[span]
+def _items(ids: list[int]) -> QuerySet[Item]:
+    return Item.objects.filter(id__in=ids).select_related(
+        "collection__owner__source", "book__author"
+    )
 
 
 @prepared
-def _verdicts(reader: Reader, span: Span) -> QuerySet[Verdict]:
-    is_seen = Collection.objects.visible_to(reader).includes("collection")
-    verdicts = Verdict.objects.from_followed(reader).filter(is_seen).order_by("-changed_at", "-id")
-    return verdicts.select_related("reader__source", "collection__owner__source")[span]
+def _verdicts(ids: list[int]) -> QuerySet[Verdict]:
+    verdicts = Verdict.objects.filter(id__in=ids)
+    return verdicts.select_related("reader__source", "collection__owner__source")

@@ -1,6 +1,7 @@
 """What comes from the people whom I follow."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_serializer
@@ -70,9 +71,7 @@ class Feed(View):
     @lists(EventShape)
     def get(self, request: ReaderRequest) -> Response:
         """What they rated, reviewed and collected, the latest first."""
-        return ranked_page(
-            request, lambda span: feed_of(request.user, span.stop)[span], events_json
-        )
+        return ranked_page(request, partial(feed_of, request.user), events_json)
 
 
 class Books(View):

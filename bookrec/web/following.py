@@ -20,7 +20,7 @@ def following(request: ReaderRequest) -> HttpResponse:
     [collections] = deal_collections(reader, circle.collections(slice(COLLECTIONS)))
     asked = request.GET.get("events", "")
     count = min(int(asked), LONGEST) if asked.isdecimal() and len(asked) < 5 else PAGE_SIZE
-    events = feed_of(reader, count + 1)
+    events = feed_of(reader, slice(count + 1))
     context = {
         "books": books,
         "collections": collections,
