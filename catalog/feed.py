@@ -38,7 +38,7 @@ def feed_of(reader: Reader, span: slice) -> list[Event]:
     """The latest first."""
     # Times and ids first: it is whole rows that take time, and most are not shown.
     first = slice(min(span.stop, LONGEST))
-    keys: list[tuple[datetime | None, int, Any]] = []
+    keys: list[tuple[Any, ...]] = []
     for tier in _TIERS:
         if len(keys) < first.stop:
             keys += [(*row, _rated) for row in _first_ratings(reader, tier, first)]
