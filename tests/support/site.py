@@ -12,6 +12,7 @@ from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
 
 from tests.support import services
+from tests.support.data import PASSWORD
 
 
 class RealSite:
@@ -93,6 +94,11 @@ class RealSite:
 
     def api(self, path, *arguments, **options):
         return json.loads(self.fetch(f"/api/v1/{path}", *arguments, **options) or "null")
+
+    def sign_up(self, password=PASSWORD):
+        """The token of an account with a name of its own, since tests may share a site."""
+        account = {"username": f"r{uuid.uuid4().hex[:12]}", "password": password}
+        return self.api("auth/signup/", "POST", account)["token"]
 
 
 class Cluster:

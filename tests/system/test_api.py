@@ -48,7 +48,7 @@ def test_a_body_sent_in_chunks(demo):
         web.request("PATCH", "/api/v1/me/", iter(chunks), headers)
         return json.load(web.getresponse())
 
-    token = demo.api("auth/signup/", "POST", {"username": "cy", "password": PASSWORD})["token"]
+    token = demo.sign_up()
     assert patch(b'{"visibility":', b" " * 1_000_000, b'"private"}')["visibility"] == "private"
     assert patch(b" " * 2_621_441)["status"] == 411
 
@@ -91,12 +91,10 @@ def test_schemathesis(demo, tmp_path, is_logged_in):
     options = f"--checks all --seed 1 --max-examples {EXAMPLES} --generation-database none".split()
     if is_logged_in:
         # Not the schema's example of a password, with which the run would delete the account.
-        token = demo.api("auth/signup/", "POST", {"username": "cy", "password": PASSWORD * 2})[
-            "token"
-        ]
+        token = demo.sign_up(PASSWORD * 2)
         # Either would revoke the token, and leave the rest of the run logged out.
         options += ["--exclude-operation-id-regex", "post_logout|delete_my_device"]
         options += ["--header", f"Authorization: Bearer {token}"]
     tool = ["schemathesis", "--config-file", ROOT / "schemathesis.toml"]
     run(*tool, "run", f"{demo.url}/api/v1/schema/", *options, cwd=tmp_path)
-    assert not is_logged_in or demo.api("me/", token=token)["username"] == "cy"
+    assert not is_logged_in or "username" in demo.api("me/", token=token)
