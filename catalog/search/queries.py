@@ -7,9 +7,10 @@ from collections.abc import Iterator
 
 from tantivy import Occur, Query
 
-from catalog.search.documents import SCHEMA, phrase
+from catalog.search.documents import ARTICLES, SCHEMA, phrase
 
 MOST_WORDS = 12
+COMMON_WORDS = frozenset((*ARTICLES, "and", "of", "in", "to"))
 EXACT, PREFIX, ONE_TYPO, TWO_TYPOS = 1.0, 0.85, 0.45, 0.25
 # Words that only a series, a subject or an edition's own title has.
 ELSEWHERE = 0.7
@@ -26,10 +27,18 @@ def attempts(parts: list[str]) -> Iterator[Query]:
     # Spaces may be missing, or be where none belong.
     whole = phrase(parts)
     respaced = [_word(whole, is_last=True), _term("title", whole, 1), _term("author", whole, 1)]
-    needed = max(1, len(parts) * 2 // 3)
-    most = Query.boolean_query([(Occur.Should, clause) for clause in clauses], needed)
-    ways = [most, *(Query.boost_query(way, len(parts)) for way in respaced)]
+    ways = [_most(parts, clauses), *(Query.boost_query(way, len(parts)) for way in respaced)]
     yield Query.boolean_query([(Occur.Must, Query.disjunction_max_query(ways)), bonus])
+
+
+def _most(parts: list[str], clauses: list[Query]) -> Query:
+    """Two thirds of the words that tell books apart. The others only add to the score."""
+    telling, others = [], []
+    for part, clause in zip(parts, clauses, strict=True):
+        is_telling = part not in COMMON_WORDS or COMMON_WORDS.issuperset(parts)
+        (telling if is_telling else others).append((Occur.Should, clause))
+    enough = Query.boolean_query(telling, max(1, len(telling) * 2 // 3))
+    return Query.boolean_query([(Occur.Must, enough), *others])
 
 
 def _word(word: str, is_last: bool) -> Query:

@@ -30,7 +30,7 @@ def test_what_was_meant_comes_first(shop, api):
         code(3).lower(): "Emma",
     }
     assert {text: search(api, text)[0] for text in meant} == meant
-    assert search(api, "zzzzzz") == []
+    assert search(api, "zzzzzz") == search(api, "the zzzzzz") == []
 
 
 def test_changes_are_found_at_once(shop, api):
