@@ -63,6 +63,9 @@ class _Statement:
             sql, params = self._compiler.as_sql()
         except EmptyResultSet:
             sql, params = "", ()
+        columns = [column for column, *_ in self._compiler.select]
+        converters = self._compiler.get_converters(columns)
+        self._compiler.get_converters = lambda _: converters
         places = {each: at for at, number in enumerate(numbers) for each in (number, str(number))}
         self._first, *after = sql.split("%s")
         self._slots = [

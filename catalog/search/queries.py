@@ -26,17 +26,17 @@ def attempts(parts: list[str]) -> Iterator[Query]:
     yield Query.boolean_query([*((Occur.Must, clause) for clause in clauses), bonus])
     # Spaces may be missing, or be where none belong.
     whole = phrase(parts)
-    respaced = [_word(whole, is_last=True), _term("title", whole, 1), _term("author", whole, 1)]
+    respaced = [_term(field, whole, EXACT) for field in ("words", "other_words", "title", "author")]
     ways = [_most(parts, clauses), *(Query.boost_query(way, len(parts)) for way in respaced)]
     yield Query.boolean_query([(Occur.Must, Query.disjunction_max_query(ways)), bonus])
 
 
 def _most(parts: list[str], clauses: list[Query]) -> Query:
     """Two thirds of the words that tell books apart. The others only add to the score."""
-    telling, others = [], []
-    for part, clause in zip(parts, clauses, strict=True):
-        is_telling = part not in COMMON_WORDS or COMMON_WORDS.issuperset(parts)
-        (telling if is_telling else others).append((Occur.Should, clause))
+    common = () if COMMON_WORDS.issuperset(parts) else COMMON_WORDS
+    pairs = list(zip(parts, clauses, strict=True))
+    telling = [(Occur.Should, clause) for part, clause in pairs if part not in common]
+    others = [(Occur.Should, clause) for part, clause in pairs if part in common]
     enough = Query.boolean_query(telling, max(1, len(telling) * 2 // 3))
     return Query.boolean_query([(Occur.Must, enough), *others])
 

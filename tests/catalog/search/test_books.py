@@ -25,6 +25,7 @@ def test_what_was_meant_comes_first(shop, api):
         "bronte": "Jane Eyre",
         "Brontë jane": "Jane Eyre",
         "janeeyre": "Jane Eyre",
+        "santa roga": "The Santaroga Barrier",
         "foundation by asimov": "Foundation",
         "barrier santa": "The Santaroga Barrier",
         code(3).lower(): "Emma",
