@@ -4,6 +4,7 @@ import numpy as np
 
 from recommender.engine.arrays import Arrays, Bools, Floats, Ints, Rows, sum_by
 from recommender.engine.personal.author_history import TAG_FIELDS, author_history
+from recommender.engine.personal.factors import by_factors
 from recommender.engine.personal.profile import Profile
 from recommender.engine.personal.sums import add_rows, dot_fields, dot_rows
 from recommender.engine.votes import INTEREST, LIKED
@@ -103,6 +104,7 @@ class Evidence:
         statistics = arrays["statistics"][candidates]
         by_readers = dot_rows(rows["readers_of_book"], candidates, self._readers)
         author_ease = self._author_ease.at(authors)[:, :1]
+        factor_scores, cosines = by_factors(arrays, self._books, self._interest, candidates)
         scores = np.hstack(
             [
                 self._ease.at(candidates)[:, :1],
@@ -120,6 +122,7 @@ class Evidence:
                 author_ease,
                 author_ease * arrays["share"][candidates, None],
                 self._author_near.at(authors),
+                factor_scores,
             ]
         )
         relative = scores / (np.abs(scores).max(axis=0) + 1e-9)
@@ -151,6 +154,7 @@ class Evidence:
             relative[:, [0, 1, 2, 8, 9]].sum(axis=1, keepdims=True),
             np.arcsinh(300 * scores),
             relative,
+            cosines,
             np.sqrt(tags),
             tags / (tags.max(axis=0) + 1e-9),
             np.log(parts / totals),

@@ -17,7 +17,7 @@ from recommender.engine.arrays import Arrays, Floats
 
 HIDDEN, OUTPUTS = (96, 32), 2
 EPOCHS, FEWEST_STEPS, BATCH = 6, 150, 64
-LEARNING_RATE, WEIGHT_DECAY = 6e-3, 0.3
+LEARNING_RATE, WEIGHT_DECAY = 3e-3, 0.3
 # In standard deviations. A network's guesses far from what it has seen are wild.
 FEATURE_LIMIT = 7.9
 # Training keeps each feature in one byte, as a number of these.

@@ -11,6 +11,7 @@ from recommender.engine.arrays import Floats, Ints, Rows, rank_within, sum_by
 from recommender.engine.cosine import CosineOptions, neighbours_by_votes
 from recommender.engine.facts import Facts, Groups
 from recommender.engine.personal.ease import fit_ease
+from recommender.engine.personal.factors import fit_factors
 from recommender.engine.votes import LIKED, Votes
 
 # The dense matrices are this many squared, whatever the catalog's size.
@@ -64,14 +65,14 @@ def fit_signals(
         "siblings": cosine(
             within_visits, shown.interest, neighbours=40, shrinkage=1, damping=2, min_shared=1
         ),
-        # One neighbour can put a book on a list, so only public readers may be neighbours.
-        **_neighbourhood(shown.where(shown.is_public)),
     }
+    neighbours = _neighbours(shown)
+    models |= _neighbourhood(neighbours)
     statistics = _book_statistics(facts, shown, writers, np.bincount(visit_of)[visit_of])
     models["author_books"] = Rows.best_of(
         writers, np.arange(book_count), statistics["share"], writer_count, BOOKS_PER_AUTHOR
     )
-    arrays = {"writers": writers, **statistics}
+    arrays = {"writers": writers, **statistics, **fit_factors(neighbours)}
     arrays["neighbour_lengths"] = np.diff(models["books_of_reader"].indptr).astype(np.float32)
     for name, rows in models.items():
         arrays |= rows.named(name)
@@ -87,6 +88,13 @@ def _writers(authors: Ints) -> Ints:
     return np.where(unknown, authors.max() + np.cumsum(unknown), authors).astype(np.int64)
 
 
+def _neighbours(votes: Votes) -> Votes:
+    """One reader's votes can put a book on a list here, so only public ones may serve."""
+    votes = votes.where(votes.is_public)
+    luck = np.random.default_rng(0).random(votes.shape[0])
+    return votes.where((luck * len(votes.books) < NEIGHBOURS_VOTES)[votes.readers])
+
+
 def _neighbourhood(votes: Votes) -> dict[str, Rows]:
     def readers_of_book(of: Votes, values: Floats) -> Rows:
         # A bestseller keeps an even sample of its readers, scaled up to stand for them all.
@@ -96,8 +104,6 @@ def _neighbourhood(votes: Votes) -> dict[str, Rows]:
         entries = values[kept] * scale, (of.books[kept], of.readers[kept])
         return Rows.of(sp.csr_array(entries, of.shape[::-1]))
 
-    luck = np.random.default_rng(0).random(votes.shape[0])
-    votes = votes.where((luck * len(votes.books) < NEIGHBOURS_VOTES)[votes.readers])
     liked = votes.where(votes.scores >= LIKED)
     return {
         "books_of_reader": Rows.frozen(votes.reader_spans(), votes.books, votes.interest),

@@ -11,6 +11,7 @@ from recommender.engine.facts import Editions, Facts, Groups
 from recommender.engine.personal import network, training
 from recommender.engine.personal.ease import fit_ease
 from recommender.engine.personal.evidence import Signals
+from recommender.engine.personal.factors import by_factors, fit_factors
 from recommender.engine.personal.profile import Profile
 from recommender.engine.personal.reasons import explain
 from recommender.engine.personal.recommend import recommend
@@ -60,6 +61,14 @@ def test_ease_links_no_books_that_only_two_hidden_readers_share():
     for is_public in (True, False):
         votes = votes_of(read, is_public=is_public)
         assert (fit_ease(votes, np.ones(12), 2, 1, 3).data.max() > 0) == is_public
+
+
+def test_factors_link_books_that_share_no_reader():
+    chain = np.array([[1, 1, 0]] * 6 + [[0, 1, 1]] * 6)
+    votes = votes_of(np.kron(np.eye(2), chain)[:, :5])
+    scores, cosines = by_factors(fit_factors(votes), [0], np.ones(1, np.float32), [2, 4])
+    assert scores[0, 1] > 0.01 > abs(scores[1, 1])
+    assert cosines[0, 1] > 0.9 > 0.01 > abs(cosines[1, 1])
 
 
 def test_the_gradients_are_those_of_the_loss():
