@@ -11,7 +11,7 @@ from recommender.engine.arrays import Floats, Ints, Rows, rank_within, sum_by
 from recommender.engine.cosine import CosineOptions, neighbours_by_votes
 from recommender.engine.facts import Facts, Groups
 from recommender.engine.personal.ease import fit_ease
-from recommender.engine.personal.factors import fit_factors
+from recommender.engine.personal.svd import fit_factors
 from recommender.engine.votes import LIKED, Votes
 
 # The dense matrices are this many squared, whatever the catalog's size.

@@ -11,11 +11,12 @@ from recommender.engine.facts import Editions, Facts, Groups
 from recommender.engine.personal import network, training
 from recommender.engine.personal.ease import fit_ease
 from recommender.engine.personal.evidence import Signals
-from recommender.engine.personal.factors import by_factors, fit_factors
+from recommender.engine.personal.factors import by_factors
 from recommender.engine.personal.profile import Profile
 from recommender.engine.personal.reasons import explain
 from recommender.engine.personal.recommend import recommend
 from recommender.engine.personal.sums import add_rows, dot_fields, dot_rows
+from recommender.engine.personal.svd import fit_factors
 from recommender.engine.similar_stage import fit_similar_stage
 from recommender.engine.votes import Votes
 
