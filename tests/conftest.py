@@ -30,8 +30,8 @@ hypothesis_settings.load_profile("seeded")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    if not services.WANTED:
-        items[:] = [item for item in items if not item.get_closest_marker("services_only")]
+    unfit = "sqlite_only" if services.WANTED else "services_only"
+    items[:] = [item for item in items if not item.get_closest_marker(unfit)]
     for item in items:
         if "site" in item.fixturenames:
             item.add_marker(pytest.mark.database)

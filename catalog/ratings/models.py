@@ -129,6 +129,8 @@ class Rating(models.Model):
                 condition=Q(changed_at__isnull=False),
                 name="by_date",
             ),
+            # Or each page of a library would sort all of it.
+            models.Index(fields=["reader", "id"], condition=Q(is_vote=True), name="by_addition"),
             models.Index(fields=["book", "batch"], condition=Q(batch=None), name="site_ratings"),
             models.Index(
                 fields=["book", "reviewed_at"],

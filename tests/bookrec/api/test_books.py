@@ -1,4 +1,6 @@
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from catalog.ratings.writes import rate
 from tests.support.data import account, book, code, titles
@@ -22,6 +24,18 @@ def test_paging_repeats_and_skips_nothing(shop, api_as, reader):
         whole = titles(api.get(f"/api/v1/{path}"))
         assert len(whole) > 2
         assert walk(api, f"/api/v1/{path}limit=2") == whole
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize("path", ["me/ratings/", "me/books/", "readers/{}/ratings/"])
+def test_a_page_does_not_sort_the_whole_library(shop, api_as, reader, path):
+    api = api_as(reader)
+    rate(reader, book("Emma"), 8)
+    with CaptureQueriesContext(connection) as queries:
+        assert titles(api.get(f"/api/v1/{path.format(reader.username)}")) == ["Emma"]
+    [paged] = [each["sql"] for each in queries if 'ORDER BY "ratings_rating"' in each["sql"]]
+    plan = connection.cursor().execute(f"EXPLAIN QUERY PLAN {paged}").fetchall()
+    assert "TEMP B-TREE" not in str(plan)
 
 
 def test_a_book(shop, api):
