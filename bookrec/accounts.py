@@ -33,6 +33,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         with journal.turn():
             if "invitation" in form.fields:
                 writes.spend_invitation(data["invitation"])
+                user.is_invited = True
             user.save()
         return user
 

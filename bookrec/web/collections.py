@@ -1,4 +1,3 @@
-from django import forms
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -18,9 +17,8 @@ from bookrec.web.requests import (
 )
 from catalog.books.models import Book
 from catalog.collections import writes
-from catalog.collections.models import Collection, book_ids_in, visible_in_order
+from catalog.collections.models import book_ids_in, visible_in_order
 from catalog.ratings.models import MAX_SCORE
-from catalog.readers.visibility import Visibility
 from catalog.search.books import MAX_QUERY, search_books
 from catalog.search.collections import find_collections
 from recommender.serving.collections import fitting_books, similar_collections
@@ -29,17 +27,6 @@ from recommender.serving.current import Serving
 ROW, FITTING = 4, 6
 SCORES = {str(score): score for score in range(1, MAX_SCORE + 1)}
 TABS = {"all": "Latest", "mine": "Mine", "saved": "Saved"}
-
-
-class CollectionForm(forms.ModelForm[Collection]):
-    visibility = forms.ChoiceField(
-        label="Who may see it", choices=Visibility.choices, widget=forms.RadioSelect
-    )
-
-    class Meta:
-        model = Collection
-        fields = ["title", "description", "visibility"]
-        widgets = {"description": forms.Textarea({"rows": 3})}
 
 
 def collections(request: HttpRequest) -> HttpResponse:
@@ -99,25 +86,6 @@ def collection(request: HttpRequest, collection_id: int) -> HttpResponse:
     return visit.remember(
         request, render(request, "pages/collection.html", context), "collections", found.id
     )
-
-
-@login_required
-@in_turn
-def edit(request: ReaderRequest, collection_id: int | None = None) -> HttpResponse:
-    found = None if collection_id is None else lookups.own_collection(request.user, collection_id)
-    if found and "delete" in request.POST:
-        writes.delete_collection(found)
-        return redirect("collections")
-    initial = {} if found else {"visibility": request.user.visibility}
-    form = CollectionForm(request.POST or None, instance=found, initial=initial)
-    if form.is_valid():
-        with explaining_refusals(request):
-            if found:
-                writes.describe(
-                    found, **{name: form.cleaned_data[name] for name in form.changed_data}
-                )
-            return redirect(found or writes.create_collection(request.user, **form.cleaned_data))
-    return render(request, "pages/collection_form.html", {"form": form, "collection": found})
 
 
 @require_POST

@@ -5,6 +5,7 @@ from bookrec.accounts import SignupView
 from bookrec.web import (
     account,
     books,
+    collection_form,
     collections,
     crawlers,
     entries,
@@ -50,9 +51,9 @@ urlpatterns = [
     path("readers/<username:username>/books/", people.their_books, name="their_books"),
     path("readers/<username:username>/relate/", people.relate, name="relate"),
     path("collections/", collections.collections, name="collections"),
-    path("collections/new/", collections.edit, name="new_collection"),
+    path("collections/new/", collection_form.edit, name="new_collection"),
     path("collections/<int:collection_id>/", collections.collection, name="collection"),
-    path("collections/<int:collection_id>/edit/", collections.edit, name="edit_collection"),
+    path("collections/<int:collection_id>/edit/", collection_form.edit, name="edit_collection"),
     path("collections/<int:collection_id>/judge/", collections.judge, name="judge_collection"),
     path(
         "collections/<int:collection_id>/books/<int:book_id>/",

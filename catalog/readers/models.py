@@ -124,6 +124,8 @@ class Reader(AbstractBaseUser, PermissionsMixin):  # type: ignore[django-manager
     standing = models.CharField(
         max_length=10, choices=Standing, default=Standing.USUAL, db_default=Standing.USUAL
     )
+    # It came by an invitation, or the staff made it.
+    is_invited = models.BooleanField("invited", default=False, db_default=False, editable=False)
     joined_at = models.DateTimeField(db_default=Now(), editable=False)
 
     source = models.ForeignKey(Source, models.CASCADE, null=True, editable=False, db_index=False)
