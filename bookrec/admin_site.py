@@ -13,6 +13,7 @@ from bookrec.lookups import site_of
 from catalog.books.models import Book
 from catalog.jobs.models import Job
 from catalog.readers.models import Standing
+from catalog.reports.models import Report
 from recommender.models import Burst
 
 # Libraries register these, and bookrec does not use them or manages them elsewhere.
@@ -45,6 +46,7 @@ class OperatorSite(admin.AdminSite):
             "has_books": Book.objects.exists,
             "health": examine,
             "open_bursts": Burst.objects.filter(standing=Standing.USUAL).count,
+            "open_reports": Report.objects.filter(status=Report.Status.OPEN).count,
             "unfinished_jobs": Job.objects.unfinished().order_by("id"),
         }
 
