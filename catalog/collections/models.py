@@ -1,5 +1,5 @@
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Self
 
 from django.db import models
 from django.db.models import Avg, Count, Exists, F, OuterRef, Q, Window
@@ -9,17 +9,23 @@ from django.utils import timezone
 
 from catalog.books.models import Book
 from catalog.prepared import prepared
-from catalog.ratings.models import MAX_SCORE
+from catalog.ratings.models import MAX_SCORE, Rating
 from catalog.readers.models import Reader, unshown
 from catalog.readers.visibility import SharedQuerySet, Viewer, Visibility
 
 
+def _is_shareable(path: str = "") -> Q:
+    """Of the collection at the end of this path."""
+    is_hidden = Q((f"{path}is_hidden", True))
+    # Favourites are drawn from ratings, so they are no more visible than those.
+    is_made_by_hand = Q((f"{path}is_favourites", False))
+    has_public_owner = Q((f"{path}owner__visibility", Visibility.PUBLIC))
+    return ~is_hidden & (is_made_by_hand | has_public_owner)
+
+
 class CollectionQuerySet(SharedQuerySet["Collection"]):
     owner, level = "owner__", "visibility"
-    # Favourites are drawn from ratings, so they are no more visible than those.
-    shareable = Q(is_hidden=False) & (
-        Q(is_favourites=False) | Q(owner__visibility=Visibility.PUBLIC)
-    )
+    shareable = _is_shareable()
 
     def for_lists(self) -> "CollectionQuerySet":
         return self.select_related("owner__source").defer("words", *unshown("owner"))
@@ -70,7 +76,18 @@ class Collection(models.Model):
         return reverse("collection", args=[self.pk])
 
 
-class ItemQuerySet(models.QuerySet["Item"]):
+class ItemQuerySet(SharedQuerySet["Item"]):
+    owner, level = "collection__owner__", "collection__visibility"
+    shareable = _is_shareable("collection__")
+
+    def visible_to(self, viewer: "Viewer | None") -> Self:
+        """As visible as its collection, unless the owner's entry for the book is private."""
+        entries = Rating.objects.votes().filter(reader=OuterRef("collection__owner"))
+        is_shown = ~Q(Exists(entries.filter(book=OuterRef("book"), is_private=True)))
+        if viewer is not None and viewer.is_authenticated:
+            is_shown |= Q(collection__owner=viewer.pk)
+        return super().visible_to(viewer).filter(is_shown)
+
     def in_order(self) -> "ItemQuerySet":
         return self.order_by("position", "id")
 
