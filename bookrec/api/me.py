@@ -4,6 +4,7 @@ from rest_framework.response import Response
 
 from bookrec.api.base import ReaderRequest, View
 from bookrec.api.fields import Serializer, parsed
+from catalog.collections.writes import close_collections
 from catalog.readers import hints, writes
 from catalog.readers.visibility import Visibility
 
@@ -18,6 +19,11 @@ class Profile(Serializer):
     country = serializers.ChoiceField(
         list(hints.country_names()), required=False, allow_blank=True, help_text="ISO 3166."
     )
+    close_collections = serializers.BooleanField(
+        write_only=True,
+        required=False,
+        help_text="Make my public collections as visible as my ratings. Otherwise they stay open.",
+    )
 
 
 class Me(View):
@@ -29,5 +35,9 @@ class Me(View):
     @extend_schema(request=Profile, responses=Profile)
     def patch(self, request: ReaderRequest) -> Response:
         """Change who may see my ratings, and what my recommendations go by."""
-        writes.update_profile(request.user, **parsed(Profile, request.data))
+        changes = parsed(Profile, request.data)
+        is_closing = changes.pop("close_collections", False)
+        writes.update_profile(request.user, **changes)
+        if is_closing:
+            close_collections(request.user)
         return self.get(request)

@@ -36,14 +36,21 @@ class ReaderDetailShape(ReaderShape):
 class FollowShape(Serializer):
     reader = ReaderShape()
     status = serializers.ChoiceField(FOLLOW_STATES)
+    is_approved_by_hand = serializers.BooleanField(
+        help_text="Only then do collections for followers show, even on an open account."
+    )
 
 
 def _status(follow: Follow) -> str:
-    return "approved" if follow.is_approved else "requested"
+    return "requested" if follow.is_waiting else "approved"
 
 
 def follow_json(follow: Follow, other: Reader) -> dict[str, object]:
-    return {"reader": reader_json(other), "status": _status(follow)}
+    return {
+        "reader": reader_json(other),
+        "status": _status(follow),
+        "is_approved_by_hand": follow.is_approved,
+    }
 
 
 def _is_open(request: Request, reader: Reader) -> bool:
@@ -61,7 +68,7 @@ class ReaderDetail(OpenView):
             "match": None,
         }
         if isinstance(me, Reader) and me != reader:
-            follow = me.follows.filter(followed=reader).first()
+            follow = _follows(me).filter(followed=reader).first()
             details["my_follow"] = follow and _status(follow)
             [details["match"]] = matches_json(request, [match_with(me, reader)])
         return Response(reader_json(reader) | details)
@@ -155,7 +162,7 @@ def _follows(reader: Reader) -> QuerySet[Follow]:
 
 
 def _followers(reader: Reader) -> QuerySet[Follow]:
-    return reader.followers.select_related("follower__source")
+    return reader.followers.select_related("follower__source", "followed")
 
 
 def _blocks(reader: Reader) -> QuerySet[Block]:

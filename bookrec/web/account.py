@@ -9,13 +9,17 @@ from django.contrib.auth.decorators import login_required
 from django.forms.utils import flatatt
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
 from django.urls import reverse_lazy
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from bookrec.accounts import ConfirmationForm, EmailForm, visibility_field
-from bookrec.web.requests import ReaderRequest, explaining_refusals, limited
+from bookrec.web.editing import NOTHING_CHANGED, EditForm
+from bookrec.web.requests import ReaderRequest, explaining_refusals, in_turn, limited
+from catalog.collections.writes import close_collections
 from catalog.readers import hints, writes
+from catalog.readers.visibility import Visibility
 
 
 class LongSelect(forms.Select):
@@ -27,7 +31,7 @@ class LongSelect(forms.Select):
         return format_html("<select{}>{}</select>", flatatt({"name": name, **attrs}), options)
 
 
-class ProfileForm(forms.Form):
+class ProfileForm(EditForm):
     visibility = visibility_field(required=True)
     age_band = forms.ChoiceField(
         required=False,
@@ -43,17 +47,34 @@ class ProfileForm(forms.Form):
 
 
 @login_required
+@in_turn
 def account(request: ReaderRequest) -> HttpResponse:
-    current = {name: getattr(request.user, name) for name in ProfileForm.base_fields}
-    form = ProfileForm(request.POST or None, initial=current)
+    reader = request.user
+    if "close" in request.POST:
+        close_collections(reader)
+        messages.success(request, "Your collections are closed.")
+        return redirect("account")
+    saved = {name: getattr(reader, name) for name in ProfileForm.base_fields}
+    form = ProfileForm(request.POST or None, initial=saved)
     if form.is_valid():
-        writes.update_profile(
-            request.user, **{name: form.cleaned_data[name] for name in form.changed_data}
-        )
-        messages.success(request, "Saved.")
+        writes.update_profile(reader, **form.changes)
+        messages.success(request, "Saved." if form.changes else NOTHING_CHANGED)
+        if form.changes.get("visibility") == Visibility.PUBLIC:
+            _announce_unapproved(request)
         return redirect("account")
     context = {"form": form, "can_email": settings.CAN_EMAIL}
+    if reader.visibility == Visibility.PRIVATE:
+        context["still_open"] = reader.collections.visible_to(None).latest_first()
     return render(request, "pages/account.html", context)
+
+
+def _announce_unapproved(request: ReaderRequest) -> None:
+    if count := request.user.followers.filter(is_approved=False).count():
+        messages.info(
+            request,
+            f"{count:,} reader{pluralize(count)} whom you have not approved can now follow you. "
+            "They see what everyone sees, and will wait for approval again if you switch back.",
+        )
 
 
 @login_required

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from datetime import datetime
 from itertools import compress, islice
 
@@ -8,6 +9,7 @@ from django.utils import timezone
 from catalog.books.models import Book
 from catalog.collections.models import Bookmark, Collection, Item, Verdict
 from catalog.readers.models import Reader
+from catalog.readers.visibility import Visibility
 from catalog.sync import journal
 from catalog.sync.models import Kind
 from catalog.text import words
@@ -41,6 +43,14 @@ def describe(collection: Collection, **changes: str) -> None:
     for name in journal.accept(collection.owner_id, Kind.COLLECTION, collection.id, changes):
         setattr(collection, name, changes[name])
     _save(collection)
+
+
+@journal.turn()
+def close_collections(owner: Reader) -> None:
+    """Make those that are open to everyone as visible as their owner's ratings."""
+    for collection in owner.collections.filter(visibility=Visibility.PUBLIC):
+        with suppress(journal.Stale):
+            describe(collection, visibility=owner.visibility)
 
 
 def _save(collection: Collection) -> None:

@@ -3,7 +3,6 @@
 from django.core.exceptions import ValidationError
 
 from catalog.readers.models import Block, Follow, Reader
-from catalog.readers.visibility import Visibility
 from catalog.sync import journal
 from catalog.sync.models import Kind
 
@@ -19,7 +18,7 @@ def follow(reader: Reader, other: Reader) -> Follow:
         raise ValidationError(f"You can follow at most {MAX_FOLLOWS:,} readers.")
     journal.accept(reader.id, Kind.FOLLOW, other.id)
     journal.touch(Kind.FOLLOWER, [(other.id, reader.id)])
-    defaults = {"is_approved": other.visibility == Visibility.PUBLIC}
+    defaults = {"is_approved": False}
     return Follow.objects.get_or_create(follower=reader, followed=other, defaults=defaults)[0]
 
 

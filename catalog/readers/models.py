@@ -161,8 +161,13 @@ class Reader(AbstractBaseUser, PermissionsMixin):  # type: ignore[django-manager
 
     def followed_ids(self) -> models.QuerySet["Follow", Any]:
         """A follow of a reader who has gone private is kept, but opens nothing."""
-        approved = self.follows.filter(is_approved=True)
-        return approved.exclude(followed__visibility=Visibility.PRIVATE).values("followed")
+        is_open = Q(followed__visibility=Visibility.PUBLIC)
+        is_let_in = Q(followed__visibility=Visibility.FOLLOWERS, is_approved=True)
+        return self.follows.filter(is_open | is_let_in).values("followed")
+
+    def approver_ids(self) -> models.QuerySet["Follow", Any]:
+        """Those among them who have approved this reader."""
+        return self.followed_ids().filter(is_approved=True)
 
     def estranged_ids(self) -> models.QuerySet["Block", Any]:
         """Those whom they have blocked, and those who have blocked them."""
@@ -193,6 +198,8 @@ class Reader(AbstractBaseUser, PermissionsMixin):  # type: ignore[django-manager
         self.location = code
 
     def follow_request_count(self) -> int:
+        if self.visibility != Visibility.FOLLOWERS:
+            return 0
         return len(_requests_to_follow(self))
 
     @classmethod
@@ -235,7 +242,7 @@ class Device(AbstractAuthToken):  # type: ignore[misc]
 class Follow(models.Model):
     follower = models.ForeignKey(Reader, models.CASCADE, related_name="follows", db_index=False)
     followed = models.ForeignKey(Reader, models.CASCADE, related_name="followers")
-    # Until then it is only a request.
+    # By the followed reader. An open account can be followed without that.
     is_approved = models.BooleanField()
 
     class Meta:
@@ -246,6 +253,11 @@ class Follow(models.Model):
 
     def __str__(self) -> str:
         return f"{self.follower_id} follows {self.followed_id}"
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether it is only a request so far."""
+        return not self.is_approved and self.followed.visibility != Visibility.PUBLIC
 
 
 class Block(models.Model):

@@ -39,7 +39,7 @@ class SharedQuerySet(models.QuerySet[M]):
         shareable = self.shareable & owned(is_active=True)
         if viewer is None or viewer.is_anonymous:
             return self.filter(allowed & shareable)
-        allowed |= Q(**{self.level: Visibility.FOLLOWERS}) & owned(id__in=viewer.followed_ids())
+        allowed |= Q(**{self.level: Visibility.FOLLOWERS}) & owned(id__in=viewer.approver_ids())
         return self.filter(
             owned(id=viewer.id) | (allowed & shareable & ~owned(id__in=viewer.estranged_ids()))
         )

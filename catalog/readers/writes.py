@@ -7,7 +7,6 @@ from django.db.models import F, QuerySet
 from catalog.books.models import Book
 from catalog.collections.models import Collection
 from catalog.collections.writes import delete_collections
-from catalog.readers import follows
 from catalog.readers.models import Block, Device, Follow, Invitation, Reader, Source, Standing
 from catalog.readers.visibility import Visibility
 from catalog.site.models import record_change
@@ -22,13 +21,15 @@ def update_profile(reader: Reader, **changes: Any) -> None:
     """Any of `visibility`, `new_authors_only`, `age_band` and `country`. The rest stays."""
     reader.refresh_from_db()
     before = (reader.visibility, reader.age, reader.location)
+    was_public = reader.visibility == Visibility.PUBLIC
     for name in journal.accept(reader.id, Kind.PROFILE, reader.id, changes):
         setattr(reader, name, changes[name])
     reader.save(update_fields=["visibility", "new_authors_only", "age", "location"])
-    if reader.visibility == Visibility.PUBLIC:
-        for request in reader.followers.filter(is_approved=False).select_related("follower"):
-            with journal.as_of(None):
-                follows.approve(reader, request.follower)
+    if was_public != (reader.visibility == Visibility.PUBLIC):
+        # These follows have just begun to work, or have become requests again.
+        unapproved = reader.followers.filter(is_approved=False)
+        journal.touch(Kind.FOLLOW, unapproved.values_list("follower", "followed"))
+        journal.touch(Kind.FOLLOWER, unapproved.values_list("followed", "follower"))
     if before != (reader.visibility, reader.age, reader.location):
         record_change()
 

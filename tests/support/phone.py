@@ -75,6 +75,6 @@ def on_the_server(reader):
     found |= {("saved-collection", each.collection_id): () for each in reader.bookmarks.all()}
     found |= {("block", each.blocked_id): () for each in reader.blocks.all()}
     status = {True: ("approved",), False: ("requested",)}
-    found |= {("follow", f.followed_id): status[f.is_approved] for f in reader.follows.all()}
-    found |= {("follower", f.follower_id): status[f.is_approved] for f in reader.followers.all()}
+    found |= {("follow", f.followed_id): status[not f.is_waiting] for f in reader.follows.all()}
+    found |= {("follower", f.follower_id): status[not f.is_waiting] for f in reader.followers.all()}
     return found
