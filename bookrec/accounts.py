@@ -31,7 +31,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         user.visibility = data["visibility"] or Visibility.FOLLOWERS
         user.email = data.get("address", "").lower()
         with journal.turn():
-            if "invitation" in form.fields:
+            if data.get("invitation"):
                 writes.spend_invitation(data["invitation"])
                 user.is_invited = True
             user.save()
@@ -86,15 +86,21 @@ class SignupForm(allauth_forms.SignupForm):  # type: ignore[misc]
         super().__init__(*args, **kwargs)
         self.fields["password1"].help_text = PASSWORD_ADVICE
         if Site.load().signup != Site.Signup.INVITATION:
-            del self.fields["invitation"]
+            # Nobody needs one here, but an invited account has standing from its first day.
+            self.fields["invitation"].required = False
+            self.fields["invitation"].help_text = ""
+            if not (self.data.get("invitation") or self.initial.get("invitation")):
+                del self.fields["invitation"]
         if not settings.CAN_EMAIL and not self.data.get("address"):
             del self.fields["address"]
 
     def clean_invitation(self) -> str:
         code: str = self.cleaned_data["invitation"].rpartition("=")[2]
-        if not Invitation.objects.usable(code).exists():
+        if Invitation.objects.usable(code).exists():
+            return code
+        if self.fields["invitation"].required:
             raise forms.ValidationError(writes.BAD_INVITATION)
-        return code
+        return ""
 
     def clean(self) -> Any:
         data = super().clean()

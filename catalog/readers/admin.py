@@ -1,18 +1,29 @@
+from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
-from django.contrib import admin
-from django.contrib.auth.admin import UserAdmin
+from django.contrib import admin, messages
+from django.contrib.auth.admin import GroupAdmin, UserAdmin
 from django.contrib.auth.forms import AdminPasswordChangeForm, UserCreationForm
+from django.contrib.auth.models import Group
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
 
 from catalog.readers import writes
+from catalog.readers.administrators import (
+    is_administrator,
+    keeping_an_administrator,
+    may_manage,
+    save_access,
+)
 from catalog.readers.models import Invitation, Reader, Source, Standing
 from catalog.readers.resets import reset_token
 from catalog.site.admin import DiscreetDeletion
+from catalog.sync import journal
 
 
 class NewAccountForm(UserCreationForm[Reader]):
@@ -24,8 +35,25 @@ class NewAccountForm(UserCreationForm[Reader]):
 class SetPasswordForm(AdminPasswordChangeForm):  # type: ignore[type-arg]
     def save(self, commit: bool = True) -> Reader:
         usable = self.cleaned_data["set_usable_password"]
-        writes.set_password(self.user, self.cleaned_data["password1"] if usable else None)
+        with keeping_an_administrator():
+            writes.set_password(self.user, self.cleaned_data["password1"] if usable else None)
         return self.user  # type: ignore[no-any-return]
+
+
+def _explaining_refusals(view: Callable[..., Any]) -> Callable[..., Any]:
+    """A write that is refused is undone, with its line in the admin's history, and explained."""
+
+    def wrapper(self: "AccountAdmin", request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        if request.method != "POST":
+            return view(self, request, *args, **kwargs)
+        try:
+            with journal.turn():
+                return view(self, request, *args, **kwargs)
+        except ValidationError as refusal:
+            messages.error(request, " ".join(refusal.messages))
+            return redirect(request.get_full_path())
+
+    return wrapper
 
 
 @admin.register(Reader)
@@ -44,14 +72,32 @@ class AccountAdmin(DiscreetDeletion[Reader], UserAdmin[Reader]):
     ]
     add_form = NewAccountForm
     add_fieldsets = [(None, {"fields": ["username", "password1", "password2"]})]
-    actions = ["make_reset_link", "discount", "restore"]
+    actions = ["make_reset_link", "vouch", "discount", "restore"]
+
+    change_view = _explaining_refusals(UserAdmin.change_view)
+    changelist_view = _explaining_refusals(UserAdmin.changelist_view)
+    delete_view = _explaining_refusals(UserAdmin.delete_view)
+    user_change_password = _explaining_refusals(UserAdmin.user_change_password)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Reader | None = None) -> list[str]:
+        if obj is None:
+            return []
         # Links and other readers' devices know a reader by name.
-        return [*self.readonly_fields, "username"] if obj else []
+        fields = [*self.readonly_fields, "username"]
+        if not is_administrator(request.user):
+            fields += ["is_staff", "is_superuser", "groups"]
+        return fields
+
+    def has_change_permission(self, request: HttpRequest, obj: Reader | None = None) -> bool:
+        is_in_reach = obj is None or may_manage(request.user, obj)
+        return is_in_reach and super().has_change_permission(request, obj)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Reader | None = None) -> bool:
+        is_in_reach = obj is None or may_manage(request.user, obj)
+        return is_in_reach and super().has_delete_permission(request, obj)
 
     def has_reset_permission(self, request: HttpRequest) -> bool:
-        return isinstance(request.user, Reader) and request.user.is_superuser
+        return is_administrator(request.user)
 
     @admin.action(description="Make a link that sets a new password", permissions=["reset"])
     def make_reset_link(self, request: HttpRequest, readers: QuerySet[Reader]) -> None:
@@ -59,6 +105,11 @@ class AccountAdmin(DiscreetDeletion[Reader], UserAdmin[Reader]):
             path = reverse("new_password", args=[reset_token(reader)])
             link = request.build_absolute_uri(path)
             self.message_user(request, f"Give {reader} this link. It works once, for a day: {link}")
+
+    @admin.action(description="Vouch for them", permissions=["change"])
+    def vouch(self, request: HttpRequest, readers: QuerySet[Reader]) -> None:
+        count = writes.set_standing(readers, Standing.VOUCHED)
+        self.message_user(request, f"Accounts vouched for: {count:,}.")
 
     @admin.action(description="Discount their ratings", permissions=["change"])
     def discount(self, request: HttpRequest, readers: QuerySet[Reader]) -> None:
@@ -73,11 +124,38 @@ class AccountAdmin(DiscreetDeletion[Reader], UserAdmin[Reader]):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Reader]:
         return Reader.objects.accounts()
 
+    def save_model(self, request: HttpRequest, obj: Reader, form: Any, change: bool) -> None:
+        if change:
+            save_access(obj)
+        else:
+            obj.is_invited = True
+            obj.save()
+
     def delete_model(self, request: HttpRequest, obj: Any) -> None:
-        writes.delete_readers(Reader.objects.filter(id=obj.id))
+        self.delete_queryset(request, Reader.objects.filter(id=obj.id))
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Reader]) -> None:
-        writes.delete_readers(queryset)
+        if not all(may_manage(request.user, each) for each in queryset):
+            raise PermissionDenied
+        with keeping_an_administrator():
+            writes.delete_readers(queryset)
+
+
+admin.site.unregister(Group)
+
+
+@admin.register(Group)
+class RightsAdmin(GroupAdmin):
+    """Only for administrators, since whoever edits their own group can give it every right."""
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return is_administrator(request.user)
+
+    def has_change_permission(self, request: HttpRequest, obj: Group | None = None) -> bool:
+        return is_administrator(request.user)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Group | None = None) -> bool:
+        return is_administrator(request.user)
 
 
 @admin.register(Source)
