@@ -80,8 +80,8 @@ def deal_collections(
     ids = {collection.id for row in pairs for collection, _ in row}
     if not ids:
         return [[] for _ in rows]
-    contents, sizes = defaultdict(list), sizes_of(ids)
-    for collection_id, book_id in _openings(ids):
+    contents, sizes = defaultdict(list), sizes_of(viewer, ids)
+    for collection_id, book_id in _openings(viewer, ids):
         contents[collection_id].append(book_id)
     books = {
         row[0]: Cover(*row) for row in _covers({pk for each in contents.values() for pk in each})
@@ -109,12 +109,9 @@ def deal_collections(
 
 
 @prepared
-def _openings(ids: set[int]) -> QuerySet[Item, Any]:
-    return (
-        Item.objects.filter(collection__in=ids)
-        .first_of_each(MOSAIC)
-        .values_list("collection", "book")
-    )
+def _openings(viewer: Viewer, ids: set[int]) -> QuerySet[Item, Any]:
+    items = Item.objects.visible_to(viewer).filter(collection__in=ids)
+    return items.first_of_each(MOSAIC).values_list("collection", "book")
 
 
 @prepared

@@ -87,7 +87,7 @@ def _first_ratings(reader: Reader, tier: tuple[Q, str], span: Span) -> QuerySet[
 @prepared
 def _first_items(reader: Reader, span: Span) -> QuerySet[Item, Any]:
     theirs = Collection.objects.from_followed(reader).filter(is_favourites=False)
-    items = Item.objects.filter(collection__in=theirs, added_at__isnull=False)
+    items = Item.objects.visible_to(reader).filter(collection__in=theirs, added_at__isnull=False)
     return items.order_by("-added_at", "-id").values_list("added_at", "id")[span]
 
 

@@ -1,3 +1,6 @@
+from collections.abc import Sequence
+from typing import Any
+
 from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions, serializers
 from rest_framework.permissions import IsAuthenticatedOrReadOnly
@@ -17,8 +20,9 @@ from bookrec.api.base import (
 )
 from bookrec.api.books import books_json, entries_json
 from bookrec.api.fields import Serializer, parsed
-from bookrec.api.shapes import BookShape, RankedBookShape
+from bookrec.api.shapes import RankedBookShape
 from bookrec.api.social_shapes import (
+    CollectedBookShape,
     CollectionFields,
     CollectionShape,
     RankedCollectionShape,
@@ -27,7 +31,12 @@ from bookrec.api.social_shapes import (
 )
 from catalog.books.models import Book
 from catalog.collections import writes
-from catalog.collections.models import Collection, book_ids_in, visible_in_order
+from catalog.collections.models import (
+    Collection,
+    book_ids_in,
+    private_book_ids_in,
+    visible_in_order,
+)
 from catalog.ratings.models import MAX_SCORE
 from catalog.search.books import MAX_QUERY
 from catalog.search.collections import find_collections
@@ -109,11 +118,17 @@ class CollectionDetail(View):
 
 
 class CollectionBooks(OpenView):
-    @lists(BookShape)
+    @lists(CollectedBookShape)
     def get(self, request: Request, collection_id: int) -> Response:
-        """Its books, in order."""
-        ids = book_ids_in(lookups.visible_collection(request.user, collection_id))
-        return ranked_page(request, lambda span: Book.objects.in_order(ids[span]), books_json)
+        """Its books, in order. Those that its owner has marked private show to nobody else."""
+        found = lookups.visible_collection(request.user, collection_id)
+        ids, private = book_ids_in(request.user, found), private_book_ids_in(request.user, found)
+
+        def to_json(request: Request, books: Sequence[Book]) -> list[dict[str, Any]]:
+            shown = books_json(request, books)
+            return [each | {"is_private": each["id"] in private} for each in shown]
+
+        return ranked_page(request, lambda span: Book.objects.in_order(ids[span]), to_json)
 
 
 class CollectionBook(View):
@@ -189,5 +204,5 @@ class FittingBooks(OpenView):
         """Books that would fit it."""
         found = lookups.visible_collection(request.user, collection_id)
         return ranked_page(
-            request, lambda span: fitting_books(found, span.stop)[span], entries_json
+            request, lambda span: fitting_books(request.user, found, span.stop)[span], entries_json
         )

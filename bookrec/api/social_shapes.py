@@ -90,6 +90,11 @@ class CollectionFields(Serializer):
     )
 
 
+@extend_schema_serializer(component_name="CollectedBook")
+class CollectedBookShape(BookShape):
+    is_private = serializers.BooleanField(help_text="My entry is private, so only I see it here.")
+
+
 @extend_schema_serializer(component_name="Cover")
 class CoverShape(Serializer):
     book_id = serializers.IntegerField()

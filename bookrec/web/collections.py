@@ -17,7 +17,7 @@ from bookrec.web.requests import (
 )
 from catalog.books.models import Book
 from catalog.collections import writes
-from catalog.collections.models import book_ids_in, visible_in_order
+from catalog.collections.models import book_ids_in, private_book_ids_in, visible_in_order
 from catalog.ratings.models import MAX_SCORE
 from catalog.search.books import MAX_QUERY, search_books
 from catalog.search.collections import find_collections
@@ -61,13 +61,13 @@ def collections(request: HttpRequest) -> HttpResponse:
 
 def collection(request: HttpRequest, collection_id: int) -> HttpResponse:
     viewer, found = request.user, lookups.visible_collection(request.user, collection_id)
-    held, find = book_ids_in(found), request.GET.get("find", "")[:MAX_QUERY].strip()
+    held, find = book_ids_in(viewer, found), request.GET.get("find", "")[:MAX_QUERY].strip()
     page, mine = page_of(request, held), found if found.owner == viewer else None
     hits = [pk for pk in search_books(viewer, find, 2 * FITTING) if pk not in held] if mine else []
     books = Book.objects.in_order(list(page))
     offered = Book.objects.in_order(hits[:FITTING]) if hits else []
     cards, offers, fitting = deal(
-        Serving.now(), viewer, books, offered, fitting_books(found, FITTING)
+        Serving.now(), viewer, books, offered, fitting_books(viewer, found, FITTING)
     )
     [card], alike = deal_collections(
         viewer, [found], similar_collections(viewer, [found], slice(ROW))
@@ -77,6 +77,7 @@ def collection(request: HttpRequest, collection_id: int) -> HttpResponse:
         "summary": card,
         "page": page,
         "cards": cards,
+        "private_ids": private_book_ids_in(viewer, found),
         "fitting": fitting,
         "alike": alike,
         "mine": mine,

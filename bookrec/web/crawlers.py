@@ -50,6 +50,6 @@ def _public_collections(viewer: Viewer) -> QuerySet[Collection, int]:
         Collection.objects.visible_to(None)
         .visible_to(viewer)
         .filter(is_favourites=False)
-        .with_books()
+        .with_books_for(None)
     )
     return made.latest_first().values_list("id", flat=True)[:MOST_COLLECTIONS]

@@ -34,8 +34,11 @@ class CollectionQuerySet(SharedQuerySet["Collection"]):
         """Whether another table's row points into these. `IN` would first list them all."""
         return Exists(self.filter(id=OuterRef(field)))
 
-    def with_books(self) -> "CollectionQuerySet":
-        return self.filter(Exists(Item.objects.filter(collection=OuterRef("id"))))
+    def with_books_for(self, viewer: "Viewer | None") -> "CollectionQuerySet":
+        """Those in which the viewer may see a book."""
+        return self.filter(
+            Exists(Item.objects.visible_to(viewer).filter(collection=OuterRef("id")))
+        )
 
     def latest_first(self) -> "CollectionQuerySet":
         """With those that people made before those drawn from ratings."""
@@ -76,14 +79,19 @@ class Collection(models.Model):
         return reverse("collection", args=[self.pk])
 
 
+def _has_private_entry() -> Exists:
+    """Whether the owner of an item's collection has marked its book private."""
+    entries = Rating.objects.votes().filter(reader=OuterRef("collection__owner"))
+    return Exists(entries.filter(book=OuterRef("book"), is_private=True))
+
+
 class ItemQuerySet(SharedQuerySet["Item"]):
     owner, level = "collection__owner__", "collection__visibility"
     shareable = _is_shareable("collection__")
 
     def visible_to(self, viewer: "Viewer | None") -> Self:
         """As visible as its collection, unless the owner's entry for the book is private."""
-        entries = Rating.objects.votes().filter(reader=OuterRef("collection__owner"))
-        is_shown = ~Q(Exists(entries.filter(book=OuterRef("book"), is_private=True)))
+        is_shown = ~Q(_has_private_entry())
         if viewer is not None and viewer.is_authenticated:
             is_shown |= Q(collection__owner=viewer.pk)
         return super().visible_to(viewer).filter(is_shown)
@@ -175,14 +183,25 @@ def visible_in_order(viewer: Viewer, ids: list[int]) -> list[Collection]:
 
 
 @prepared
-def _sizes(ids: list[int]) -> models.QuerySet[Item, Any]:
-    return Item.objects.filter(collection__in=ids).values_list("collection").annotate(Count("book"))
+def _sizes(viewer: Viewer, ids: list[int]) -> models.QuerySet[Item, Any]:
+    items = Item.objects.visible_to(viewer).filter(collection__in=ids)
+    return items.values_list("collection").annotate(Count("book"))
 
 
-def sizes_of(collection_ids: Iterable[int]) -> dict[int, int]:
-    return dict(_sizes(list(collection_ids)))
+def sizes_of(viewer: Viewer, collection_ids: Iterable[int]) -> dict[int, int]:
+    return dict(_sizes(viewer, list(collection_ids)))
 
 
 @prepared
-def book_ids_in(collection: Collection) -> models.QuerySet[Item, int]:
-    return collection.items.in_order().values_list("book", flat=True)
+def book_ids_in(viewer: Viewer, collection: Collection) -> models.QuerySet[Item, int]:
+    return collection.items.visible_to(viewer).in_order().values_list("book", flat=True)
+
+
+@prepared
+def _private_book_ids(collection: Collection) -> models.QuerySet[Item, int]:
+    return collection.items.filter(_has_private_entry()).values_list("book", flat=True)
+
+
+def private_book_ids_in(viewer: Viewer, collection: Collection) -> set[int]:
+    """The books that the viewer sees there only because the collection is their own."""
+    return set(_private_book_ids(collection)) if collection.owner_id == viewer.pk else set()

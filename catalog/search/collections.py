@@ -48,13 +48,13 @@ def _find(
     found = Collection.objects.visible_to(viewer).for_lists().latest_first()
     found = found if owner is None else found.filter(owner__username=owner)
     found = found.filter(bookmarks__reader=viewer.pk or 0) if saved else found
-    found = found.with_books() if with_books else found
+    found = found.with_books_for(viewer) if with_books else found
     if not parts:
         return found[span]
     named = Q(*(GreaterThan(StrIndex("words", Value(part)), 0) for part in parts))
     # SQLite uses an index for this, and not for NOT.
     titled = Collection.objects.filter(named, is_favourites__in=[False, is_about_favourites])
-    holding: Any = Item.objects.filter(book=book_id).values("collection")
+    holding: Any = Item.objects.visible_to(viewer).filter(book=book_id).values("collection")
     by_hand, drawn = holding.filter(added_at__isnull=False), holding[:MOST_FAVOURITES]
     found = found.filter(Q(id__in=titled.values("id")) | Q(id__in=by_hand) | Q(id__in=drawn))
     return found.order_by(Case(When(named, then=0), default=1), *found.query.order_by)[span]

@@ -55,8 +55,8 @@ def similar_collections(
     return entries
 
 
-def fitting_books(collection: Collection, count: int) -> list[Entry]:
-    ids = book_ids_in(collection)[::-1]
+def fitting_books(viewer: Viewer, collection: Collection, count: int) -> list[Entry]:
+    ids = book_ids_in(viewer, collection)[::-1]
     return personal.going_with(ids, count, "Goes with {}")
 
 
@@ -90,7 +90,7 @@ def _filled_alike(
 ) -> tuple[dict[int, float], dict[int, int]]:
     """The cosine between sets of books, and how many are shared."""
     serving = Serving.now()
-    books = set(islice((pk for seed in seeds for pk in book_ids_in(seed)), MOST_BOOKS))
+    books = set(islice((pk for seed in seeds for pk in book_ids_in(viewer, seed)), MOST_BOOKS))
     proposed = dict(_holders(viewer, books, serving.has_latest_import))
     proposed |= serving.holders("favourites", list(books), CANDIDATES)
     ids = proposed.keys() - {seed.id for seed in seeds}
@@ -119,15 +119,14 @@ def _totals(viewer: Viewer, ids: list[int]) -> QuerySet[Verdict, Any]:
 
 @prepared
 def _holders(viewer: Viewer, book_ids: set[int], by_hand_only: bool) -> QuerySet[Item, Any]:
-    is_seen = Collection.objects.visible_to(viewer).includes("collection")
-    items = Item.objects.filter(is_seen, book__in=book_ids)
+    items = Item.objects.visible_to(viewer).filter(book__in=book_ids)
     items = items.filter(added_at__isnull=False) if by_hand_only else items
     counted = items.values_list("collection").annotate(shared=Count("*"))
     return counted.order_by("-shared", "collection")[:CANDIDATES]
 
 
 @prepared
-def _overlaps(viewer: Viewer, ids: set[int], book_ids: set[int]) -> QuerySet[Collection, Any]:
+def _overlaps(viewer: Viewer, ids: set[int], book_ids: set[int]) -> QuerySet[Item, Any]:
     """Each collection's id and size, and how many of the books it has."""
-    found = Collection.objects.visible_to(viewer).filter(id__in=ids).values_list("id")
-    return found.annotate(Count("items"), shared=Count("items", filter=Q(items__book__in=book_ids)))
+    items = Item.objects.visible_to(viewer).filter(collection__in=ids).values_list("collection")
+    return items.annotate(Count("book"), shared=Count("book", filter=Q(book__in=book_ids)))

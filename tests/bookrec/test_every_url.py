@@ -13,7 +13,7 @@ from django.urls import URLResolver, get_resolver, reverse
 
 from catalog.books.models import Book
 from catalog.collections import writes as collections
-from catalog.collections.models import Collection, Item
+from catalog.collections.models import Item
 from catalog.ratings.models import Rating
 from catalog.ratings.writes import rate, update_entry
 from catalog.readers import follows
@@ -47,8 +47,8 @@ READ = dict.fromkeys(
     "suggest": ["q=emma"],
     "api:books": ["", "q=emma+unpublished", "ids={added_id}"],
     "people": ["", "name=owner", "tab=following", "tab=followers", "tab=blocked"],
-    "collections": ["", "find=shelf", "find=emma", "tab=saved"],
-    "api:collections": ["", "q=shelf", "q=emma", "owner=owner", "saved=true"],
+    "collections": ["", "find=shelf", "find=emma", "find=foundation", "tab=saved"],
+    "api:collections": ["", "q=shelf", "q=emma", "q=foundation", "owner=owner", "saved=true"],
     "api:collections_like": ["to={collection_id}", "to={open_id}"],
     "api:suggestions": ["books={book_id}"],
     # The same for everyone, and slow.
@@ -169,6 +169,7 @@ def build_world(visibility):
     owner, emma = readers["owner"], book("Emma")
     open_list = collections.create_collection(readers["neighbour"], "Open shelf")
     collections.put_book(open_list, emma)
+    collections.put_book(open_list, book("Foundation"))
     for reader in readers.values():
         rate(reader, book("Dune"), 9)
         collections.rate_collection(reader, open_list, 4 if reader == owner else 8)
@@ -178,6 +179,11 @@ def build_world(visibility):
         collections.create_collection(owner, title, visibility=level)
         for title, level in [("Shared shelf", visibility), ("Own shelf", "private")]
     )
+    # To anyone else this one is empty, since its only book is private.
+    bare = collections.create_collection(owner, "Bare shelf", visibility=visibility)
+    for collection in (shared, own, bare):
+        collections.put_book(collection, book("Foundation"))
+    collections.rate_collection(readers["neighbour"], bare, 8)
     for collection in (shared, own):
         collections.put_book(collection, emma)
         for role in ROLES[1:-1]:
@@ -191,13 +197,14 @@ def build_world(visibility):
     update_profile(owner, visibility=visibility)
     Follow.objects.create(follower=readers["pending"], followed=owner, is_approved=False)
     ids = {"book_id": emma.id, "author_id": emma.author_id, "review_id": review.id, "token": "x"}
-    ids |= {"collection_id": shared.id, "open_id": open_list.id, "username": "owner"}
+    ids |= {"collection_id": shared.id, "open_id": open_list.id, "own_id": own.id}
+    ids["username"] = "owner"
     upload = upload_library(owner, "Title,Author,My Rating\nEmma Unpublished,Jane Austen,0")
     update_entry(owner, book("Emma Unpublished"), is_private=True)
     ids |= {"import_id": upload.id, "match_id": owner.matches.get().id}
     ids["added_id"] = book("Emma Unpublished").id
     ids |= {"isbn": emma.isbn, "device_id": Device.objects.create(owner)[0].id}
-    return SimpleNamespace(readers=readers, owner=owner, ids=ids, shared=shared, own=own)
+    return SimpleNamespace(readers=readers, owner=owner, ids=ids, own=own)
 
 
 def sender(world, role):
@@ -223,7 +230,7 @@ def read_everything(world, send):
     answers = {(name, query): send(name, query=query) for name in READ for query in READ[name]}
     for name in ("collection", "api:collection", "api:similar_collections"):
         answers[name, "open"] = send(name, collection_id=world.ids["open_id"])
-        answers[name, "own"] = send(name, collection_id=world.own.id)
+        answers[name, "own"] = send(name, collection_id=world.ids["own_id"])
     for name in ("book", "api:book", "api:reviews", "api:readers_of_book"):
         answers[name, "own"] = send(name, book_id=book("Foundation").id)
         answers[name, "added"] = send(name, book_id=world.ids["added_id"])
@@ -252,11 +259,14 @@ def test_nothing_hidden_shows(shop, visibility, role):
         return
 
     hidden = Rating.objects.filter(reader=world.owner)
+    private_books = hidden.filter(is_private=True).values("book")
+    Item.objects.filter(collection__owner=world.owner, book__in=private_books).delete()
     hidden.filter(is_private=True).delete()
     hidden.update(note="")
     Book.objects.added().delete()
-    Collection.objects.filter(id__in=[world.own.id] + [world.shared.id] * (not may_see)).delete()
+    world.own.delete()
     if not may_see:
+        world.owner.collections.all().delete()
         world.owner.verdicts.all().delete()
         if visibility == "public":
             # A public score counts towards its book for everyone, so it only changes hands.

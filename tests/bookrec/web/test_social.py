@@ -1,8 +1,9 @@
 from catalog.collections.models import Collection
-from catalog.collections.writes import create_collection
+from catalog.collections.writes import create_collection, put_book
 from catalog.ratings.models import Rating
+from catalog.ratings.writes import update_entry
 from catalog.readers import follows
-from tests.support.data import account, book
+from tests.support.data import account, book, titles
 
 HOSTILE = "<script>alert(1)</script>"
 
@@ -97,3 +98,26 @@ def test_the_form_publishes_nothing_by_the_way(shop, reader, reader_client):
     assert "Choose a shelf" in reader_client.post(address, {"note": "A gift?"}).text
     reader_client.post(address, {"shelf": "read", "is_private": "on", "new_collection": "Secrets"})
     assert reader.collections.get().visibility == "private"
+
+
+def test_a_private_book_in_a_shared_collection_shows_to_its_owner_alone(
+    shop, reader, reader_client, api, api_as
+):
+    shared = create_collection(reader, "Wit", visibility="public")
+    for title in ("Emma", "Dune"):
+        put_book(shared, book(title))
+    address = f"/api/v1/collections/{shared.id}/"
+    assert "Private: only you" not in reader_client.get(shared.get_absolute_url()).text
+    update_entry(reader, book("Emma"), is_private=True)
+    # Another reader's private entry hides nothing here.
+    update_entry(account("bob"), book("Dune"), is_private=True)
+
+    assert titles(api.get(f"{address}books/")) == ["Dune"]
+    summary = api.get(address).json()
+    assert (summary["book_count"], len(summary["mosaic"])) == (1, 1)
+    assert reader_client.get(shared.get_absolute_url()).text.count("Private: only you") == 1
+    own = api_as(reader).get(f"{address}books/").json()["results"]
+    assert [(each["title"], each["is_private"]) for each in own] == [
+        ("Emma", True),
+        ("Dune", False),
+    ]
