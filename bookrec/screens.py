@@ -13,9 +13,9 @@ from catalog.readers.visibility import Viewer
 from recommender.serving import personal
 from recommender.serving.current import Serving
 from recommender.serving.entries import stars_in_words
+from recommender.serving.offers import Offers, RankedBooks
 from recommender.serving.popular import decades, genres, popular_books
 from recommender.serving.predicted import predicted_score
-from recommender.serving.shelves import shelves_of
 from recommender.serving.similar import MOST_PER_AUTHOR, more_by_author, similar_books
 
 ROW = 12
@@ -52,7 +52,7 @@ class BookScreen(NamedTuple):
 
 
 def home(viewer: Viewer, looked_at: list[int]) -> Home:
-    serving = Serving.now()
+    serving, offers = Serving.now(), Offers(viewer)
     top, read = popular_books(serving, "top"), popular_books(serving, "read")
     if isinstance(viewer, Reader):
         mine = personal.for_reader(viewer, ROW)
@@ -60,26 +60,29 @@ def home(viewer: Viewer, looked_at: list[int]) -> Home:
         explanation = "" if is_personal else "These are popular books, until we know your taste."
         first = ("for-you", "For you", explanation)
     else:
-        mine = personal.for_visit(looked_at, ROW)
+        mine = personal.for_visit(offers, looked_at, ROW)
         first = ("looked-at", "From what you have looked at", "")
     heads = [first, ("top", top.title, top.explanation), ("read", read.title, read.explanation)]
-    cards = deal(serving, viewer, mine, top[:ROW], read[:ROW] if read.title != top.title else [])
+    top_row, read_row = offers.page(RankedBooks.popular(top), ROW).entries, []
+    if read.title != top.title:
+        read_row = offers.page(RankedBooks.popular(read), ROW).entries
+    cards = deal(serving, viewer, mine, top_row, read_row)
     rows = [Row(*head, row) for head, row in zip(heads, cards, strict=True) if row]
     return Home(rows, [each.name for each in genres(serving)], decades(serving, "top")[-10:])
 
 
 def book_screen(viewer: Viewer, book: Book) -> BookScreen:
-    serving = Serving.now()
-    similar = similar_books(serving, book, ROW)
+    serving, offers = Serving.now(), Offers(viewer)
+    similar = similar_books(serving, offers, book, ROW).entries
     in_series = _series_of(book)
     shown = {entry.book.id for entry in similar} | {other.id for other in in_series}
-    by_author = more_by_author(serving, book, ROW + MOST_PER_AUTHOR + len(in_series))
+    by_author = more_by_author(serving, offers, book, ROW + MOST_PER_AUTHOR + len(in_series))
     by_author = [other for other in by_author if other.id not in shown][:ROW]
     [card], *rows = deal(serving, viewer, [book], similar, in_series, by_author)
     own, is_dismissed, predicted = None, False, None
     if isinstance(viewer, Reader):
         own = next(iter(_own_entry(viewer, book)), None)
-        is_dismissed = book.id in shelves_of(viewer).dismissed
+        is_dismissed = not offers.allows(book.id)
         predicted = None if card.state.score else predicted_score(viewer, book)
     return BookScreen(card, rows[0], rows[1], rows[2], own, is_dismissed, predicted)
 

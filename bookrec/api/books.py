@@ -1,4 +1,5 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from django.shortcuts import get_object_or_404
@@ -35,6 +36,7 @@ from catalog.books.models import MAX_NAME, MAX_TITLE, Author, Book
 from catalog.search.books import MAX_QUERY, search_books
 from recommender.serving.current import Serving
 from recommender.serving.entries import Entry
+from recommender.serving.offers import Offered, Offers, RankedBooks
 from recommender.serving.popular import genres, popular_books
 from recommender.serving.similar import similar_books
 
@@ -65,6 +67,13 @@ def entries_json(request: Request, entries: Sequence[Entry]) -> list[dict[str, A
     [cards] = deal(Serving.now(), request.user, entries)
     with_covers = site_of(request).show_publisher_covers
     return [ranked_json(card, with_covers) for card in cards]
+
+
+def offered_page(request: Request, take: Callable[[int, int], Offered]) -> Response:
+    """A page of a list that offers books. `take` gets how many, and the place to start at."""
+    query = parsed(PageQuery, request.query_params)
+    entries, next_start = take(query["limit"], query["cursor"])
+    return page(request, entries_json(request, entries), next_start)
 
 
 class NewBook(Serializer):
@@ -126,9 +135,7 @@ class Similar(OpenView):
     def get(self, request: Request, book_id: int) -> Response:
         """Books like this one."""
         serving, book = Serving.now(), lookups.book(request.user, book_id)
-        return ranked_page(
-            request, lambda span: similar_books(serving, book, span.stop)[span], entries_json
-        )
+        return offered_page(request, partial(similar_books, serving, Offers(request.user), book))
 
 
 class Popular(OpenView):
@@ -136,13 +143,10 @@ class Popular(OpenView):
     def get(self, request: Request) -> Response:
         """The top rated or the most read. On a young site, each reason names the fallback."""
         query = parsed(PopularQuery, request.query_params)
-        start, end = query["cursor"], query["cursor"] + query["limit"]
         books = popular_books(
             Serving.now(), query["order"], query.get("decade"), query.get("genre")
         )
-        return page(
-            request, entries_json(request, books[start:end]), end if len(books) > end else None
-        )
+        return offered_page(request, partial(Offers(request.user).page, RankedBooks.popular(books)))
 
 
 class Genre(Serializer):

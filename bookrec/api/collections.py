@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -18,7 +19,7 @@ from bookrec.api.base import (
     no_content,
     ranked_page,
 )
-from bookrec.api.books import books_json, entries_json
+from bookrec.api.books import books_json, offered_page
 from bookrec.api.fields import Serializer, parsed
 from bookrec.api.shapes import RankedBookShape
 from bookrec.api.social_shapes import (
@@ -203,6 +204,4 @@ class FittingBooks(OpenView):
     def get(self, request: Request, collection_id: int) -> Response:
         """Books that would fit it."""
         found = lookups.visible_collection(request.user, collection_id)
-        return ranked_page(
-            request, lambda span: fitting_books(request.user, found, span.stop)[span], entries_json
-        )
+        return offered_page(request, partial(fitting_books, request.user, found))

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from bookrec import lookups
 from bookrec.api.base import ReaderRequest, View, lists, newest_page, ranked_page
-from bookrec.api.books import books_json, entries_json
+from bookrec.api.books import books_json, offered_page
 from bookrec.api.fields import Serializer
 from bookrec.api.shapes import BookShape, RankedBookShape
 from bookrec.api.social_shapes import (
@@ -30,6 +30,7 @@ from bookrec.api.social_shapes import (
 from catalog.feed import Event, feed_of
 from recommender.serving.current import Serving
 from recommender.serving.following import Circle
+from recommender.serving.offers import Offers
 from recommender.serving.taste import readers_like
 
 EVENT_KINDS = ["rating", "collected", "collection-rating"]
@@ -78,7 +79,8 @@ class Books(View):
     @lists(RankedBookShape)
     def get(self, request: ReaderRequest) -> Response:
         """Their books, weighted by how close each one's taste is to mine."""
-        return ranked_page(request, Circle(Serving.now(), request.user).books, entries_json)
+        ranked = Circle(Serving.now(), request.user).books()
+        return offered_page(request, partial(Offers(request.user).page, ranked))
 
 
 class Collections(View):

@@ -30,7 +30,8 @@ from catalog.ratings.models import Dismissal
 from catalog.readers.models import Reader
 from recommender.serving import personal
 from recommender.serving.current import Serving
-from recommender.serving.popular import starter_books
+from recommender.serving.offers import Offers
+from recommender.serving.wall import wall_for
 
 
 class ListQuery(LimitQuery):
@@ -62,7 +63,7 @@ class Suggestions(OpenView):
     def get(self, request: Request) -> Response:
         """Suggestions for a visitor, from the books that they have looked at."""
         query = parsed(VisitQuery, request.query_params)
-        entries = personal.for_visit(query["books"], query["limit"])
+        entries = personal.for_visit(Offers(request.user), query["books"], query["limit"])
         return page(request, entries_json(request, entries), None)
 
 
@@ -70,7 +71,7 @@ class StarterBooks(OpenView):
     @extend_schema(responses=page_shape(BookShape))
     def get(self, request: Request) -> Response:
         """A varied wall of books for a new reader to rate."""
-        books = Book.objects.in_order(starter_books(Serving.now()))
+        books = Book.objects.in_order(wall_for(Serving.now(), Offers(request.user)))
         return page(request, books_json(request, books), None)
 
 

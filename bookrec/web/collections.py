@@ -67,7 +67,7 @@ def collection(request: HttpRequest, collection_id: int) -> HttpResponse:
     books = Book.objects.in_order(list(page))
     offered = Book.objects.in_order(hits[:FITTING]) if hits else []
     cards, offers, fitting = deal(
-        Serving.now(), viewer, books, offered, fitting_books(viewer, found, FITTING)
+        Serving.now(), viewer, books, offered, fitting_books(viewer, found, FITTING).entries
     )
     [card], alike = deal_collections(
         viewer, [found], similar_collections(viewer, [found], slice(ROW))

@@ -17,9 +17,10 @@ from bookrec.web.requests import (
     in_turn,
     page_of,
     return_address,
+    uncounted_page,
 )
 from catalog.books.models import Book
-from catalog.prepared import prepared
+from catalog.prepared import Span, prepared
 from catalog.ratings.models import Rating
 from catalog.readers import follows
 from catalog.readers.models import Reader, visible_among
@@ -59,11 +60,13 @@ def profile(request: HttpRequest, username: str) -> HttpResponse:
         "book_count": book_count,
         "favourites": favourites,
         "collections": collections,
-        "reviews": _reviews(viewer, reader) if review_count else [],
+        "reviews": _reviews(viewer, reader, slice(REVIEWS)) if review_count else [],
     }
     if isinstance(viewer, Reader) and viewer != reader:
         context["match"] = match_with(viewer, reader)
-        context["follow"] = viewer.follows.filter(followed=reader).first()
+        context["follow"] = (
+            viewer.follows.select_related("followed").filter(followed=reader).first()
+        )
     return render(request, "pages/profile.html", context)
 
 
@@ -80,9 +83,9 @@ def _counts(viewer: Viewer, reader: Reader) -> QuerySet[Rating, Any]:
 
 
 @prepared
-def _reviews(viewer: Viewer, reader: Reader) -> QuerySet[Rating]:
+def _reviews(viewer: Viewer, reader: Reader, span: Span) -> QuerySet[Rating]:
     reviews = Rating.objects.of(reader).visible_to(viewer).reviews()
-    return reviews.for_lists().order_by("-reviewed_at")[:REVIEWS]
+    return reviews.for_lists().order_by("-reviewed_at", "-id")[span]
 
 
 def their_books(request: HttpRequest, username: str) -> HttpResponse:
@@ -93,6 +96,20 @@ def their_books(request: HttpRequest, username: str) -> HttpResponse:
     remarks = {rating.book_id: rating for rating in page}
     context = {"reader": reader, "page": page, "cards": cards, "remarks": remarks}
     return render(request, "pages/their_books.html", context)
+
+
+def their_collections(request: HttpRequest, username: str) -> HttpResponse:
+    viewer, reader = request.user, lookups.known_reader(request.user, username)
+    page = uncounted_page(request, lambda span: find_collections(viewer, span, owner=username))
+    [cards] = deal_collections(viewer, list(page))
+    context = {"reader": reader, "page": page, "cards": cards}
+    return render(request, "pages/their_collections.html", context)
+
+
+def their_reviews(request: HttpRequest, username: str) -> HttpResponse:
+    reader = lookups.known_reader(request.user, username)
+    page = uncounted_page(request, lambda span: _reviews(request.user, reader, span))
+    return render(request, "pages/their_reviews.html", {"reader": reader, "page": page})
 
 
 @login_required

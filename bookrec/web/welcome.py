@@ -7,13 +7,17 @@ from bookrec.web.requests import PAGE_SIZE, ReaderRequest
 from catalog.books.models import Book
 from catalog.search.books import MAX_QUERY, search_books
 from recommender.serving.current import Serving
-from recommender.serving.popular import starter_books
+from recommender.serving.offers import Offers
+from recommender.serving.wall import wall_for
 
 
 @login_required
 def welcome(request: ReaderRequest) -> HttpResponse:
     serving = Serving.now()
     find = request.GET.get("find", "")[:MAX_QUERY].strip()
-    ids = search_books(request.user, find, PAGE_SIZE) if find else starter_books(serving)
+    if find:
+        ids = search_books(request.user, find, PAGE_SIZE)
+    else:
+        ids = wall_for(serving, Offers(request.user))
     [cards] = deal(serving, request.user, Book.objects.in_order(ids))
     return render(request, "pages/welcome.html", {"cards": cards, "find": find})

@@ -35,7 +35,7 @@ class CollectionQuerySet(SharedQuerySet["Collection"]):
         return Exists(self.filter(id=OuterRef(field)))
 
     def with_books_for(self, viewer: "Viewer | None") -> "CollectionQuerySet":
-        """Those in which the viewer may see a book."""
+        """Those that the viewer may see, and in which they may see a book."""
         return self.filter(
             Exists(Item.objects.visible_to(viewer).filter(collection=OuterRef("id")))
         )

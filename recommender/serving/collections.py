@@ -14,7 +14,8 @@ from catalog.readers.visibility import Viewer
 from recommender.engine.social import Table, closeness
 from recommender.serving import personal
 from recommender.serving.current import Serving
-from recommender.serving.entries import CollectionEntry, Entry
+from recommender.serving.entries import CollectionEntry
+from recommender.serving.offers import Offered, Offers
 
 LONGEST, CANDIDATES = 60, 80
 MOST_BOOKS = 400
@@ -55,9 +56,9 @@ def similar_collections(
     return entries
 
 
-def fitting_books(viewer: Viewer, collection: Collection, count: int) -> list[Entry]:
+def fitting_books(viewer: Viewer, collection: Collection, count: int, start: int = 0) -> Offered:
     ids = book_ids_in(viewer, collection)[::-1]
-    return personal.going_with(ids, count, "Goes with {}")
+    return personal.going_with(Offers(viewer), ids, "Goes with {}", count, start)
 
 
 def _name(collection: Collection) -> str:
@@ -107,8 +108,8 @@ def _verdicts_on(viewer: Viewer, ids: list[int]) -> QuerySet[Verdict, Any]:
 
 @prepared
 def _verdicts_by(viewer: Viewer, reader_ids: set[int]) -> QuerySet[Verdict, Any]:
-    is_seen = Collection.objects.visible_to(viewer).includes("collection")
-    verdicts = Verdict.objects.visible_to(viewer).filter(is_seen, reader__in=reader_ids)
+    has_books = Collection.objects.with_books_for(viewer).includes("collection")
+    verdicts = Verdict.objects.visible_to(viewer).filter(has_books, reader__in=reader_ids)
     return verdicts.values_list("collection", "reader", "score")
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from catalog.books.models import Book
 from catalog.collections.models import Collection, CollectionQuerySet, Verdict, visible_in_order
@@ -16,13 +16,11 @@ from recommender.engine.social import Table
 from recommender.engine.votes import LIKED
 from recommender.serving.current import Serving
 from recommender.serving.entries import CollectionEntry, Entry, stars_in_words
+from recommender.serving.offers import RankedBooks
 from recommender.serving.shelves import shelves_of
 from recommender.serving.taste import compare
 
-LONGEST = 240
 NAMED = 2
-# Making a collection counts as giving it this score, unless its maker gave another.
-MAKERS_SCORE = 8
 
 
 class Circle:
@@ -34,21 +32,26 @@ class Circle:
         self._ids, self._closeness = taste.readers, taste.closeness
         self._own, self._theirs = taste.own, taste.theirs
 
-    def books(self, span: slice) -> list[Entry]:
+    def books(self) -> RankedBooks:
         if not self._names:
-            return []
-        serving, shelves = self._serving, shelves_of(self._reader)
-        known = np.concatenate([shelves.books, shelves.dismissed])
-        table = self._theirs.where(~np.isin(self._theirs.columns, known))
+            return RankedBooks.of([])
+        table = self._theirs
         ids, scores = social.weighted_interest(table, self._ids, self._closeness)
+        scores = social.worth_offering(scores, self._serving.readers_of(ids), self._affinity(ids))
         # A reason must name somebody who read it without complaint.
-        pleased = (table.scores == 0) | (table.scores >= LIKED)
-        scores = social.worth_offering(scores, serving.readers_of(ids), self._affinity(ids))
-        scores *= np.isin(ids, table.columns[pleased])
-        length = min(LONGEST, np.count_nonzero(scores > 0))
-        best = np.argsort(-scores, kind="stable")[:length][span]
-        score_of = dict(zip(ids[best].tolist(), scores[best].tolist(), strict=True))
-        table, entries = table.where(pleased & np.isin(table.columns, ids[best])), []
+        pleased = table.where((table.scores == 0) | (table.scores >= LIKED))
+        scores *= np.isin(ids, pleased.columns)
+        best = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > 0)]
+        ids, scores = ids[best], scores[best]
+        return RankedBooks(
+            ids,
+            lambda places: self._book_entries(pleased, ids[places], scores[places]),
+            withheld=shelves_of(self._reader).books,
+        )
+
+    def _book_entries(self, pleased: Table, book_ids: Ints, scores: Floats) -> list[Entry]:
+        score_of = dict(zip(book_ids.tolist(), scores.tolist(), strict=True))
+        table, entries = pleased.where(np.isin(pleased.columns, book_ids)), []
         for book in Book.objects.in_order(list(score_of)):
             at = table.columns == book.id
             fans = at & (table.scores > 0)
@@ -66,17 +69,22 @@ class Circle:
         """Those that they rated or made, and the reader has not rated."""
         if not self._names:
             return []
-        given = {(who, which): score for who, which, score in _verdicts(self._reader)}
-        scored = dict.fromkeys(_made(self._reader), MAKERS_SCORE) | given
-        table = Table.of([(*pair, score) for pair, score in scored.items()])
+        table = Table.of(_verdicts(self._reader))
         # Somebody may have been followed since this request began.
         table = table.where(np.isin(table.rows, self._ids))
-        ids, scores = social.weighted_means(table, self._ids, self._closeness)
-        best = np.argsort(-scores, kind="stable")[:LONGEST][span]
-        score_of = dict(zip(ids[best].tolist(), scores[best].tolist(), strict=True))
+        ids, means = social.weighted_means(table, self._ids, self._closeness)
+        # Making a collection is no score for it. Until it has one, it stands where a mean starts.
+        makers = dict(_made(self._reader))
+        score_of = dict.fromkeys(makers, social.PRIOR_SCORE)
+        score_of.update(zip(ids.tolist(), means.tolist(), strict=True))
+        closeness = dict(zip(self._ids.tolist(), self._closeness.tolist(), strict=True))
+
+        def merit(pk: int) -> tuple[float, float, int]:
+            return -score_of[pk], -closeness.get(makers.get(pk), 0), pk
+
         entries = []
-        for collection in visible_in_order(self._reader, list(score_of)):
-            at = (table.columns == collection.id) & (table.rows != collection.owner_id)
+        for collection in visible_in_order(self._reader, sorted(score_of, key=merit)[span]):
+            at = table.columns == collection.id
             parts = []
             if collection.owner_id in self._names:
                 owner = self._names[collection.owner_id]
@@ -116,16 +124,18 @@ def _followed(reader: Reader) -> QuerySet[Reader, Any]:
 
 
 def _unrated(reader: Reader) -> CollectionQuerySet:
-    others = Collection.objects.visible_to(reader).exclude(owner=reader)
+    others = Collection.objects.with_books_for(reader).exclude(owner=reader)
     return others.exclude(id__in=reader.verdicts.values("collection"))
 
 
 @prepared
 def _verdicts(reader: Reader) -> QuerySet[Verdict, Any]:
     theirs = Verdict.objects.from_followed(reader).filter(_unrated(reader).includes("collection"))
+    # As on a collection's card, its maker's own score does not count.
+    theirs = theirs.exclude(reader=F("collection__owner"))
     return theirs.values_list("reader", "collection", "score")
 
 
 @prepared
 def _made(reader: Reader) -> QuerySet[Collection, Any]:
-    return _unrated(reader).filter(owner__in=reader.followed_ids()).values_list("owner", "id")
+    return _unrated(reader).filter(owner__in=reader.followed_ids()).values_list("id", "owner")

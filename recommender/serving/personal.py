@@ -10,12 +10,14 @@ from django.core.cache import cache
 from catalog.books.models import Book
 from catalog.ratings.models import Rating
 from catalog.readers.models import Reader
+from recommender.engine.arrays import Ints
 from recommender.engine.personal.profile import Profile
 from recommender.engine.personal.reasons import explain
 from recommender.engine.personal.recommend import recommend
 from recommender.serving.current import Serving
 from recommender.serving.entries import Entry, stars_in_words
 from recommender.serving.model import Model
+from recommender.serving.offers import Offered, Offers, RankedBooks
 from recommender.serving.popular import popular_books
 
 LONGEST = 240
@@ -73,21 +75,30 @@ def page_for_reader(reader: Reader, count: int, cursor: str) -> tuple[list[Entry
     return entries, f"{name}-{end}"
 
 
-def for_visit(book_ids: list[int], count: int) -> list[Entry]:
-    return going_with(book_ids, count, "Because you looked at {}")
+def for_visit(offers: Offers, book_ids: list[int], count: int) -> list[Entry]:
+    return going_with(offers, book_ids, "Because you looked at {}", count).entries
 
 
-def going_with(book_ids: list[int], count: int, wording: str) -> list[Entry]:
-    """Empty unless some suggestion follows from these books. `wording` takes a title."""
+def going_with(
+    offers: Offers, book_ids: list[int], wording: str, count: int, start: int = 0
+) -> Offered:
+    """Empty unless a suggestion on the first page follows from these. `wording` takes a title."""
     model = Model.serving() if book_ids else None
     if model is None:
-        return []
+        return Offered([], None)
     books = model.known(list(dict.fromkeys(book_ids)))
     profile = Profile(books, np.zeros(len(books), np.int64))
-    entries = _entries(
-        model, profile, _rank(model, profile), count, lambda title, _: wording.format(title)
-    )
-    return entries if any(entry.source_id for entry in entries) else []
+    ranking = _rank(model, profile)
+
+    def entries_at(places: Ints) -> list[Entry]:
+        chosen = [ranking[at] for at in places.tolist()]
+        return _entries(model, profile, chosen, len(chosen), lambda title, _: wording.format(title))
+
+    ids = np.array([book_id for book_id, _ in ranking], np.int64)
+    offered = offers.page(RankedBooks(ids, entries_at), count, start)
+    if start == 0 and not any(entry.source_id for entry in offered.entries):
+        return Offered([], None)
+    return offered
 
 
 def _page(
@@ -148,6 +159,5 @@ def _rated(title: str, score: int) -> str:
 
 def _before_any_build(reader: Reader) -> list[Entry]:
     entries = popular_books(Serving({}), "top")[:LONGEST]
-    barred = {*Rating.objects.of(reader).values_list("book", flat=True)}
-    barred.update(reader.dismissals.values_list("book", flat=True))
-    return [entry for entry in entries if entry.book.id not in barred]
+    offers, own = Offers(reader), set(Rating.objects.of(reader).values_list("book", flat=True))
+    return [each for each in entries if offers.allows(each.book.id) and each.book.id not in own]

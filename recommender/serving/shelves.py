@@ -47,7 +47,7 @@ def _read(reader_id: int, *version: object) -> Shelves:
         given,
         is_read | (shelf == Shelf.READING),
         is_read & ~np.array(ignored, bool),
-        np.array(_dismissed(reader_id), np.int64),
+        np.array(dismissed_ids(reader_id), np.int64),
     )
 
 
@@ -58,5 +58,5 @@ def _entries(reader: Reader) -> QuerySet[Rating, Any]:
 
 
 @prepared
-def _dismissed(reader_id: int) -> QuerySet[Dismissal, int]:
+def dismissed_ids(reader_id: int) -> QuerySet[Dismissal, int]:
     return Dismissal.objects.filter(reader=reader_id).values_list("book", flat=True)

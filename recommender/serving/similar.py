@@ -10,10 +10,13 @@ from recommender.engine.arrays import Bools, Floats, Ints, Rows, rank_within
 from recommender.engine.facts import CONTENT_FIELDS
 from recommender.serving.current import Serving
 from recommender.serving.entries import Entry
+from recommender.serving.offers import Offered, Offers, RankedBooks
 from recommender.serving.popular import popular_books
 
 MOST_PER_AUTHOR = 3
 LONGEST = 60
+# For books that have been deleted, or turn out to be the same work.
+SPARE = 6
 WEAKEST_CONTENT_MATCH = 0.08
 CONTENT_REASONS = {
     "author": "By the same author",
@@ -25,41 +28,55 @@ CONTENT_REASONS = {
 READERS_REASON = "Read by the same readers"
 
 
-def similar_books(serving: Serving, book: Book, count: int) -> list[Entry]:
-    count = min(count, LONGEST)
+def similar_books(
+    serving: Serving, offers: Offers, book: Book, count: int, start: int = 0
+) -> Offered:
+    # One more, to tell whether there is a next page.
+    length = min(start + count + 1, LONGEST)
     number = int(serving.numbers([book.id])[0])
-    entries = _from_build(serving, book, number, count) if number >= 0 else []
+    entries = _from_build(serving, offers, number, length) if number >= 0 else []
     if not entries:
-        by_author = more_by_author(serving, book, MOST_PER_AUTHOR)
+        ids = _others_by_author(serving, book)
+        by_author = Book.objects.in_order(ids[: offers.reach(ids, MOST_PER_AUTHOR)])
         entries = [Entry(other, 0, CONTENT_REASONS["author"], "author") for other in by_author]
     if not entries:
         popular = popular_books(serving, "top")
-        reason = f"Nothing like it is known yet. {popular.reason}"
-        entries = [entry._replace(score=0, reason=reason) for entry in popular[: count + 1]]
-    return _varied(book, entries)[:count]
+        first = popular[: offers.reach(popular.book_ids.tolist(), length + SPARE)]
+        entries = [
+            entry._replace(score=0, reason=f"Nothing like it is known yet. {entry.reason}")
+            for entry in first
+        ]
+    entries = _varied(offers, book, entries)
+    end = offers.reach([entry.book.id for entry in entries], LONGEST)
+    return offers.page(RankedBooks.of(entries[:end]), count, start)
 
 
-def more_by_author(serving: Serving, book: Book, count: int) -> list[Book]:
+def more_by_author(serving: Serving, offers: Offers, book: Book, count: int) -> list[Book]:
+    return Book.objects.in_order(offers.among(_others_by_author(serving, book))[:count])
+
+
+def _others_by_author(serving: Serving, book: Book) -> list[int]:
     if book.author_id is None:
         return []
-    ids = serving.most_read_first([pk for pk in ids_by(book.author_id) if pk != book.id])
-    return Book.objects.in_order(ids[:count])
+    return serving.most_read_first([pk for pk in ids_by(book.author_id) if pk != book.id])
 
 
-def _from_build(serving: Serving, book: Book, number: int, count: int) -> list[Entry]:
-    # A few spare, for those that have been deleted or turn out to be the same work.
-    wanted = count + 6
+def _from_build(serving: Serving, offers: Offers, number: int, count: int) -> list[Entry]:
+    """Enough to offer `count`, with the dismissed books that lie among them."""
+    wanted = count + SPARE
     measure = "chosen" if "chosen.indptr" in serving.arrays else "cosine"
     read_alike, scores = Rows.load(serving.arrays, measure).row(number)
     order = np.lexsort((read_alike, -scores))
     numbers, scores = read_alike[order], scores[order]
-    if np.count_nonzero(_within_author_limit(serving, numbers)) < wanted:
+    allowed = offers.among(serving.ids(numbers[_within_author_limit(serving, offers, numbers)]))
+    if len(allowed) < wanted:
         alike, matches = _by_content(serving, number)
         fresh = ~np.isin(alike, read_alike)
         numbers = np.concatenate([numbers, alike[fresh]])
         # Scaled so that scores descend through the whole list.
         scores = np.concatenate([scores, matches[fresh] * scores.min(initial=1)])
-    chosen = np.flatnonzero(_within_author_limit(serving, numbers))[:wanted]
+    chosen = np.flatnonzero(_within_author_limit(serving, offers, numbers))
+    chosen = chosen[: offers.reach(serving.ids(numbers[chosen]), wanted)]
     at = dict(zip(serving.ids(numbers[chosen]), chosen.tolist(), strict=True))
     entries = []
     for other in Book.objects.in_order(list(at)):
@@ -70,8 +87,10 @@ def _from_build(serving: Serving, book: Book, number: int, count: int) -> list[E
     return entries
 
 
-def _within_author_limit(serving: Serving, numbers: Ints) -> Bools:
-    authors = serving.arrays["authors"][numbers]
+def _within_author_limit(serving: Serving, offers: Offers, numbers: Ints) -> Bools:
+    """A dismissed book takes none of its author's places."""
+    is_allowed = offers.allows_each(serving.arrays["book_ids"][numbers])
+    authors = np.where(is_allowed, serving.arrays["authors"][numbers], -1)
     return np.asarray((authors < 0) | (rank_within(authors) < MOST_PER_AUTHOR))
 
 
@@ -100,13 +119,14 @@ def _basis(serving: Serving, number: int, other: int) -> str:
     return next(named, max(shares, key=lambda basis: shares[basis]))
 
 
-def _varied(book: Book, entries: list[Entry]) -> list[Entry]:
+def _varied(offers: Offers, book: Book, entries: list[Entry]) -> list[Entry]:
     """Without the book itself, or a namesake: it may be an edition under a misspelt author."""
     titles = {title_key(book.title)}
     authors: Counter[int | None] = Counter()
     kept = []
     for entry in entries:
-        title, author = title_key(entry.book.title), entry.book.author_id
+        title = title_key(entry.book.title)
+        author = entry.book.author_id if offers.allows(entry.book.id) else None
         if title not in titles and (author is None or authors[author] < MOST_PER_AUTHOR):
             titles.add(title)
             authors[author] += 1

@@ -152,9 +152,8 @@ def _followed(reader: Reader) -> QuerySet[Follow, int]:
 
 @prepared
 def _collectors(viewer: Reader, ids: list[int]) -> QuerySet[Collection, int]:
-    return (
-        Collection.objects.visible_to(viewer).filter(owner__in=ids).values_list("owner", flat=True)
-    )
+    theirs = Collection.objects.with_books_for(viewer).filter(owner__in=ids)
+    return theirs.values_list("owner", flat=True)
 
 
 @prepared

@@ -35,7 +35,7 @@ READ = dict.fromkeys(
     account_change_password setup healthz account_reset_password new_password email devices
     genres new_book library library_import matches match api:genres api:my_imports api:my_import
     api:my_matches delete_account api:home api:barcode api:authors_books api:my_devices api:sync
-    api:docs robots sitemap
+    api:docs robots sitemap following_books following_collections their_collections their_reviews
     api:books api:book api:similar api:popular api:me api:my_ratings api:for_me api:my_dismissals
     api:starter_books api:my_books api:my_book api:reviews api:readers_of_book api:reader
     api:their_ratings api:my_follows api:my_followers api:my_blocks api:feed api:their_books
@@ -120,6 +120,11 @@ COUNTERPARTS = {
     "suggest": "books",
     "entry": "my_book",
     "following": "feed",
+    "following_books": "their_books",
+    "following_collections": "their_collections",
+    "their_books": "their_ratings",
+    "their_collections": "collections",
+    "their_reviews": "their_ratings",
     "people": "readers_like_me",
     "relate": "my_follow",
     "new_collection": "collections",

@@ -31,10 +31,17 @@ def ranked(client, address):
     return {each["collection"]["title"]: each for each in results}
 
 
+def collection_of_one(maker, title):
+    """With a book that no other has."""
+    made = collections.create_collection(maker, title)
+    collections.put_book(made, Book.objects.create(title=f"In {title}"))
+    return made
+
+
 @pytest.fixture
 def paper(site):
     maker = account("maker", "public")
-    made = {number: collections.create_collection(maker, f"c{number}") for number in range(1, 17)}
+    made = {number: collection_of_one(maker, f"c{number}") for number in range(1, 17)}
     readers = {name: account(name, "public") for name in PAPER}
     for name, scores in PAPER.items():
         for number, stars in scores.items():
@@ -78,7 +85,7 @@ def test_the_papers_table_inverted_gives_collections_like_one(paper, api):
 
 def test_one_near_stranger_does_not_outrank_several_close_readers(shop, reader, api_as):
     maker, books = account("maker", "public"), list(Book.objects.all())
-    loved, liked = (collections.create_collection(maker, title) for title in ("By one", "By three"))
+    loved, liked = (collection_of_one(maker, title) for title in ("By one", "By three"))
     for each in books[:4]:
         rate(reader, each, 9)
     for name in ("near", "close1", "close2", "close3"):
@@ -88,6 +95,37 @@ def test_one_near_stranger_does_not_outrank_several_close_readers(shop, reader, 
             rate(other, each, 9)
         collections.rate_collection(other, *((loved, 10) if name == "near" else (liked, 8)))
     assert list(ranked(api_as(reader), THEIR_COLLECTIONS)) == ["By three", "By one"]
+
+
+def test_making_a_collection_is_no_score_for_it(shop, reader, api_as):
+    close, far, other = (account(name, "public") for name in ("close", "far", "other"))
+    for each in Book.objects.all():
+        rate(reader, each, 9)
+        rate(close, each, 9)
+    for followed in (close, far):
+        follows.follow(reader, followed)
+    panned = collection_of_one(close, "Panned")
+    collections.rate_collection(close, panned, 10)
+    collections.rate_collection(far, panned, 1)
+    collections.rate_collection(far, collection_of_one(other, "Loved"), 10)
+    collection_of_one(close, "By close")
+    collection_of_one(far, "By far")
+    found = ranked(api_as(reader), THEIR_COLLECTIONS)
+    assert list(found) == ["Loved", "By close", "By far", "Panned"]
+    assert found["Panned"]["reason"] == "Made by close · far gave it half a star"
+
+
+def test_a_collection_with_no_book_to_show_is_never_recommended(shop, reader, api_as):
+    bob, cy, api = account("bob", "public"), account("cy", "public"), api_as(reader)
+    seed, full, secret = (collection_of_one(bob, title) for title in ("Seed", "Full", "Secret"))
+    update_entry(bob, book("In Secret"), is_private=True)
+    for each in (seed, full, secret, collections.create_collection(bob, "Empty")):
+        collections.rate_collection(cy, each, 9)
+    assert list(ranked(api, f"/api/v1/collections/{seed.id}/similar/")) == ["Full"]
+    for followed in (bob, cy):
+        follows.follow(reader, followed)
+        assert set(ranked(api, THEIR_COLLECTIONS)) == {"Seed", "Full"}
+        follows.unfollow(reader, followed)
 
 
 def test_collections_are_alike_by_their_books_while_ratings_are_few(shop, reader, api, client):
@@ -156,6 +194,7 @@ def test_following_a_suggested_reader_brings_their_books_and_collections_at_once
 def test_parting_takes_effect_on_the_next_request(circle, reader, part):
     api, bob, _ = circle
     follows.follow(reader, bob)
+    follows.approve(bob, reader)
     bob.collections.update(visibility="followers")
     addresses = [THEIR_BOOKS, THEIR_COLLECTIONS, "/api/v1/me/feed/"]
     assert all(api.get(address).json()["results"] for address in addresses)
@@ -210,6 +249,8 @@ def test_every_list_takes_as_many_queries_for_a_thousand_follows_as_for_two(
     first = Collection.objects.order_by("id")[1].id
     addresses = ["/following/", "/readers/", "/readers/?tab=following", "/readers/?tab=followers"]
     addresses += [
+        "/following/books/",
+        "/following/collections/",
         "/readers/r1/",
         "/collections/",
         f"/collections/{first}/",

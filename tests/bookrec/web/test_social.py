@@ -1,3 +1,6 @@
+import re
+
+from catalog.books.models import Book
 from catalog.collections.models import Collection
 from catalog.collections.writes import create_collection, put_book
 from catalog.ratings.models import Rating
@@ -121,3 +124,29 @@ def test_a_private_book_in_a_shared_collection_shows_to_its_owner_alone(
         ("Emma", True),
         ("Dune", False),
     ]
+
+
+def test_see_all_leads_to_the_whole_of_each_row(site, reader, reader_client):
+    bob = account("bob", "public")
+    follows.follow(reader, bob)
+    for number in range(30):
+        each = Book.objects.create(title=f"Book {number}")
+        update_entry(bob, each, score=9, review="Good.")
+        put_book(create_collection(bob, f"List {number}"), each)
+
+    rows = {
+        "/following/": {"Collections": "collection", "Books": "book"},
+        "/readers/bob/": {
+            "Favourite books": "book",
+            "Collections": "collection",
+            "Latest reviews": "book",
+        },
+    }
+    for address, kinds in rows.items():
+        page = reader_client.get(address).text
+        links = dict(re.findall(r'<h2>([^<]+)</h2><a href="([^"]+)"[^>]*>See all', page))
+        assert links.keys() == kinds.keys()
+        for heading, kind in kinds.items():
+            first, second = (reader_client.get(links[heading], {"page": n}).text for n in (1, 2))
+            assert 'rel="next"' in first and 'rel="next"' not in second
+            assert len(set(re.findall(rf'href="/{kind}s/(\d+)/"', first + second))) == 30

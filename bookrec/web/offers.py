@@ -1,0 +1,22 @@
+"""Numbered pages of a list that offers books."""
+
+from typing import Any
+
+from django.http import HttpRequest
+
+from bookrec.cards import deal
+from bookrec.web.requests import PAGE_SIZE, page_of
+from recommender.serving.current import Serving
+from recommender.serving.offers import Offers, RankedBooks
+
+
+def offered_page(request: HttpRequest, serving: Serving, ranked: RankedBooks) -> dict[str, Any]:
+    """The cards, and what parts/offers_pager.html needs."""
+    offers = Offers(request.user)
+    page = page_of(request, offers.places(ranked).tolist())
+    # "Next" says where it left off, since a book may have been dismissed in the meantime.
+    asked = request.GET.get("start", "")
+    start = int(asked[:9]) if asked.isdecimal() else min(page, default=0)
+    entries, next_start = offers.page(ranked, PAGE_SIZE, start)
+    [cards] = deal(serving, request.user, entries)
+    return {"cards": cards, "page": page, "next_start": next_start}
