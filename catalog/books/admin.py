@@ -19,7 +19,7 @@ from catalog.books.names import parse_name
 from catalog.search.books import search_books
 from catalog.site.admin import DiscreetDeletion
 
-MOST_MERGED = 20
+MOST_MERGED, MOST_LISTED = 20, 100
 
 
 class EditionInline(admin.TabularInline[Edition, Book]):
@@ -68,7 +68,7 @@ class BookAdmin(DiscreetDeletion[Book]):
         return Book.objects.exclude(id__in=self._hidden(request).values("id"))
 
     def _hidden(self, request: HttpRequest) -> QuerySet[Book]:
-        added = Book.objects.added()
+        added = Book.objects.outside_catalog()
         return added.exclude(id__in=added.visible_to(request.user).values("id"))
 
     def get_paginator(self, request: HttpRequest, *arguments: Any, **options: Any) -> Any:
@@ -126,8 +126,9 @@ class BookAdmin(DiscreetDeletion[Book]):
     def accept(self, request: HttpRequest, books: QuerySet[Book]) -> None:
         added = list(books.filter(is_added=True))
         for book in added:
+            book.is_removed = False
             accept_into_catalog(book)
-        settle_added_books(Book.objects.added())
+        settle_added_books(Book.objects.outside_catalog())
         self.message_user(request, f"Books taken into the catalog: {len(added):,}.")
 
     def get_search_results(
@@ -163,7 +164,7 @@ class AuthorForm(forms.ModelForm[Author]):
 
 
 @admin.register(Author)
-class AuthorAdmin(admin.ModelAdmin[Author]):
+class AuthorAdmin(DiscreetDeletion[Author]):
     form = AuthorForm
     search_fields = ["name"]
     show_full_result_count = False
@@ -175,3 +176,17 @@ class AuthorAdmin(admin.ModelAdmin[Author]):
 
     def save_model(self, request: HttpRequest, obj: Author, form: Any, change: bool) -> None:
         writes.save_edited_author(obj)
+
+    def get_deleted_objects(
+        self, objs: Any, request: HttpRequest
+    ) -> tuple[list[str], dict[str, int], set[str], list[str]]:
+        names, counts, _, _ = super().get_deleted_objects(objs, request)
+        books = Book.with_merged.filter(author__in=objs, is_added=False)[:MOST_LISTED]
+        protected = [f"{book} (merged)" if book.merged_into_id else str(book) for book in books]
+        return names, counts, set(), protected
+
+    def delete_model(self, request: HttpRequest, obj: Author) -> None:
+        writes.delete_authors(Author.objects.filter(id=obj.id))
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Author]) -> None:
+        writes.delete_authors(queryset)

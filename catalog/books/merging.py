@@ -1,10 +1,12 @@
 """Making two books one, and two again. No rating is lost either way."""
 
 from collections.abc import Iterator
+from itertools import permutations
 
 from django.core.exceptions import ValidationError
 
 from catalog.books.codes import STAND_IN_MARK, is_stand_in, title_code
+from catalog.books.details import hand_on_details, put_back_details
 from catalog.books.models import Book, Distinction, Edition, Holding, Merge
 from catalog.books.titles import parse_title
 from catalog.books.writes import author_named, tell_holders
@@ -21,7 +23,7 @@ _FILLED = (*OWN_FIELDS, "score", "shelf", "reviewed_at", "is_review_hidden")
 
 
 @journal.turn()
-def merge_books(book: Book, heir: Book) -> Merge:
+def merge_books(book: Book, heir: Book, *, by_staff: bool = False) -> Merge:
     """The book's id goes on leading to its heir. A reader's two entries become one."""
     if heir.is_added and not book.is_added:
         raise ValidationError("A book that a reader added can only be merged into the other.")
@@ -33,7 +35,9 @@ def merge_books(book: Book, heir: Book) -> Merge:
         _keep_name(each)
     editions = list(book.editions.values_list("id", flat=True))
     merge = Merge.objects.create(book=book, heir=heir, edition_ids=editions)
-    Holding.objects.bulk_create([*_move_entries(merge), *_move_the_rest(merge)], batch_size=500)
+    hand_on_details(merge, by_staff)
+    holdings = [*_note_shown_items(merge), *_move_entries(merge), *_move_the_rest(merge)]
+    Holding.objects.bulk_create(holdings, batch_size=500)
     book.editions.update(book=heir, is_pinned=True)
     Book.objects.filter(id=book.id).update(merged_into=heir)
     _settle(book, heir)
@@ -49,8 +53,11 @@ def undo_merge(merge: Merge) -> None:
     Book.with_merged.filter(id=book.id).update(merged_into=None)
     Edition.objects.filter(id__in=merge.edition_ids, book=heir).update(book=book)
     tell_holders([heir.id])
-    for holding in merge.holdings.all():
+    put_back_details(merge)
+    hiding = _hiding(heir)
+    for holding in merge.holdings.filter(kind__in=_PUT_BACK):
         _PUT_BACK[holding.kind](holding, book, heir)
+    _keep_items_hidden(merge, hiding)
     tell_holders([book.id])
     told = Change.objects.filter(kind=Kind.MERGED_BOOK, key=book.id)
     journal.touch(Kind.MERGED_BOOK, told.values_list("reader", "key"))
@@ -118,6 +125,34 @@ def _hand_on_stamps(book: Book, heir: Book) -> None:
     journal.hand_on_part(Kind.COLLECTION, item_part(book.id), item_part(heir.id))
 
 
+def _hiding(book: Book) -> set[int]:
+    """The readers who keep it private, and in whose collections it therefore does not show."""
+    private = Rating.objects.votes().filter(book=book, is_private=True)
+    return set(private.values_list("reader", flat=True))
+
+
+def _note_shown_items(merge: Merge) -> Iterator[Holding]:
+    """Those that the reader's private entry for the other book is about to hide."""
+    for book, other in permutations([merge.book, merge.heir]):
+        items = book.items.filter(collection__owner__in=_hiding(other) - _hiding(book))
+        for reader_id, collection_id in items.values_list("collection__owner", "collection"):
+            details = {"collection": collection_id, "book": book.id}
+            yield Holding(merge=merge, reader_id=reader_id, kind="shown", details=details)
+
+
+def _keep_items_hidden(merge: Merge, readers: set[int]) -> None:
+    """After an undo, an item goes with the private entry, unless it showed before the merge."""
+    shown = [holding.details for holding in merge.holdings.filter(kind="shown")]
+    for book, other in permutations([merge.book, merge.heir]):
+        for item in book.items.filter(collection__owner__in=readers - _hiding(book)):
+            if {"collection": item.collection_id, "book": book.id} in shown:
+                continue
+            if other.items.filter(collection=item.collection_id).exists():
+                item.delete()
+            else:
+                Item.objects.filter(id=item.id).update(book=other)
+
+
 def _move_entries(merge: Merge) -> Iterator[Holding]:
     """Those made on the site. Imported ratings follow their editions."""
     moving = Rating.objects.filter(book=merge.book, code=None)
@@ -182,9 +217,14 @@ def _put_back_entry(holding: Holding, book: Book, heir: Book) -> None:
             theirs.votes().update(**details["before"])
         else:
             # What the reader has hidden or deleted since must not come back.
-            changes |= {"is_private": True} if own.is_private else {}
-            changes |= {} if own.review else {"review": "", "reviewed_at": None}
-            changes |= {} if own.note else {"note": ""}
+            for name in ("is_private", "is_review_hidden"):
+                if getattr(own, name):
+                    changes[name] = True
+            merged = theirs.filter(id=details["id"]).first()
+            if merged and merged.review not in own.review:
+                changes |= {"review": "", "reviewed_at": None}
+            if not own.note:
+                changes["note"] = ""
     theirs.filter(id=details["id"]).update(**changes)
 
 

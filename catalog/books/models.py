@@ -14,6 +14,7 @@ from catalog.readers.visibility import Viewer
 MAX_TITLE = 600
 MAX_NAME = 300
 MAX_CODE = 120
+_IDS_A_QUERY = 10_000
 
 
 class Author(models.Model):
@@ -67,8 +68,13 @@ class BookManager(models.Manager["Book"]):
     def in_catalog(self) -> BookQuerySet:
         return self.get_queryset().filter(is_added=False)
 
-    def added(self) -> BookQuerySet:
+    def outside_catalog(self) -> BookQuerySet:
+        """Those that readers added, and those that the staff removed while members held them."""
         return self.get_queryset().filter(is_added=True)
+
+    def added(self) -> BookQuerySet:
+        """Those that may join the catalog once enough readers have them."""
+        return self.outside_catalog().filter(is_removed=False)
 
     def visible_to(self, viewer: "Viewer | None") -> BookQuerySet:
         return self.get_queryset().visible_to(viewer)
@@ -80,10 +86,12 @@ class BookManager(models.Manager["Book"]):
         return [book for book in books if book.id not in hidden]
 
     def hidden_among(self, ids: Sequence[int], viewer: "Viewer | None") -> set[int]:
-        added = set(self.added().filter(id__in=ids).values_list("id", flat=True)) if ids else set()
-        if added:
-            added -= set(self.visible_to(viewer).filter(id__in=added).values_list("id", flat=True))
-        return added
+        hidden: set[int] = set()
+        for start in range(0, len(ids), _IDS_A_QUERY):
+            outside = self.outside_catalog().filter(id__in=ids[start : start + _IDS_A_QUERY])
+            if found := set(outside.values_list("id", flat=True)):
+                hidden |= found - set(outside.visible_to(viewer).values_list("id", flat=True))
+        return hidden
 
     def heirs(self, ids: Sequence[int]) -> dict[int, "Book"]:
         """The book that each id stands for today, unless it has been deleted."""
@@ -113,6 +121,8 @@ class Book(models.Model):
 
     # By a reader. It is no part of the catalog, and shows only as far as its readers' entries do.
     is_added = models.BooleanField(default=False, db_default=False, editable=False)
+    # The staff deleted it while members held it. It stays theirs as an added book.
+    is_removed = models.BooleanField(default=False, db_default=False, editable=False)
     added_by = models.ForeignKey(
         settings.AUTH_USER_MODEL,
         models.SET_NULL,
@@ -180,7 +190,7 @@ def _with_authors(ids: list[int]) -> models.QuerySet[Book]:
 
 def _by_id(ids: Iterable[int]) -> dict[int, Book]:
     ids = list(ids)
-    batches = (ids[start : start + 10_000] for start in range(0, len(ids), 10_000))
+    batches = (ids[start : start + _IDS_A_QUERY] for start in range(0, len(ids), _IDS_A_QUERY))
     return {book.id: book for some in batches for book in _with_authors(some)}
 
 
@@ -233,6 +243,9 @@ class Merge(models.Model):
         Book, models.CASCADE, related_name="merges", verbose_name="merged into"
     )
     edition_ids = models.JSONField(default=list)
+    # The heir's details, on either side of the merge.
+    heir_before = models.JSONField(default=dict)
+    heir_after = models.JSONField(default=dict)
     created_at = models.DateTimeField("date", auto_now_add=True)
 
     def __str__(self) -> str:
@@ -244,7 +257,7 @@ class Holding(models.Model):
 
     merge = models.ForeignKey(Merge, models.CASCADE, related_name="holdings")
     reader = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
-    # "entry", "dismissal" or "item".
+    # "entry", "dismissal", "item", or "shown" for an item that the merge made private.
     kind = models.CharField(max_length=9)
     details = models.JSONField(encoder=DjangoJSONEncoder)
 

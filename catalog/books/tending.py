@@ -30,8 +30,9 @@ def reporting(request: HttpRequest, success: str) -> Iterator[None]:
 
 
 def merge_into(request: HttpRequest, book: Book, heir: Book) -> None:
-    with reporting(request, f"“{book}” is now part of “{heir}”. Merges can undo that."):
-        merging.merge_books(book, heir)
+    undoing = "" if book.is_added else " Merges can undo that."
+    with reporting(request, f"“{book}” is now part of “{heir}”.{undoing}"):
+        merging.merge_books(book, heir, by_staff=True)
 
 
 def duplicates_page(request: HttpRequest, site: admin.AdminSite) -> HttpResponse:

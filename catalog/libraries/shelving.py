@@ -81,7 +81,9 @@ def books_for(reader: Reader, citations: Sequence[Citation]) -> tuple[list[tuple
     """Each one's book and how it was found, and how many had to be added."""
     found: dict[int, tuple[int, str]] = {
         at: (each.book_id, Match.How.ISBN if each.by_isbn else Match.How.TITLE)
-        for at, each in enumerate(find_books(citations, Book.objects.added().visible_to(reader)))
+        for at, each in enumerate(
+            find_books(citations, Book.objects.outside_catalog().visible_to(reader))
+        )
         if each
     }
     missing = [at for at in range(len(citations)) if at not in found]

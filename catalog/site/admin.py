@@ -26,7 +26,12 @@ class SingleRowAdmin(admin.ModelAdmin[M]):
 
 
 class DiscreetDeletion(admin.ModelAdmin[M]):
-    """The stock confirmation page lists every dependent row, private ratings among them."""
+    """The stock confirmation page lists every dependent row, private ratings among them.
+
+    This one says what will happen in the words of `admin/<app>/<model>/deleting.html`.
+    """
+
+    delete_confirmation_template = delete_selected_confirmation_template = "admin/deletion.html"
 
     def get_deleted_objects(
         self, objs: Any, request: HttpRequest

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from catalog.books.merging import merge_books, undo_merge
 from catalog.books.models import Book, Edition, Merge
+from catalog.books.writes import save_edited_book
 from catalog.collections import writes as collections
 from catalog.collections.models import Item
 from catalog.ratings.models import Dismissal, Rating
@@ -161,3 +162,81 @@ def test_an_undo_brings_back_no_deleted_review_and_imports_still_add_details(sit
     assert list(reader.ratings.values_list("review", flat=True)) == ["", ""]
     import_files(f"ISBN,Title,Author,Subjects\n{code(1)},Dune,Frank Herbret,Deserts")
     assert Book.objects.get(id=twin.id).subjects == "Deserts"
+
+
+DESCRIBED = (
+    "ISBN,Title,Author,Year,Subjects,Description\n"
+    f"{code(0)},Dune,Frank Herbert,1990,Deserts; Politics,A boy.\n"
+    f"{code(1)},Dune,Frank Herbret,1965,politics; Worms,A planet."
+)
+
+
+def merge_in_admin(operator, twin, heir):
+    chosen = {"action": "merge", "_selected_action": [twin.id, heir.id], "heir": heir.id}
+    return operator.post(BOOKS, chosen, follow=True)
+
+
+def undo_in_admin(operator):
+    chosen = {"action": "undo", "_selected_action": Merge.objects.get().id}
+    operator.post("/admin/books/merge/", chosen)
+
+
+def described():
+    return [each | {"revision": 0} for each in Book.objects.order_by("id").values()]
+
+
+def test_a_merge_keeps_both_descriptions_and_an_undo_puts_both_books_back(operator):
+    import_files(DESCRIBED)
+    before, (heir, twin) = described(), Book.objects.order_by("id")
+    merge_in_admin(operator, twin, heir)
+    # The other book's edition is now the most read, and gives its ISBN to the heir.
+    import_files(DESCRIBED, ratings_file(*[(reader, 1, 8) for reader in range(3)]))
+    assert Book.objects.values_list("subjects", "description").get() == (
+        "Deserts; Politics; Worms",
+        "A boy.\n\nA planet.",
+    )
+    undo_in_admin(operator)
+    assert described() == before
+
+
+def test_an_undo_leaves_what_the_staff_have_written_since(operator):
+    import_files(DESCRIBED)
+    heir, twin = Book.objects.order_by("id")
+    merge_in_admin(operator, twin, heir)
+    heir.refresh_from_db()
+    heir.description = "Better words."
+    save_edited_book(heir)
+    undo_in_admin(operator)
+    heir.refresh_from_db()
+    assert (heir.subjects, heir.description) == ("Deserts; Politics", "Better words.")
+    assert heir.is_edited
+
+
+@pytest.mark.parametrize("first", ["collected", "hidden"])
+def test_an_undo_shows_no_private_book_through_a_collection(operator, reader, first):
+    import_files(books_file(*TWINS[:2]))
+    heir, twin = Book.objects.order_by("id")
+    shelf = collections.create_collection(reader, "Open", visibility="public")
+    steps = {
+        "collected": lambda which: collections.put_book(shelf, which),
+        "hidden": lambda which: update_entry(reader, which, score=5, is_private=True),
+    }
+    steps.pop(first)(twin)
+    merge_in_admin(operator, twin, heir)
+    steps.popitem()[1](heir)
+    undo_in_admin(operator)
+    assert shelf.items.get().book == reader.ratings.get(is_private=True).book
+
+
+def test_an_undo_shows_no_words_that_the_reader_has_replaced(operator, reader):
+    import_files(books_file(*TWINS[:2]))
+    heir, twin = Book.objects.order_by("id")
+    update_entry(reader, heir, score=5)
+    update_entry(reader, twin, score=5, review="Rash words", note="Lent to Bob")
+    merge_in_admin(operator, twin, heir)
+    update_entry(reader, heir, review="Calm words")
+    undo_in_admin(operator)
+    assert set(reader.ratings.values_list("book", "review", "note")) == {
+        (heir.id, "Calm words", "Lent to Bob"),
+        (twin.id, "", "Lent to Bob"),
+    }
