@@ -34,13 +34,13 @@ class BookQuerySet(models.QuerySet["Book"]):
 
     def visible_to(self, viewer: "Viewer | None") -> "BookQuerySet":
         # Imported here, since those models refer to this one.
-        from catalog.collections.models import Collection
+        from catalog.collections.models import Item
         from catalog.ratings.models import Rating
 
         entries = Rating.objects.votes().visible_to(viewer).filter(book=OuterRef("id"))
-        holding = Collection.objects.visible_to(viewer).filter(items__book=OuterRef("id"))
+        items = Item.objects.visible_to(viewer).filter(book=OuterRef("id"))
         own = Q(added_by=viewer.pk) if viewer and viewer.pk else Q()
-        return self.filter(Q(is_added=False) | own | Exists(entries) | Exists(holding))
+        return self.filter(Q(is_added=False) | own | Exists(entries) | Exists(items))
 
 
 class BookManager(models.Manager["Book"]):

@@ -97,3 +97,12 @@ def test_deleting_an_account_says_what_goes_and_leaves_its_book_to_others(operat
     assert "ratings, reviews, notes" in delete(operator, bob)
     assert not Reader.objects.filter(username="bob").exists()
     assert reader.ratings.values(*WRITTEN).get() == WRITTEN
+
+
+def test_a_private_added_book_does_not_show_through_a_shared_collection(api, reader):
+    own, _ = add_book(reader, Citation("Stripes", "Zed Zebra"))
+    collections.put_book(collections.create_collection(reader, "Open", visibility="public"), own)
+    assert api.get(f"/api/v1/books/{own.id}/").status_code == 200
+    update_entry(reader, own, is_private=True)
+    assert api.get(f"/api/v1/books/{own.id}/").status_code == 404
+    assert titles(api.get("/api/v1/books/?q=zebra")) == []
