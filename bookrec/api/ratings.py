@@ -25,7 +25,7 @@ from bookrec.api.fields import Serializer, parsed
 from bookrec.api.shapes import BookShape
 from catalog.prepared import Span, prepared
 from catalog.ratings import writes
-from catalog.ratings.models import MAX_SCORE, ORDERS, Rating, RatingQuerySet, Shelf
+from catalog.ratings.models import MAX_SCORE, MAX_TEXT, ORDERS, Rating, RatingQuerySet, Shelf
 from catalog.readers.models import Reader
 from catalog.readers.visibility import Viewer
 
@@ -40,15 +40,18 @@ class EntryFields(Score):
     shelf = serializers.ChoiceField(Shelf.choices)
     started_on = serializers.DateField(allow_null=True)
     finished_on = serializers.DateField(allow_null=True)
-    review = serializers.CharField(allow_blank=True, max_length=20_000)
+    review = serializers.CharField(allow_blank=True, max_length=MAX_TEXT)
     has_spoilers = serializers.BooleanField()
-    note = serializers.CharField(allow_blank=True, max_length=20_000, help_text="Only I see it.")
+    note = serializers.CharField(allow_blank=True, max_length=MAX_TEXT, help_text="Only I see it.")
     is_private = serializers.BooleanField(help_text="Nobody else sees this entry.")
 
 
 @extend_schema_serializer(component_name="Entry")
 class EntryShape(EntryFields):
     changed_at = serializers.DateTimeField(allow_null=True)
+    is_shelved = serializers.BooleanField(
+        help_text="False if it holds only a note. Nobody else sees it, and `shelf` is `to-read`."
+    )
     is_ignored = serializers.BooleanField(help_text="My recommendations do not draw on it.")
     is_review_hidden = serializers.BooleanField(help_text="By the staff, after a report.")
 
@@ -65,11 +68,12 @@ class ShelfQuery(PageQuery):
     )
 
 
-_OWN_FIELDS = list(EntryShape().get_fields())
+_OWN_FIELDS = [name for name in EntryShape().get_fields() if name != "is_shelved"]
 
 
 def entry_json(rating: Rating) -> dict[str, Any]:
-    return {name: getattr(rating, name) for name in _OWN_FIELDS}
+    fields = {name: getattr(rating, name) for name in _OWN_FIELDS}
+    return fields | {"shelf": rating.shelf or Shelf.TO_READ, "is_shelved": bool(rating.shelf)}
 
 
 def _entries(viewer: Viewer, owner: Reader, shelf: str | None) -> RatingQuerySet:
@@ -120,7 +124,10 @@ class MyRating(View):
 
     @no_content
     def delete(self, request: ReaderRequest, book_id: int) -> None:
-        """Remove my vote, if I have one. A review, a note or dates stay, with no score."""
+        """Remove my vote, if I have one. A review, a note or dates stay, with no score.
+
+        The book goes back to the shelf that it was on before the vote.
+        """
         writes.unrate(request.user, lookups.book(request.user, book_id))
 
 
@@ -142,7 +149,10 @@ class MyBook(View):
 
     @extend_schema(request=EntryFields, responses=RatingShape)
     def patch(self, request: ReaderRequest, book_id: int) -> Response:
-        """Shelve, date or review a book. What is not sent stays. The shelf starts as read."""
+        """Shelve, date or review a book. What is not sent stays.
+
+        Until a shelf is sent, a score, a review or a finish means read, and a start means reading.
+        """
         changes = parsed(EntryFields, request.data, partial=True)
         rating = writes.update_entry(request.user, lookups.book(request.user, book_id), **changes)
         return Response(ratings_json(request, [rating])[0])

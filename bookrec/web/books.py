@@ -30,7 +30,7 @@ def book(request: HttpRequest, book_id: int) -> HttpResponse:
         "editions": editions_of(book),
         "library_url": link_to(book, site_of(request).library_link),
         "genres": [each.name for each in genres(Serving.now())] if book.subjects else [],
-        "bars": _bars(screen.card.tally.histogram[1:]),
+        "bars": histogram_bars(screen.card.tally.histogram[1:]),
     }
     if isinstance(request.user, Reader):
         context["friends"] = _friends(request.user, book)
@@ -55,7 +55,7 @@ def _friends(reader: Reader, book: Book) -> QuerySet[Rating]:
     return theirs.order_by(F("score").desc(nulls_last=True), "id")[:PAGE_SIZE]
 
 
-def _bars(counts: list[int]) -> list[dict[str, int]]:
+def histogram_bars(counts: list[int]) -> list[dict[str, int]]:
     """The histogram's rectangles, in the units of its SVG."""
     heights = [max(1, round(60 * count / max(*counts, 1))) for count in counts]
     return [

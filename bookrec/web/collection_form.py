@@ -1,11 +1,15 @@
 """Making, editing and deleting a collection."""
 
+from typing import Any
+
 from django import forms
 from django.contrib.auth.decorators import login_required
+from django.forms import model_to_dict
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from bookrec import lookups
+from bookrec.web.editing import EditForm
 from bookrec.web.requests import (
     ReaderRequest,
     explaining_refusals,
@@ -16,31 +20,50 @@ from catalog.collections.models import Collection
 from catalog.readers.visibility import Visibility
 
 
-class CollectionForm(forms.ModelForm[Collection]):
+class NewCollectionForm(forms.Form):
+    title = Collection._meta.get_field("title").formfield()
+    description = Collection._meta.get_field("description").formfield(
+        widget=forms.Textarea({"rows": 3})
+    )
     visibility = forms.ChoiceField(
         label="Who may see it", choices=Visibility.choices, widget=forms.RadioSelect
     )
 
-    class Meta:
-        model = Collection
-        fields = ["title", "description", "visibility"]
-        widgets = {"description": forms.Textarea({"rows": 3})}
+
+class CollectionForm(EditForm, NewCollectionForm):
+    def hides_more(self, name: str, sent: Any) -> bool:
+        if name != "visibility" or sent not in Visibility.values:
+            return False
+        return Visibility.values.index(sent) > Visibility.values.index(self.initial[name])
+
+
+@login_required
+@in_turn
+def new(request: ReaderRequest) -> HttpResponse:
+    reader = request.user
+    form = NewCollectionForm(request.POST or None, initial={"visibility": reader.visibility})
+    if form.is_valid():
+        # A double tap on Save has made it already.
+        made = reader.collections.filter(items=None, **form.cleaned_data).first()
+        with explaining_refusals(request):
+            return redirect(made or writes.create_collection(reader, **form.cleaned_data))
+    return render(request, "pages/collection_form.html", {"form": form})
 
 
 @login_required
 @in_turn
 def edit(request: ReaderRequest, collection_id: int | None = None) -> HttpResponse:
-    found = None if collection_id is None else lookups.own_collection(request.user, collection_id)
-    if found and "delete" in request.POST:
+    if collection_id is None:
+        return new(request)
+    found = lookups.own_collection(request.user, collection_id)
+    if "delete" in request.POST:
         writes.delete_collection(found)
         return redirect("collections")
-    initial = {} if found else {"visibility": request.user.visibility}
-    form = CollectionForm(request.POST or None, instance=found, initial=initial)
+    saved = model_to_dict(found, list(CollectionForm.base_fields))
+    form = CollectionForm(request.POST or None, initial=saved)
     if form.is_valid():
         with explaining_refusals(request):
-            if found:
-                writes.describe(
-                    found, **{name: form.cleaned_data[name] for name in form.changed_data}
-                )
-            return redirect(found or writes.create_collection(request.user, **form.cleaned_data))
+            if form.changes:
+                writes.describe(found, **form.changes)
+            return redirect(found)
     return render(request, "pages/collection_form.html", {"form": form, "collection": found})

@@ -5,6 +5,7 @@ from django.http import HttpRequest
 from django.utils.functional import SimpleLazyObject
 
 from bookrec.lookups import site_of
+from catalog.ratings.models import hidden_reviews_of
 
 
 def site(request: HttpRequest) -> dict[str, Any]:
@@ -12,6 +13,7 @@ def site(request: HttpRequest) -> dict[str, Any]:
         # Not named "site", which allauth's views overwrite.
         "shop": SimpleLazyObject(lambda: site_of(request)),
         "site_address": lambda: site_address(request),
+        "hidden_reviews": lambda: hidden_reviews_of(request.user) if request.user.pk else [],
         "is_demo": settings.DEMO,
     }
 

@@ -1,13 +1,17 @@
+from urllib.parse import urlsplit
+
 from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
 
 from bookrec.cards import deal
+from bookrec.web.books import histogram_bars
 from bookrec.web.requests import ReaderRequest, book_form, is_htmx, page_of
 from bookrec.web.tags import View, macros
 from catalog.books.models import Book
 from catalog.ratings import writes
-from catalog.ratings.models import MAX_SCORE, ORDERS, Rating, Shelf, State, states_of
+from catalog.ratings.models import MAX_SCORE, ORDERS, Rating, Shelf
 from recommender.serving.current import Serving
 
 SCORES = {str(score): score for score in range(1, MAX_SCORE + 1)} | {"read": None}
@@ -24,10 +28,19 @@ def rate(request: ReaderRequest, book: Book, back: str) -> HttpResponse:
         return HttpResponseBadRequest(f"A score is a whole number from 1 to {MAX_SCORE}.")
     if not is_htmx(request):
         return redirect(back)
-    state = states_of(request.user, [book.id]).get(book.id, State())
-    return HttpResponse(
-        macros().stars_form(View(request, back), book, state, "on_wall" in request.POST)
+    [[card]] = deal(Serving.now(), request.user, [book])
+    html = str(
+        macros().stars_form(View(request, back), book, card.state, "on_wall" in request.POST)
     )
+    if urlsplit(back).path == book.get_absolute_url():
+        context = {
+            "book": book,
+            "card": card,
+            "bars": histogram_bars(card.tally.histogram[1:]),
+            "is_dismissed": request.user.dismissals.filter(book=book).exists(),
+        }
+        html += render_to_string("parts/book_rated.html", context, request)
+    return HttpResponse(html)
 
 
 @login_required

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from catalog.books.models import Book
 from catalog.collections.models import Bookmark, Collection, Item, Verdict
+from catalog.readers.hidden_texts import hidden_texts_of, repeats_any
 from catalog.readers.models import Reader
 from catalog.readers.visibility import Visibility
 from catalog.sync import journal
@@ -55,6 +56,8 @@ def close_collections(owner: Reader) -> None:
 
 def _save(collection: Collection) -> None:
     collection.words = " ".join(words(f"{collection.title} {collection.description}"))
+    text = f"{collection.title}\n{collection.description}"
+    collection.is_hidden = repeats_any(text, hidden_texts_of(collection.owner_id))
     collection.changed_at = timezone.now()
     collection.save()
 
@@ -63,7 +66,9 @@ def _save(collection: Collection) -> None:
 def put_book(collection: Collection, book: Book, position: int | None = None) -> None:
     """Add a book at the end, unless it is there; or add or move it to a position, from 1."""
     journal.accept(collection.owner_id, Kind.COLLECTION, collection.id, [item_part(book.id)])
-    Collection.objects.filter(id=collection.id).update(changed_at=timezone.now())
+    # Others see collections in order of this time, so a private book must not change it.
+    if not book.ratings.filter(reader=collection.owner_id, is_vote=True, is_private=True).exists():
+        Collection.objects.filter(id=collection.id).update(changed_at=timezone.now())
     others = collection.items.exclude(book=book)
     found = others.aggregate(count=Count("*"), last=Max("position", default=0))
     if found["count"] >= MAX_BOOKS:

@@ -12,6 +12,8 @@ from catalog.readers.models import Reader, unshown
 from catalog.readers.visibility import SharedQuerySet
 
 MAX_SCORE = 10
+# The longest review or note.
+MAX_TEXT = 20_000
 # Ratings that are not public count towards a book only in groups of at least this many.
 SMALLEST_GROUP = 3
 # What a reader may put in an entry, apart from its score and shelf.
@@ -33,6 +35,9 @@ class Shelf(models.TextChoices):
     UNFINISHED = "did-not-finish", "Did not finish"
 
 
+# For an entry that holds only a note, say. Nobody but its reader sees it.
+NO_SHELF = ""
+
 # Each order's label, and what it sorts by.
 ORDERS = {
     "recent": ("Recent", F("changed_at").desc(nulls_last=True)),
@@ -42,7 +47,7 @@ ORDERS = {
 
 
 class RatingQuerySet(SharedQuerySet["Rating"]):
-    shareable = Q(is_private=False)
+    shareable = Q(is_private=False) & ~Q(shelf=NO_SHELF)
 
     def votes(self) -> "RatingQuerySet":
         """The one rating that counts for each reader and book."""
@@ -107,14 +112,16 @@ class Rating(models.Model):
     shelf = models.CharField(
         max_length=14, choices=Shelf, default=Shelf.READ, db_default=Shelf.READ
     )
+    # Where removing the rating puts the book back. NULL if the rating did not move it.
+    shelf_before_rating = models.CharField(max_length=14, null=True)  # noqa: DJ001
     started_on = models.DateField(null=True, blank=True)
     finished_on = models.DateField(null=True, blank=True)
-    review = models.TextField(max_length=20_000, blank=True, db_default="", default="")
+    review = models.TextField(max_length=MAX_TEXT, blank=True, db_default="", default="")
     reviewed_at = models.DateTimeField(null=True)
     has_spoilers = models.BooleanField(default=False, db_default=False)
     is_review_hidden = models.BooleanField("hidden by staff", default=False, db_default=False)
     # For the reader's eyes only, whatever else is shown.
-    note = models.TextField(max_length=20_000, blank=True, db_default="", default="")
+    note = models.TextField(max_length=MAX_TEXT, blank=True, db_default="", default="")
     is_private = models.BooleanField(default=False, db_default=False)
 
     objects = RatingQuerySet.as_manager()
@@ -137,6 +144,9 @@ class Rating(models.Model):
                 condition=Q(reviewed_at__isnull=False),
                 name="reviews",
             ),
+            models.Index(
+                fields=["reader"], condition=Q(is_review_hidden=True), name="hidden_reviews"
+            ),
         ]
         constraints = [
             models.UniqueConstraint(fields=["reader", "code"], name="one_rating_per_edition"),
@@ -156,14 +166,32 @@ class Rating(models.Model):
 
     def revise(self, changes: dict[str, Any], moment: datetime) -> None:
         shown = (self.score, self.shelf, self.review)
+        if self.pk is None:
+            # A score of None means "read, not scored".
+            self.shelf = Shelf.READ if "score" in changes else NO_SHELF
         for name, value in changes.items():
             setattr(self, name, value)
+        self.shelf = self.shelf or self.implied_shelf
+        if changes.keys() & {"shelf", "review", "finished_on"}:
+            self.shelf_before_rating = None
         # Followers see this time, so it must not tell them of a change to a note.
         is_news = self.pk is None or shown != (self.score, self.shelf, self.review)
         if is_news and "changed_at" not in changes:
             self.changed_at = max(moment, self.changed_at or moment)
         self.reviewed_at = (self.reviewed_at or moment) if self.review else None
         self.batch = None
+
+    @property
+    def implied_shelf(self) -> str:
+        """For an entry whose reader has chosen none."""
+        if self.score or self.review or self.finished_on:
+            return Shelf.READ
+        return Shelf.READING if self.started_on else NO_SHELF
+
+    @property
+    def has_details(self) -> bool:
+        """Whether it holds anything but a shelf and a score."""
+        return any(getattr(self, name) for name in OWN_FIELDS)
 
     @property
     def has_crossed_dates(self) -> bool:
@@ -181,6 +209,11 @@ def _states(reader: Reader, book_ids: list[int]) -> models.QuerySet[Rating, Any]
 
 def states_of(reader: Reader, book_ids: Collection[int]) -> dict[int, State]:
     return {book_id: State(*fields) for book_id, *fields in _states(reader, list(book_ids))}
+
+
+@prepared
+def hidden_reviews_of(reader: Reader) -> models.QuerySet[Rating]:
+    return Rating.objects.filter(reader=reader, is_review_hidden=True).select_related("book")
 
 
 class Dismissal(models.Model):

@@ -7,7 +7,8 @@ from django.db.models import F
 from django.db.models.lookups import Exact
 
 from catalog.books.models import Book
-from catalog.ratings.models import OWN_FIELDS, Dismissal, Rating, Shelf
+from catalog.ratings.models import NO_SHELF, OWN_FIELDS, Dismissal, Rating, Shelf
+from catalog.readers.hidden_texts import hidden_texts_of, repeats_any
 from catalog.readers.models import Reader
 from catalog.site.models import record_change
 from catalog.sync import journal
@@ -21,10 +22,17 @@ def rate(reader: Reader, book: Book, score: int | None) -> Rating:
     """Set the reader's vote, whichever edition they read. None means read, not scored."""
     # The shelf only follows from the score, so it must not move if the score is stale.
     journal.accept(reader.id, Kind.ENTRY, book.id, ["score"])
-    gave_up = Rating.objects.of(reader).filter(book=book, shelf=Shelf.UNFINISHED).exists()
-    return update_entry(
+    old = Rating.objects.of(reader).filter(book=book).first()
+    gave_up = old is not None and old.shelf == Shelf.UNFINISHED
+    rating = update_entry(
         reader, book, score=score, shelf=Shelf.UNFINISHED if gave_up and score else Shelf.READ
     )
+    if old is not None:
+        rating.shelf_before_rating = old.shelf_before_rating
+        if old.score is None and old.shelf_before_rating is None:
+            rating.shelf_before_rating = old.shelf
+        rating.save(update_fields=["shelf_before_rating"])
+    return rating
 
 
 @journal.turn()
@@ -34,6 +42,8 @@ def update_entry(reader: Reader, book: Book, **changes: Any) -> Rating:
     found = Rating.objects.of(reader).filter(book=book).first()
     rating = found or Rating(reader=reader, book=book, is_vote=True)
     rating.revise({name: changes[name] for name in fresh}, journal.now())
+    if "review" in fresh:
+        rating.is_review_hidden = repeats_any(rating.review, hidden_texts_of(reader.id))
     if rating.has_crossed_dates:
         _uncross_dates(rating, book, DATES.intersection(fresh))
     rating.save()
@@ -51,16 +61,19 @@ def update_entries(reader: Reader, edits: dict[int, tuple[dict[str, Any], dateti
     accepted = journal.accept_many(
         reader.id, Kind.ENTRY, [(pk, *edit) for pk, edit in edits.items()]
     )
-    changed = {}
+    changed, hidden_texts = {}, hidden_texts_of(reader.id)
     for (book_id, (changes, moment)), fresh in zip(edits.items(), accepted, strict=True):
         rating = stored.get(book_id) or Rating(reader=reader, book_id=book_id, is_vote=True)
         news = {name: changes[name] for name in fresh}
         if news and (not rating.pk or any(getattr(rating, name) != news[name] for name in news)):
             rating.revise(news, moment)
+            if "review" in news and not news.get("is_review_hidden"):
+                rating.is_review_hidden = repeats_any(rating.review, hidden_texts)
             if rating.has_crossed_dates:
                 rating.started_on = None
             changed[book_id] = rating
     fields = [*OWN_FIELDS, "score", "shelf", "changed_at", "reviewed_at", "is_review_hidden"]
+    fields.append("shelf_before_rating")
     Rating.objects.bulk_create(
         changed.values(), 250, update_conflicts=True, unique_fields=["id"], update_fields=fields
     )
@@ -74,17 +87,23 @@ def update_entries(reader: Reader, edits: dict[int, tuple[dict[str, Any], dateti
 
 @journal.turn()
 def unrate(reader: Reader, book: Book) -> None:
-    """Remove the vote. The entry goes with it only if it holds nothing else."""
+    """Remove the vote, and put the book back where it was. Its review, note and dates stay."""
     journal.accept(reader.id, Kind.ENTRY, book.id, ["score"])
     entry = Rating.objects.of(reader).filter(book=book).first()
     if entry is None:
         return
-    if entry.shelf == Shelf.READ and not any(getattr(entry, name) for name in OWN_FIELDS):
+    shelf = entry.shelf_before_rating
+    if shelf is None and entry.shelf == Shelf.READ and not entry.has_details:
+        shelf = NO_SHELF
+    if shelf == NO_SHELF and not entry.has_details:
         with suppress(journal.Stale):
             journal.accept(reader.id, Kind.ENTRY, book.id, ["shelf"])
             _delete_entry(reader, book)
             return
-    update_entry(reader, book, score=None)
+    if shelf is None:
+        update_entry(reader, book, score=None)
+    else:
+        update_entry(reader, book, score=None, shelf=shelf)
 
 
 @journal.turn()

@@ -271,6 +271,16 @@ class Block(models.Model):
         return f"{self.blocker_id} blocks {self.blocked_id}"
 
 
+class HiddenText(models.Model):
+    """A review, or a collection's title and description, that the staff have hidden."""
+
+    reader = models.ForeignKey(Reader, models.CASCADE, related_name="hidden_texts")
+    text = models.TextField()
+
+    def __str__(self) -> str:
+        return f"Hidden text {self.pk}"
+
+
 def new_invitation_code() -> str:
     return secrets.token_hex(10)
 

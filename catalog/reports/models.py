@@ -6,12 +6,16 @@ from catalog.ratings.models import Rating
 from catalog.readers.models import Reader
 
 
+def text_of(collection: Collection) -> str:
+    return f"{collection.title}\n{collection.description}".strip()
+
+
 class Report(models.Model):
     """Somebody has asked the staff to look at a review or a collection."""
 
     class Status(models.TextChoices):
         OPEN = "open"
-        UPHELD = "upheld", "Upheld, and hidden"
+        UPHELD = "upheld"
         DISMISSED = "dismissed"
 
     # Empty for a visitor.
@@ -35,3 +39,20 @@ class Report(models.Model):
 
     def __str__(self) -> str:
         return f"Report {self.pk}"
+
+    @property
+    def current_text(self) -> str:
+        if self.collection:
+            return text_of(self.collection)
+        return self.review.review if self.review else ""
+
+    @property
+    def state(self) -> str:
+        """What has become of the review or the collection."""
+        if not self.current_text:
+            return "Deleted"
+        if self.collection and self.collection.is_hidden:
+            return "Hidden"
+        if self.review and self.review.is_review_hidden:
+            return "Hidden"
+        return "Showing" if self.current_text == self.text else "Rewritten, and showing"

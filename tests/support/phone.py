@@ -67,7 +67,8 @@ def on_the_server(reader):
     if reader.changes.filter(kind="profile").exists():
         found["profile", reader.id] = (reader.visibility,)
     for book_id, *fields in Rating.objects.of(reader).values_list("book", *GISTS["entry"][1]):
-        found["entry", book_id] = tuple(fields)
+        score, shelf, *rest = fields
+        found["entry", book_id] = (score, shelf or "to-read", *rest)
     for each in Collection.objects.filter(owner=reader):
         found["collection", each.id] = each.title, [item.book_id for item in each.items.in_order()]
     found |= {("dismissal", each.book_id): () for each in reader.dismissals.all()}
