@@ -12,6 +12,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from catalog.jobs import queue
 from catalog.jobs.models import Job
+from catalog.site.usage import using_site
 
 
 @contextmanager
@@ -32,6 +33,7 @@ def progress_bar() -> Iterator[queue.Watcher]:
         yield show
 
 
+@using_site()
 def run_and_wait(kind: str, payload: dict[str, Any], in_order: bool = False) -> Job:
     """Run a job in this process, or follow the worker that claims it first.
 

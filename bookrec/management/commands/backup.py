@@ -10,6 +10,7 @@ from django.db import connection
 
 from bookrec.backups.writing import write_backup
 from catalog.site.setup import is_empty
+from catalog.site.usage import using_site
 
 
 class Command(BaseCommand):
@@ -19,6 +20,7 @@ class Command(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")
 
+    @using_site()
     def handle(self, *args: Any, **options: Any) -> None:
         path, name = options["file"].resolve(), connection.settings_dict["NAME"]
         is_own = path == Path(name).resolve() or path.parent == settings.DATA_DIR.resolve()

@@ -6,6 +6,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from catalog.imports.exporting import export_tables
 from catalog.readers.sources import chosen_source
 from catalog.site.setup import migrate
+from catalog.site.usage import using_site
 
 
 class Command(BaseCommand):
@@ -20,6 +21,7 @@ class Command(BaseCommand):
             "--accounts", action="store_true", help="The site's own accounts, in place of a source."
         )
 
+    @using_site()
     def handle(self, *args: Any, **options: Any) -> None:
         migrate()
         source = None if options["accounts"] else chosen_source(options["source"])

@@ -19,6 +19,7 @@ from catalog.imports.reading import EVERY_FILE
 from catalog.imports.recognition import LOANS, TO_READ
 from catalog.jobs.console import run_and_wait
 from catalog.site.setup import migrate
+from catalog.site.usage import using_site
 from recommender.console import rebuild_and_describe
 
 
@@ -52,6 +53,7 @@ class Command(BaseCommand):
             "--no-rebuild", action="store_true", help="Leave the rebuild for later."
         )
 
+    @using_site()
     def handle(self, *args: Any, **options: Any) -> None:
         form = ImportOptionsForm(options)
         if not form.is_valid():

@@ -5,6 +5,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 
 from bookrec.backups.restoring import open_backup, restore_backup, set_damaged_database_aside
 from catalog.site.setup import is_empty
+from catalog.site.usage import having_site_alone
 
 
 class Command(BaseCommand):
@@ -15,6 +16,7 @@ class Command(BaseCommand):
         parser.add_argument("file", type=Path, metavar="FILE")
         parser.add_argument("--replace", action="store_true", help="Discard what the site holds.")
 
+    @having_site_alone()
     def handle(self, *args: Any, **options: Any) -> None:
         if not options["replace"] and not is_empty():
             raise CommandError("This site holds data. To discard that, add --replace.")

@@ -14,6 +14,7 @@ from bookrec.supervisor import Role, Supervisor
 from catalog.books.models import Book
 from catalog.jobs import queue
 from catalog.site.setup import issue_setup_token, migrate
+from catalog.site.usage import Lock, renew, using_site
 
 EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -32,9 +33,14 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        role = options["role"]
-        if role:
+        if options["role"]:
             _check_shared_settings()
+        with using_site() as lock:
+            self._serve(options, lock)
+        self.stdout.write("Stopped.")
+
+    def _serve(self, options: dict[str, Any], lock: Lock) -> None:
+        role = options["role"]
         address, port = (
             ("", 0) if role == "worker" else _free_address(options["host"], options["port"])
         )
@@ -59,13 +65,13 @@ class Command(BaseCommand):
                 _environment(options["host"]),
             ) as supervisor:
                 while supervisor.keep_running(0.1 if greeting else 1):
+                    renew(lock)
                     if greeting and (role == "worker" or _answers(host, port)):
                         self.stdout.write(greeting)
                         self.stdout.flush()
                         greeting = ""
         except ChildProcessError as error:
             raise CommandError(str(error)) from None
-        self.stdout.write("Stopped.")
 
 
 def _free_address(host: str, port: int) -> tuple[str, int]:
