@@ -3,6 +3,8 @@
 import csv
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,17 +15,22 @@ from catalog.books.matching import citation_of
 from catalog.books.models import Book, Edition
 from catalog.ratings.models import Rating, Shelf
 from catalog.readers.models import Reader, Source
+from catalog.readers.visibility import Visibility
 from catalog.text import inert
 
 BOOKS = ["ISBN", "Book-Title", "Book-Author", "Year-Of-Publication", "Publisher"]
 COVERS = ["Image-URL-S", "Image-URL-M", "Image-URL-L"]
 DETAILS = ["Series", "Volume", "Subjects", "Description"]
+# They are written only if they have rows.
+OPTIONAL_FILES = ("Details.csv", "To-Read.csv")
 AT_A_TIME = 20_000
 
 
 def export_tables(folder: Path, source: Source | None, accounts: bool) -> dict[str, int]:
     """Returns each file's number of rows. `accounts` takes the site's own in place of a source."""
     readers = Reader.objects.filter(source=source) if source or accounts else Reader.objects.none()
+    if accounts:
+        readers = readers.filter(is_active=True).exclude(visibility=Visibility.PRIVATE)
     name = "username" if accounts else "external_id"
     ratings = Rating.objects.filter(reader__in=readers, is_private=False).exclude(
         book__is_added=True
@@ -47,12 +54,25 @@ def export_tables(folder: Path, source: Source | None, accounts: bool) -> dict[s
         "Details.csv": (BOOKS[:3] + DETAILS, details),
         "To-Read.csv": (["User-ID", "ISBN"], (row[:2] for row in wishes)),
     }
-    counts = {file: _write(folder / file, *table) for file, table in tables.items()}
-    for file in ("Details.csv", "To-Read.csv"):
-        if not counts[file]:
-            del counts[file]
-            (folder / file).unlink()
+    counts = {}
+    for file, (header, rows) in tables.items():
+        if file in OPTIONAL_FILES:
+            rows = iter(rows)
+            if (first := next(rows, None)) is None:
+                _remove_earlier_export(folder / file, header)
+                continue
+            rows = chain([first], rows)
+        counts[file] = _write(folder / file, header, rows)
     return counts
+
+
+def _remove_earlier_export(path: Path, header: list[str]) -> None:
+    """A file of that name under another header is not ours."""
+    with suppress(FileNotFoundError):
+        with path.open("rb") as file:
+            is_ours = file.readline().rstrip() == ",".join(header).encode()
+        if is_ours:
+            path.unlink()
 
 
 def _books(details: list[Sequence[Any]]) -> Iterator[Sequence[Any]]:
@@ -96,6 +116,8 @@ def _ratings(
 def _write(path: Path, header: list[str], rows: Iterable[Sequence[Any]]) -> int:
     count = 0
     with path.open("w", encoding="utf-8", newline="") as file:
+        # A file that was already there would keep its mode.
+        path.chmod(0o600)
         writer = csv.writer(file)
         writer.writerow(header)
         for row in rows:

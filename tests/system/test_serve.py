@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 import sqlite3
+import sys
 from contextlib import closing
 
 import pytest
@@ -85,3 +86,35 @@ def test_a_web_process_does_not_load_what_only_training_needs():
     modules = RealSite().ask("__import__('bookrec.urls') and list(__import__('sys').modules)")
     assert "recommender.engine.personal.evidence" in modules
     assert "sklearn" not in modules
+
+
+def open_to_others(folder):
+    """The files that another user of the machine could reach and read."""
+    found = []
+    for path in folder.iterdir():
+        if path.stat().st_mode & 0o077:
+            found += open_to_others(path) if path.is_dir() else [path]
+    return found
+
+
+@pytest.mark.parametrize("database", ["", "sqlite:///{}/elsewhere.db"])
+@pytest.mark.sqlite_only
+def test_a_data_folder_that_existed_keeps_the_site_private(tmp_path, database):
+    (tmp_path / "theirs.csv").write_text(books_file(("Emma", "Jane Austen")))
+    (tmp_path / "theirs.csv").chmod(0o644)
+    tmp_path.chmod(0o755)
+    program = ["sh", "-c", 'umask 022; exec "$@"', "sh", sys.executable, "-m", "bookrec"]
+    site = RealSite(program, BOOKREC_DATA_DIR=str(tmp_path), DATABASE_URL=database.format(tmp_path))
+    assert site.run("import_csv", tmp_path / "theirs.csv").returncode == 0
+    assert open_to_others(tmp_path) == [tmp_path / "theirs.csv"]
+
+    # As earlier releases left it, with the log of a process that was killed.
+    file = tmp_path / ("elsewhere.db" if database else "bookrec.sqlite3")
+    with closing(sqlite3.connect(file)) as reading:
+        reading.execute("SELECT * FROM books_book")
+        for path in tmp_path.rglob("*"):
+            path.chmod(0o755 if path.is_dir() else 0o644)
+        assert site.run("export_csv", tmp_path).returncode == 0
+        assert site.run("backup", tmp_path / "site.zip").returncode == 0
+        assert open_to_others(tmp_path) == [tmp_path / "theirs.csv"]
+    assert tmp_path.stat().st_mode & 0o777 == 0o755

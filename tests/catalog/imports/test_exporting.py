@@ -4,9 +4,17 @@ from django.core.management import call_command
 
 from catalog.books.models import Book
 from catalog.ratings.models import Rating
-from catalog.ratings.writes import rate
+from catalog.ratings.writes import rate, update_entry
 from catalog.readers.models import Reader
-from tests.support.data import RATINGS, book, import_files, import_paths, table, upload_library
+from tests.support.data import (
+    RATINGS,
+    account,
+    book,
+    import_files,
+    import_paths,
+    table,
+    upload_library,
+)
 
 BOOKS = table(
     ["ISBN", "Book-ID", "Title", "Author", "Year", "Subjects"],
@@ -42,3 +50,28 @@ def test_an_export_imports_again_and_holds_no_account(site, reader, tmp_path):
     Book.objects.all().delete()
     import_paths(tmp_path / "out", "--no-rebuild")
     assert contents() == before and Reader.objects.get(external_id="1").age == 40
+
+
+def test_an_export_of_accounts_holds_nothing_that_they_keep_to_themselves(shop, tmp_path):
+    shown = account("shown", "public")
+    for reader in (shown, account("hermit", "private"), account("departed", "public")):
+        rate(reader, book("Emma"), 9)
+    update_entry(shown, book("Dune"), score=3, is_private=True)
+    Reader.objects.filter(username="departed").update(is_active=False)
+    text = export(tmp_path / "out", "--accounts")
+    assert "hermit" not in text and "departed" not in text
+    ratings = (tmp_path / "out/Ratings.csv").read_text().splitlines()
+    assert ratings[1:] == [f"shown,{book('Emma').isbn},9"]
+
+
+def test_an_export_closes_the_files_that_it_replaces_and_removes_only_its_own(shop, tmp_path):
+    (folder := tmp_path / "out").mkdir()
+    (folder / "Details.csv").write_text("Room,Key\n")
+    (folder / "To-Read.csv").write_text("User-ID,ISBN\n1,0486424499\n")
+    (folder / "Ratings.csv").touch()
+    (folder / "Ratings.csv").chmod(0o644)
+    Book.objects.update(series="")
+    export(folder)
+    assert (folder / "Details.csv").read_text() == "Room,Key\n"
+    assert not (folder / "To-Read.csv").exists()
+    assert (folder / "Ratings.csv").stat().st_mode & 0o077 == 0
