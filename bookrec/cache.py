@@ -8,12 +8,28 @@ from typing import Any
 from diskcache import Timeout
 from django.core.cache.backends.base import BaseCache
 from django.core.cache.backends.locmem import LocMemCache
+from django.core.cache.backends.redis import RedisCache
 from django.utils.module_loading import import_string
-from redis import RedisError
+from redis import Redis, RedisError
 
 RETRY_SECONDS = 5
+# Other programs may keep their keys in the same Redis database.
+KEY_PREFIX = "bookrec"
 
 logger = logging.getLogger(__name__)
+
+
+class SharedRedisCache(RedisCache):
+    """Django's own `clear` empties the whole database."""
+
+    def __init__(self, server: str, params: dict[str, Any]) -> None:
+        super().__init__(server, params | {"KEY_PREFIX": KEY_PREFIX})
+        self._url, self._client_options = server, params.get("OPTIONS", {})
+
+    def clear(self) -> None:
+        with Redis.from_url(self._url, **self._client_options) as client:
+            for key in client.scan_iter(self.make_key("*"), count=1000):
+                client.delete(key)
 
 
 def _forgiving(name: str) -> Any:
@@ -47,6 +63,8 @@ class ForgivingCache(BaseCache):
     def shared(self) -> Any:
         if self._location not in self._opened:
             backend = import_string(self._params["SHARED"])
+            if backend is RedisCache:
+                backend = SharedRedisCache
             self._opened[self._location] = backend(self._location, self._params)
         return self._opened[self._location]
 

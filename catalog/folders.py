@@ -6,6 +6,7 @@ Each travels as a zip in the site's storage. Every host that reads one keeps an 
 import fcntl
 import json
 import logging
+import re
 import shutil
 import tempfile
 import time
@@ -20,7 +21,12 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 
+from catalog import storage
+
 CHECKSUMS = ".checksums"
+# A random id, and perhaps which part of a piece of work it holds.
+NAME = r"[0-9a-f]{32}(-\w+)?"
+DRAFT_PREFIX = ".bookrec-"
 RETRY_SECONDS = 3
 # A draft this old belongs to a process that died.
 ABANDONED_SECONDS = 3600
@@ -72,7 +78,27 @@ def is_stored(kind: str, name: str) -> bool:
     return bool(name) and default_storage.exists(_stored(kind, name))
 
 
+def stored_paths(kind: str) -> list[str]:
+    """The zips that are named as ours are. Ask `is_foreign` before removing one."""
+    # The storage adds to a name that is taken, as when a task runs twice.
+    return storage.paths_in(kind, rf"{NAME}(_\w{{7}})?\.zip")
+
+
+def is_foreign(path: str) -> bool:
+    """Other programs name zips by random ids too. One that is cut short is from a crash of ours."""
+    try:
+        with default_storage.open(path) as packed, zipfile.ZipFile(packed) as archive:
+            return CHECKSUMS not in archive.namelist()
+    except zipfile.BadZipFile:
+        return False
+    except OSError:
+        # We can read all of our own.
+        return True
+
+
 def remove(kind: str, name: str) -> None:
+    if not name:
+        return
     default_storage.delete(_stored(kind, name))
     shutil.rmtree(settings.DATA_DIR / kind / name, ignore_errors=True)
 
@@ -97,7 +123,7 @@ def _draft(kind: str, name: str) -> Iterator[Path]:
     root = settings.DATA_DIR / kind
     root.mkdir(parents=True, exist_ok=True)
     _drop_old_copies(kind)
-    with tempfile.TemporaryDirectory(prefix=".", dir=root) as scratch:
+    with tempfile.TemporaryDirectory(prefix=DRAFT_PREFIX, dir=root) as scratch:
         (folder := Path(scratch) / name).mkdir()
         yield folder
         shutil.rmtree(root / name, ignore_errors=True)
@@ -106,11 +132,12 @@ def _draft(kind: str, name: str) -> Iterator[Path]:
 
 def _drop_old_copies(kind: str) -> None:
     for path in (settings.DATA_DIR / kind).iterdir():
-        with suppress(FileNotFoundError):
-            if path.name.startswith("."):
+        with suppress(FileNotFoundError, PermissionError):
+            if path.name.startswith(DRAFT_PREFIX):
                 is_old = path.stat().st_mtime < time.time() - ABANDONED_SECONDS
             else:
-                is_old = not is_stored(kind, path.name)
+                is_ours = re.fullmatch(NAME, path.name) and (path / CHECKSUMS).exists()
+                is_old = bool(is_ours) and not is_stored(kind, path.name)
             if is_old:
                 shutil.rmtree(path, ignore_errors=True)
 

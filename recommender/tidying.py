@@ -1,7 +1,6 @@
 """Removing what crashes and time leave behind."""
 
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Iterable
 from datetime import timedelta
 
 from django.contrib.sessions.models import Session
@@ -9,7 +8,8 @@ from django.core.files.storage import default_storage
 from django.db.models import Max
 from django.utils import timezone
 
-from catalog.imports import uploads
+from catalog import folders
+from catalog.imports import rejected, uploads
 from catalog.imports.models import Import
 from catalog.jobs.models import Job
 from catalog.search import models as search
@@ -21,18 +21,19 @@ RECORD_LIFE = timedelta(days=30)
 
 
 def tidy() -> None:
-    for kind, model in {
-        models.FOLDER_KIND: models.Build,
-        search.FOLDER_KIND: search.Snapshot,
-    }.items():
-        names = model._default_manager.values_list("folder", flat=True)
-        _remove_files(kind, UNCLAIMED_LIFE, {f"{kind}/{name}.zip" for name in names})
+    _remove_folders(models.FOLDER_KIND, models.Build.objects.values_list("folder", flat=True))
+    _remove_folders(search.FOLDER_KIND, search.Snapshot.objects.values_list("folder", flat=True))
+    _remove_folders(sharing.KIND, needed=())
+
     waiting = Import.objects.filter(finished_at=None).values_list("payload", flat=True)
     needed = {entry["path"] for payload in waiting for entry in payload["files"]}
-    _remove_files(uploads.FOLDER, UNCLAIMED_LIFE, needed)
-    _remove_files(sharing.KIND, UNCLAIMED_LIFE)
-    # Rejected rows may name a library's borrowers.
-    _remove_files("reports", RECORD_LIFE)
+    for path in uploads.stored_paths():
+        if path not in needed and _is_older(path, UNCLAIMED_LIFE):
+            default_storage.delete(path)
+    # Rejected rows may hold the numbers of a library's borrowers.
+    for path in rejected.stored_paths():
+        if _is_older(path, RECORD_LIFE):
+            default_storage.delete(path)
 
     latest = Job.objects.values("kind").annotate(last=Max("id")).values("last")
     old = Job.objects.filter(finished_at__lt=timezone.now() - RECORD_LIFE)
@@ -40,11 +41,15 @@ def tidy() -> None:
     Session.objects.filter(expire_date__lt=timezone.now()).delete()
 
 
-def _remove_files(folder: str, life: timedelta, needed: Collection[str] = ()) -> None:
-    with suppress(FileNotFoundError):
-        for path in (f"{folder}/{name}" for name in default_storage.listdir(folder)[1]):
-            if (
-                path not in needed
-                and default_storage.get_modified_time(path) < timezone.now() - life
-            ):
-                default_storage.delete(path)
+def _remove_folders(kind: str, needed: Iterable[str]) -> None:
+    kept = {f"{kind}/{name}.zip" for name in needed}
+    for path in folders.stored_paths(kind):
+        if path not in kept and _is_older(path, UNCLAIMED_LIFE) and not folders.is_foreign(path):
+            default_storage.delete(path)
+
+
+def _is_older(path: str, life: timedelta) -> bool:
+    try:
+        return default_storage.get_modified_time(path) < timezone.now() - life
+    except FileNotFoundError:
+        return False

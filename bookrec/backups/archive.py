@@ -1,18 +1,17 @@
 """What a backup is: a zip of a manifest, each table as lines of JSON, and the operator's files."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable
 from typing import Any, Literal
 
-from django.core.files.storage import default_storage
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
 from msgspec import Struct
 
+from catalog.imports import rejected, uploads
+from catalog.imports.models import undiscarded_uploads
+
 MANIFEST = "manifest.json"
 ROWS_A_LINE = 5000
-# Builds and the search index are derived, and are made again.
-FOLDERS = ("uploads", "reports")
 
 Migration = tuple[str, str]
 
@@ -22,6 +21,8 @@ class Manifest(Struct):
     # The last of each app's. They say what shape the tables have.
     migrations: list[Migration]
     columns: dict[str, list[str]]
+    # By table, the secret columns, which hold only stand-ins.
+    withheld: dict[str, list[str]] = {}
 
 
 def tables_at(loader: MigrationLoader, migrations: Iterable[Migration]) -> list[type[Model]]:
@@ -33,7 +34,6 @@ def member_of(model: type[Model]) -> str:
     return f"tables/{model._meta.db_table}.jsonl"
 
 
-def stored_files() -> Iterator[str]:
-    for folder in FOLDERS:
-        with suppress(FileNotFoundError):
-            yield from [f"{folder}/{name}" for name in default_storage.listdir(folder)[1]]
+def stored_files() -> set[str]:
+    """The site's own. Builds and the search index are derived, and are made again."""
+    return {*uploads.stored_paths(), *undiscarded_uploads(), *rejected.stored_paths()}

@@ -20,10 +20,13 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
 
-from bookrec.backups.archive import FOLDERS, MANIFEST, Manifest, member_of, stored_files, tables_at
+from bookrec.backups.archive import MANIFEST, Manifest, member_of, stored_files, tables_at
+from bookrec.backups.secrets import SECRET_TABLES, replace_secrets
 from catalog import bulk
+from catalog.imports import rejected
+from catalog.imports.models import undiscarded_uploads
 from catalog.outages import is_damaged
-from catalog.site.models import Revision, new_era
+from catalog.site.models import Revision, Site, new_era
 from catalog.site.setup import migrate
 
 # JSON holds these as text or as itself, and each database wants them in its own way.
@@ -55,6 +58,7 @@ def open_backup(file: IO[bytes]) -> tuple[zipfile.ZipFile, Manifest]:
 def restore_backup(archive: zipfile.ZipFile, manifest: Manifest) -> int:
     """Returns the number of rows."""
     migrate()
+    earlier_files = stored_files()
     try:
         # SQLite can alter tables within a transaction only if its checks were off before.
         with bulk.tuned_for_bulk(), connection.constraint_checks_disabled(), transaction.atomic():
@@ -65,7 +69,9 @@ def restore_backup(archive: zipfile.ZipFile, manifest: Manifest) -> int:
     ContentType.objects.clear_cache()
     cache.clear()
     migrate()
-    _replace_files(archive)
+    # An earlier release's backup would bring an old set-up link back to life.
+    Site.objects.update(setup_token_hash="")
+    _replace_files(archive, earlier_files)
     bulk.refresh_statistics()
     return total
 
@@ -99,17 +105,21 @@ def _replace_tables(archive: zipfile.ZipFile, manifest: Manifest) -> int:
     absent = [(app, None) for app in executor.loader.migrated_apps - apps]
     executor.migrate([*manifest.migrations, *absent])
     models = tables_at(executor.loader, manifest.migrations)
-    total = sum(_load(archive, model, manifest) for model in models)
+    wanted = [model for model in models if model._meta.db_table not in SECRET_TABLES]
+    total = sum(_load(archive, model, manifest) for model in wanted)
     connection.ops.execute_sql_flush(connection.ops.sequence_reset_sql(no_style(), models))
     Revision.objects.update(era=new_era())
     return total
 
 
-def _replace_files(archive: zipfile.ZipFile) -> None:
-    for path in stored_files():
+def _replace_files(archive: zipfile.ZipFile, earlier_files: set[str]) -> None:
+    for path in earlier_files:
         default_storage.delete(path)
+    # An earlier release's backup may hold strangers' files too.
+    waiting = undiscarded_uploads()
     for path in archive.namelist():
-        if path.partition("/")[0] in FOLDERS:
+        if path in waiting or rejected.is_own(path):
+            default_storage.delete(path)
             default_storage.save(path, File(archive.open(path)))
 
 
@@ -119,6 +129,7 @@ def _load(archive: zipfile.ZipFile, model: type[Model], manifest: Manifest) -> i
     special = [(at, f) for at, f in enumerate(fields) if f.get_internal_type() in _TYPES]
     for line in archive.open(member_of(model)):
         rows = msgspec.json.decode(line)
+        replace_secrets(rows, fields, manifest.withheld.get(model._meta.db_table, ()))
         for at, field in special:
             kind = _TYPES[field.get_internal_type()]
             for row in rows:

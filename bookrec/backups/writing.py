@@ -12,6 +12,7 @@ from django.core.files.storage import default_storage
 from django.core.management import CommandError
 from django.db import connection, transaction
 from django.db.migrations.loader import MigrationLoader
+from django.db.models import Model
 
 from bookrec.backups.archive import (
     MANIFEST,
@@ -22,6 +23,7 @@ from bookrec.backups.archive import (
     stored_files,
     tables_at,
 )
+from bookrec.backups.secrets import SECRET_COLUMNS, SECRET_TABLES, replace_secrets
 
 
 def _applied_migrations(loader: MigrationLoader) -> list[Migration]:
@@ -39,21 +41,30 @@ def _applied_migrations(loader: MigrationLoader) -> list[Migration]:
 def write_backup(file: IO[bytes]) -> int:
     """Returns the number of rows."""
     loader, total = MigrationLoader(connection), 0
-    manifest = Manifest(1, _applied_migrations(loader), {})
+    manifest = Manifest(1, _applied_migrations(loader), {}, SECRET_COLUMNS)
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         with _one_moment():
             # First, since a file goes as soon as the job that needs it ends.
             _write_files(archive)
             for model in tables_at(loader, manifest.migrations):
-                names = [field.attname for field in model._meta.concrete_fields]
-                manifest.columns[model._meta.db_table] = names
-                rows = model._base_manager.order_by("pk").values_list(*names).iterator(ROWS_A_LINE)
-                with archive.open(member_of(model), "w", force_zip64=True) as member:
-                    while chunk := list(islice(rows, ROWS_A_LINE)):
-                        member.write(msgspec.json.encode(chunk) + b"\n")
-                        total += len(chunk)
+                total += _write_table(archive, model, manifest)
         archive.writestr(MANIFEST, msgspec.json.encode(manifest))
     return total
+
+
+def _write_table(archive: zipfile.ZipFile, model: type[Model], manifest: Manifest) -> int:
+    table, fields, count = model._meta.db_table, list(model._meta.concrete_fields), 0
+    manifest.columns[table] = [field.attname for field in fields]
+    stored = model._base_manager.none() if table in SECRET_TABLES else model._base_manager.all()
+    rows = stored.order_by("pk").values_list(*manifest.columns[table]).iterator(ROWS_A_LINE)
+    with archive.open(member_of(model), "w", force_zip64=True) as member:
+        while chunk := list(islice(rows, ROWS_A_LINE)):
+            if table in manifest.withheld:
+                chunk = [list(row) for row in chunk]
+                replace_secrets(chunk, fields, manifest.withheld[table])
+            member.write(msgspec.json.encode(chunk) + b"\n")
+            count += len(chunk)
+    return count
 
 
 @contextmanager
@@ -75,7 +86,7 @@ def _one_moment() -> Iterator[None]:
 
 
 def _write_files(archive: zipfile.ZipFile) -> None:
-    for path in stored_files():
+    for path in sorted(stored_files()):
         with (
             suppress(FileNotFoundError),
             default_storage.open(path) as stored,

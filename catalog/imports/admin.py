@@ -1,18 +1,19 @@
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.core.files.storage import default_storage
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
+from django.views.decorators.http import require_POST
 
 from catalog.imports import uploads
 from catalog.imports.formats import BOOKS, HEADERS, RATINGS, USERS
 from catalog.imports.forms import ConfirmationForm, UploadForm, readings_of
 from catalog.imports.limits import Refusal
-from catalog.imports.models import Import, import_payload
+from catalog.imports.models import Import, delete_files, import_payload
 from catalog.jobs import queue
 from catalog.jobs.admin import ReadOnlyAdmin
 from catalog.site.models import Site
@@ -30,8 +31,13 @@ class ImportAdmin(ReadOnlyAdmin[Import]):
         return self.has_add_permission(request) or super().has_view_permission(request, obj)
 
     def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view(self.rejected_view)
-        return [path("<int:job_id>/rejected.csv", view, name="rejected_rows"), *super().get_urls()]
+        download = self.admin_site.admin_view(self.rejected_view)
+        delete = self.admin_site.admin_view(require_POST(self.delete_files_view))
+        return [
+            path("<int:job_id>/rejected.csv", download, name="rejected_rows"),
+            path("<int:job_id>/delete-files/", delete, name="delete_import_files"),
+            *super().get_urls(),
+        ]
 
     def add_view(
         self, request: HttpRequest, form_url: str = "", extra_context: Any = None
@@ -64,7 +70,8 @@ class ImportAdmin(ReadOnlyAdmin[Import]):
         data = request.POST if request.method == "POST" else None
         form = ConfirmationForm(data, job.payload, Site.load().show_publisher_covers)
         if not form.is_valid():
-            return self._page(request, "preview", title="Check what was recognised", form=form)
+            title = "Check what was recognised"
+            return self._page(request, "preview", title=title, form=form, job=job)
         covers = form.cleaned_data["show_covers"]
         Site.objects.update_or_create(id=1, defaults={"show_publisher_covers": covers})
         queue.confirm(job, form.payload)
@@ -79,11 +86,23 @@ class ImportAdmin(ReadOnlyAdmin[Import]):
         return self._page(request, "report", title=f"Import of {job.file_names}", job=job)
 
     def rejected_view(self, request: HttpRequest, job_id: int) -> FileResponse:
-        stored = self._job(request, str(job_id)).result.get("rejected_path")
-        if not stored or not default_storage.exists(stored):
+        job = self._job(request, str(job_id))
+        if not job.has_rejected_rows:
             raise Http404
-        name = f"import-{job_id}-rejected.csv"
-        return FileResponse(default_storage.open(stored), as_attachment=True, filename=name)
+        file = default_storage.open(job.result["rejected_path"])
+        return FileResponse(file, as_attachment=True, filename=f"import-{job_id}-rejected.csv")
+
+    def delete_files_view(self, request: HttpRequest, job_id: int) -> HttpResponse:
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+        job = self._job(request, str(job_id))
+        if delete_files(job):
+            messages.success(request, f"The files of import {job.id} have been deleted.")
+        else:
+            messages.error(request, "This import has not ended, and still needs its files.")
+        if job.status == Import.Status.FAILED:
+            return redirect("admin:imports_import_changelist")
+        return redirect("admin:imports_import_change", job.id)
 
     def _job(self, request: HttpRequest, object_id: str) -> Import:
         if not self.has_view_permission(request):

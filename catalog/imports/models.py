@@ -3,9 +3,10 @@ from datetime import timedelta
 from typing import Any
 
 from django.core.files import File
+from django.core.files.storage import default_storage
 from django.db.models.functions import Now
 
-from catalog.imports import uploads
+from catalog.imports import rejected, uploads
 from catalog.jobs.models import Job, KindOfJob
 
 MAX_SCALE = 100
@@ -23,6 +24,12 @@ class Import(KindOfJob):
     @property
     def file_names(self) -> str:
         return ", ".join(entry["name"] for entry in self.payload["files"])
+
+    @property
+    def has_rejected_rows(self) -> bool:
+        """Whether their file is still kept."""
+        path = self.result.get("rejected_path")
+        return bool(path) and default_storage.exists(path)
 
 
 def import_payload(
@@ -44,6 +51,24 @@ def import_payload(
         "unrated": unrated,
         "columns": columns or {},
     }
+
+
+def undiscarded_uploads() -> set[str]:
+    """Their paths. Only these tell an upload of an earlier release from a stranger's file."""
+    kept = Import.objects.exclude(payload__has_key="discarded").values_list("payload", flat=True)
+    return {entry["path"] for payload in kept for entry in payload["files"]}
+
+
+def delete_files(job: Import) -> bool:
+    """Its uploads and its rejected rows. False while it is queued or running, and needs them."""
+    draft = Import.objects.filter(id=job.id, status=Job.Status.DRAFT)
+    draft.update(status=Job.Status.FAILED, error="Its upload was deleted.", finished_at=Now())
+    job.refresh_from_db()
+    if not job.is_finished:
+        return False
+    discard_finished_uploads()
+    rejected.delete(job.id)
+    return True
 
 
 def discard_finished_uploads() -> None:

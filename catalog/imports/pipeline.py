@@ -11,14 +11,14 @@ import pandas as pd
 from catalog import bulk
 from catalog.books.added import settle_added_books
 from catalog.books.models import Book
-from catalog.imports import goodbooks
+from catalog.imports import goodbooks, rejected
 from catalog.imports.books import choose_lead_editions, import_books
 from catalog.imports.cleaning import RATING_KINDS
 from catalog.imports.favourites import draw_favourites
 from catalog.imports.ratings import import_ratings, relink_ratings
 from catalog.imports.readers import import_users
 from catalog.imports.reading import Contents, read_import
-from catalog.imports.report import Outcomes, file_report, rejection_causes, save_rejected_rows
+from catalog.imports.report import Outcomes, file_report, rejection_causes
 from catalog.jobs.models import Job
 from catalog.jobs.progress import Progress
 from catalog.readers.models import Source
@@ -91,7 +91,7 @@ def _store(contents: Contents, job: Job, progress: Progress) -> dict[str, Any]:
         "notes": notes,
         "files": files,
         "causes": rejection_causes(tables),
-        "rejected_path": save_rejected_rows(job.id, tables),
+        "rejected_path": rejected.save(job.id, tables),
     }
 
 

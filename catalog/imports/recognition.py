@@ -67,7 +67,7 @@ class Reading:
                 rows, rejected = rows.drop_duplicates(), {}
                 if each is formats.BOOKS:
                     rows = rows[rows.title.ne("")]
-            tables.append(Table(self.name, kind, whole.headers, whole.lines, rows, rejected))
+            tables.append(Table(self.name, kind, whole.headers, whole.text, rows, rejected))
         return tables
 
     def _check(self, unrated: str) -> None:

@@ -1,6 +1,7 @@
 """From a file's lines to columns of text, with each row's line."""
 
 import csv
+import io
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import itemgetter
@@ -17,6 +18,30 @@ BLOCK_RECORDS = 20_000
 
 
 @dataclass
+class Text:
+    """A file's lines, and how they divide into cells."""
+
+    lines: list[str]
+    dialect: dict[str, Any]
+    width: int
+    # The positions of the columns that are read.
+    wanted: set[int]
+
+    def row_at(self, line: int) -> str:
+        """Without the cells that were left out, which may name a library's borrowers."""
+        if len(self.wanted) == self.width:
+            return self.lines[line - 1].rstrip("\n")
+        _, cells = next(_records(self.lines, line - 1, self.width, self.dialect))
+        if cells is None or len(cells) != self.width:
+            # Any of its cells may belong to a column that was left out.
+            return ""
+        row = io.StringIO()
+        writer = csv.writer(row, delimiter=self.dialect.get("delimiter", ","))
+        writer.writerow(cell if at in self.wanted else "" for at, cell in enumerate(cells))
+        return row.getvalue().removesuffix("\r\n")
+
+
+@dataclass
 class Table:
     """One file. Each of its rows is either in `rows`, indexed by line, or in `rejected`."""
 
@@ -24,7 +49,7 @@ class Table:
     kind: str
     # The file's own header for each of our columns that it has.
     headers: dict[str, str]
-    lines: list[str]
+    text: Text
     rows: pd.DataFrame = field(default_factory=pd.DataFrame)
     rejected: dict[int, str] = field(default_factory=dict)
 
@@ -68,7 +93,8 @@ def read_rows(
     lines, dialect = layout.unwrapped(lines), dict(layout.dialect)
     if "escapechar" in dialect and not any('\\"' in line for line in lines):
         del dialect["escapechar"]
-    table = Table(name, "", {column: layout.header[at] for column, at in columns.items()}, lines)
+    text = Text(lines, dialect, len(layout.header), set(columns.values()))
+    table = Table(name, "", {column: layout.header[at] for column, at in columns.items()}, text)
     blocks = []
     for numbers, records in _blocks(table, layout.start, layout.header, fewest, dialect):
         cells = {column: _column(records, at) for column, at in columns.items()}
@@ -84,7 +110,7 @@ def _blocks(
     width = len(header)
     numbers: list[int] = []
     records: list[list[str]] = []
-    for number, cells in _records(table.lines, start, width, dialect):
+    for number, cells in _records(table.text.lines, start, width, dialect):
         if cells is None:
             table.rejected[number] = "a quotation mark is misplaced or never closed"
             continue

@@ -9,10 +9,13 @@ from typing import Any
 from django.core.files import File
 from django.core.files.storage import default_storage
 
+from catalog import storage
 from catalog.imports.containers import Part, parts_of
 from catalog.imports.limits import Allowance
 
 FOLDER = "uploads"
+# It tells ours from those of other programs, which name theirs by random ids too.
+PREFIX = "bookrec-"
 
 
 def store(files: Sequence["File[Any]"], optional: Sequence[str] = ()) -> list[dict[str, Any]]:
@@ -21,11 +24,15 @@ def store(files: Sequence["File[Any]"], optional: Sequence[str] = ()) -> list[di
     return [
         {
             "name": PurePath(file.name or "").name,
-            "path": default_storage.save(f"{FOLDER}/{uuid.uuid4().hex}", file),
+            "path": default_storage.save(f"{FOLDER}/{PREFIX}{uuid.uuid4().hex}", file),
             "is_optional": file.name in optional,
         }
         for file in files
     ]
+
+
+def stored_paths() -> list[str]:
+    return storage.paths_in(FOLDER, PREFIX + "[0-9a-f]{32}")
 
 
 def discard(stored: Sequence[dict[str, Any]]) -> None:

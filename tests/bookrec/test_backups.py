@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.apps import apps
+from django.contrib.sessions.models import Session
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
@@ -15,9 +16,9 @@ from django.db.migrations.executor import MigrationExecutor
 from bookrec.backups import writing
 from catalog.ratings.models import Rating
 from catalog.ratings.writes import rate, update_entry
-from catalog.readers.models import Reader
+from catalog.readers.models import Invitation, Reader
 from catalog.site.models import Revision, Site
-from catalog.site.setup import migrate
+from catalog.site.setup import issue_setup_token, migrate
 from tests.support.data import account, book, upload_library
 from tests.support.site import RealSite
 
@@ -114,14 +115,14 @@ def test_a_restore_that_fails_leaves_even_the_newer_columns(old_backup, name, ch
 
 
 def test_the_backups_files_replace_the_sites(shop, tmp_path):
-    default_storage.save("reports/1.csv", ContentFile(b"kept"))
+    default_storage.save("reports/import-1-rejected.csv", ContentFile(b"kept"))
     run("backup", tmp_path / "site.zip")
-    default_storage.delete("reports/1.csv")
-    for name in ("reports/1.csv", "reports/2.csv"):
+    default_storage.delete("reports/import-1-rejected.csv")
+    for name in ("reports/import-1-rejected.csv", "reports/import-2-rejected.csv"):
         default_storage.save(name, ContentFile(b"later"))
     run("restore", tmp_path / "site.zip", "--replace")
-    assert default_storage.listdir("reports")[1] == ["1.csv"]
-    assert default_storage.open("reports/1.csv").read() == b"kept"
+    assert default_storage.listdir("reports")[1] == ["import-1-rejected.csv"]
+    assert default_storage.open("reports/import-1-rejected.csv").read() == b"kept"
 
 
 def test_a_backup_follows_a_link_and_spares_the_sites_own_files(site, shop, tmp_path):
@@ -151,3 +152,39 @@ def test_an_empty_site_overwrites_no_backup(site, tmp_path):
     with pytest.raises(CommandError, match="BOOKREC_DATA_DIR"):
         run("backup", tmp_path / "site.zip")
     assert not (tmp_path / "site.zip").exists()
+
+
+def contents(path):
+    with zipfile.ZipFile(path) as archive:
+        return b"".join(map(archive.read, archive.namelist())).decode()
+
+
+def test_a_backup_holds_nothing_that_lets_anyone_in(reader_client, reader, api_as, tmp_path):
+    invitation, app = Invitation.objects.create(note="For Bea", uses_left=3), api_as(reader)
+    issue_setup_token()
+    secrets = [reader_client.session.session_key, invitation.code, Site.load().setup_token_hash]
+    run("backup", tmp_path / "site.zip")
+    text = contents(tmp_path / "site.zip")
+    assert [each for each in secrets if each in text] == []
+
+    run("restore", tmp_path / "site.zip", "--replace")
+    restored = Invitation.objects.get(note="For Bea", uses_left=3)
+    assert restored.code not in text and Invitation.objects.usable(restored.code)
+    assert app.get("/api/v1/me/").status_code == 200
+
+
+def test_an_earlier_backup_is_restored_without_its_sessions(reader_client, tmp_path):
+    def as_released(text):
+        manifest = json.loads(text)
+        manifest.pop("withheld", None)
+        return json.dumps(manifest)
+
+    path, session = tmp_path / "site.zip", Session.objects.get()
+    Invitation.objects.create()
+    run("backup", path)
+    row = [session.session_key, session.session_data, session.expire_date.isoformat()]
+    rewrite(path, "tables/django_session.jsonl", lambda text: json.dumps([row]))
+    rewrite(path, "manifest.json", as_released)
+    run("restore", path, "--replace")
+    assert "_auth_user_id" not in reader_client.session
+    assert Invitation.objects.get().code in contents(path)

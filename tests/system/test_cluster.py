@@ -75,7 +75,7 @@ def test_a_backup_moves_from_sqlite_to_postgresql_and_back(tmp_path):
             "{model._meta.db_table: __import__('msgspec').json.encode("
             "list(model._base_manager.order_by('pk').values()), order='sorted').decode()"
             " for model in __import__('django').apps.apps.get_models(True)"
-            " if model is not Revision}"
+            " if model not in (Revision, Session)}"
         )
 
     demo, other, third = RealSite(BOOKREC_DEMO="1"), RealSite(), RealSite(**ON_SQLITE)
@@ -89,5 +89,7 @@ def test_a_backup_moves_from_sqlite_to_postgresql_and_back(tmp_path):
         wait_until(lambda: other.api("popular/")["results"][0]["score"])
     for source, target in ((demo, other), (other, third)):
         source.run("backup", tmp_path / "site.zip")
+        # Like sessions, the set-up link is in no backup.
+        source.ask("Site.objects.update(setup_token_hash='')")
         assert target.run("restore", tmp_path / "site.zip", "--replace").returncode == 0
         assert tables(target) == tables(source)

@@ -1,10 +1,14 @@
+import csv
+import io
+
+from django.contrib.auth.models import Permission
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from catalog.jobs import queue
 from catalog.jobs.models import Job
 from catalog.readers.models import Reader
 from catalog.site.models import Site
-from tests.support.data import books_file, ratings_file
+from tests.support.data import books_file, import_files, ratings_file
 
 ADD = "/admin/imports/import/add/"
 
@@ -56,3 +60,67 @@ def test_staff_need_the_permission_to_import_or_see_reports(operator, reader):
     for address in (ADD, report, report.replace("change/", "rejected.csv")):
         assert operator.get(address).status_code == 403
     assert operator.post("/admin/recommender/build/rebuild/").status_code == 403
+
+
+LOANS = """User-ID,Name,ISBN,Rating,Remark
+1,Ada Secret,0486424499,8,
+2,Bea Secret,0486424499,11,secret fine
+3,"Cy
+Secret",0486424499,12,
+4,Secret, Di,0486424499,8,a secret
+5,"Ed Secret,0486424499,8,
+Flo Secret,0486424499,x,
+"""
+
+
+def test_rejected_rows_hold_only_the_columns_that_were_imported(operator):
+    import_files(LOANS, options=["--column", "Name=", "--scale", "10"])
+    address = f"/admin/imports/import/{Job.objects.get(kind='import').id}/rejected.csv"
+    text = operator.get(address).getvalue().decode("utf-8-sig")
+    assert "secret" not in text.lower()
+    rows = {row["Line"]: row["Row"] for row in csv.DictReader(io.StringIO(text))}
+    assert rows == {"3": "2,,0486424499,11,", "4": "3,,0486424499,12,", "6": "", "7": "", "8": ""}
+
+
+def test_the_rejected_rows_can_be_deleted(operator, site):
+    report = upload(operator, ratings_file((2, 0, 11))).url
+    queue.run(Job.objects.get().id)
+    # A job that is run twice leaves two files.
+    Job.objects.update(status="queued", finished_at=None)
+    queue.run(Job.objects.filter(kind="import").get().id)
+    address = report.replace("change/", "delete-files/")
+    assert address in operator.get(report).text
+    assert operator.get(address).status_code == 405
+    page = operator.post(address, follow=True).text
+    assert "The rating is outside 0 to 10" in page and "rejected.csv" not in page
+    assert not list(site.glob("files/reports/*")) and not list(site.glob("files/uploads/*"))
+
+
+def draft(client):
+    file = SimpleUploadedFile("loans.csv", ratings_file((1, 0, 8)).encode())
+    preview = client.post(ADD, {"tables": file}).url
+    return preview, preview.replace("change/", "delete-files/")
+
+
+def test_a_draft_can_be_deleted_and_is_then_never_imported(operator, site):
+    preview, address = draft(operator)
+    assert address in operator.get(preview).text
+    operator.post(address)
+    operator.post(preview)
+    assert not list(site.glob("files/uploads/*")) and not Job.objects.unfinished()
+
+
+def test_the_files_of_a_confirmed_import_stay_until_it_ends(operator):
+    preview, address = draft(operator)
+    operator.post(preview)
+    assert "has not ended" in operator.post(address, follow=True).text
+    queue.run(Job.objects.get().id)
+    assert Reader.objects.get(external_id="1").ratings.count() == 1
+
+
+def test_staff_who_only_view_imports_delete_nothing(operator, reader, site):
+    _, address = draft(operator)
+    Reader.objects.filter(id=reader.id).update(is_staff=True)
+    reader.user_permissions.add(Permission.objects.get(codename="view_import"))
+    operator.force_login(reader)
+    assert operator.post(address).status_code == 403 and list(site.glob("files/uploads/*"))
