@@ -1,4 +1,4 @@
-"""Searching: the latest snapshot, plus a small index in memory of the books changed since."""
+"""Searching: the latest snapshot, plus small indexes in memory of the books changed since."""
 
 import re
 from functools import lru_cache
@@ -9,14 +9,14 @@ import tantivy
 from django.db.models import QuerySet
 
 from catalog import folders
-from catalog.books.models import Book
+from catalog.books.models import Book, BookQuerySet
 from catalog.prepared import prepared
 from catalog.ratings.models import Rating
 from catalog.readers.visibility import Viewer
 from catalog.search.documents import SCHEMA, documents, write_index
 from catalog.search.indexing import MOST_RECENT_BOOKS
 from catalog.search.models import FOLDER_KIND, Snapshot
-from catalog.search.queries import attempts
+from catalog.search.queries import attempts, in_catalog_or_among
 from catalog.text import words
 
 MAX_QUERY = 200
@@ -43,19 +43,32 @@ def search_books(viewer: Viewer, text: str, limit: int) -> list[int]:
     limit = min(limit, MAX_RESULTS)
     folder, revision = next(iter(_latest_snapshot()), ("", -1))
     stored = _open(folder) if folder else None
-    changed = dict(_changed_since(revision if stored else -1))
-    fresh = _index_in_memory(frozenset(changed.items())) if changed else None
+    since = revision if stored else -1
+    # Apart, so that no number of readers' books takes the place of the catalog's.
+    changes = [_changed_in_catalog(since), _added_since(viewer, since)]
+    fresh = [_index_in_memory(frozenset(each)) for each in changes if each]
+    changed = {book_id for each in changes for book_id, _ in each}
     for query in attempts(parts):
-        hits = [
-            hit
-            for hit in _hits(stored, query, limit + len(changed) + SPARE)
-            if hit.book_id not in changed
-        ]
-        hits += _hits(fresh, query, limit + SPARE)
-        hidden = Book.objects.hidden_among([hit.book_id for hit in hits if hit.is_added], viewer)
-        if hits := [hit for hit in hits if hit.book_id not in hidden]:
+        hits = _visible_hits(viewer, stored, query, limit + len(changed)) if stored else []
+        hits = [hit for hit in hits if hit.book_id not in changed]
+        hits += [hit for searcher in fresh for hit in _hits(searcher, query, limit)]
+        if hits:
             return [hit.book_id for hit in sorted(hits, key=lambda hit: -hit.score)[:limit]]
     return []
+
+
+def _visible_hits(
+    viewer: Viewer, searcher: tantivy.Searcher, query: tantivy.Query, limit: int
+) -> list[Hit]:
+    """The best `limit` or more, however many books that the viewer may not see match better."""
+    hits = _hits(searcher, query, limit + SPARE)
+    added = [hit.book_id for hit in hits if hit.is_added]
+    visible = set(_visible_among(viewer, added) if added else ())
+    shown = [hit for hit in hits if not hit.is_added or hit.book_id in visible]
+    if len(shown) >= limit or len(hits) < limit + SPARE:
+        return shown
+    # This reads through all added books, so it is only for searches that they crowd.
+    return _hits(searcher, in_catalog_or_among(query, _visible_added(viewer)), limit)
 
 
 @prepared
@@ -64,14 +77,31 @@ def _latest_snapshot() -> QuerySet[Snapshot, Any]:
 
 
 @prepared
-def _changed_since(revision: int) -> QuerySet[Book, Any]:
-    recent = Book.objects.filter(revision__gt=revision).order_by("-revision")
+def _changed_in_catalog(revision: int) -> QuerySet[Book, Any]:
+    return _latest(Book.objects.in_catalog(), revision)
+
+
+@prepared
+def _added_since(viewer: Viewer, revision: int) -> QuerySet[Book, Any]:
+    return _latest(Book.objects.added().visible_to(viewer), revision)
+
+
+def _latest(books: BookQuerySet, revision: int) -> QuerySet[Book, Any]:
+    recent = books.filter(revision__gt=revision).order_by("-revision")
     return recent.values_list("id", "revision")[:MOST_RECENT_BOOKS]
 
 
-def _hits(searcher: tantivy.Searcher | None, query: tantivy.Query, limit: int) -> list[Hit]:
-    if searcher is None:
-        return []
+@prepared
+def _visible_among(viewer: Viewer, ids: list[int]) -> QuerySet[Book, int]:
+    return Book.objects.visible_to(viewer).filter(id__in=ids).values_list("id", flat=True)
+
+
+@prepared
+def _visible_added(viewer: Viewer) -> QuerySet[Book, int]:
+    return Book.objects.added().visible_to(viewer).values_list("id", flat=True)
+
+
+def _hits(searcher: tantivy.Searcher, query: tantivy.Query, limit: int) -> list[Hit]:
     hits = searcher.search(query, limit, count=False, weight_by_field="readers").hits
     addresses = [address for _, address in hits]
     fields = (searcher.fast_field_values(name, addresses) for name in ("id", "is_added"))
@@ -92,7 +122,8 @@ def _searcher(path: Path) -> tantivy.Searcher:
     return tantivy.Index.open(str(path)).searcher()
 
 
-@lru_cache(maxsize=1)
+# The catalog's changes are one of these. Each set of added books that a viewer sees is another.
+@lru_cache(maxsize=32)
 def _index_in_memory(revisions: frozenset[tuple[int, int]]) -> tantivy.Searcher:
     ids = [book_id for book_id, _ in revisions]
     index = tantivy.Index(SCHEMA)

@@ -5,7 +5,7 @@ Scores are constants, not BM25, so that hits from different indexes can be compa
 
 from collections.abc import Iterator
 
-from tantivy import Occur, Query
+from tantivy import FieldType, Occur, Query
 
 from catalog.search.documents import ARTICLES, SCHEMA, phrase
 
@@ -29,6 +29,17 @@ def attempts(parts: list[str]) -> Iterator[Query]:
     respaced = [_term(field, whole, EXACT) for field in ("words", "other_words", "title", "author")]
     ways = [_most(parts, clauses), *(Query.boost_query(way, len(parts)) for way in respaced)]
     yield Query.boolean_query([(Occur.Must, Query.disjunction_max_query(ways)), bonus])
+
+
+def in_catalog_or_among(query: Query, added_ids: list[int]) -> Query:
+    """The same hits with the same scores, less any added book that is not one of these."""
+    in_catalog = Query.range_query(SCHEMA, "is_added", FieldType.Integer, 0, 0)
+    allowed = Query.disjunction_max_query(
+        [in_catalog, Query.term_set_query(SCHEMA, "id", added_ids)]
+    )
+    return Query.boolean_query(
+        [(Occur.Must, query), (Occur.Must, Query.const_score_query(allowed, 0))]
+    )
 
 
 def _most(parts: list[str], clauses: list[Query]) -> Query:

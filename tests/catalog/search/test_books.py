@@ -1,15 +1,19 @@
 import shutil
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from catalog.books import writes
+from catalog.books.added import cite, create_books
 from catalog.books.models import Book
 from catalog.jobs import queue
 from catalog.jobs.models import Job
+from catalog.ratings.writes import update_entry
 from catalog.search.books import search_books
+from catalog.search.indexing import MOST_RECENT_BOOKS, reindex
 from catalog.search.tasks import reindex_if_stale
-from tests.support.data import book, books_file, code, import_files, titles
+from tests.support.data import account, book, books_file, code, import_files, titles
 
 
 def search(api, text):
@@ -42,6 +46,34 @@ def test_changes_are_found_at_once(shop, api):
     writes.delete_books(Book.objects.filter(title="Persuasion"))
     assert search(api, "middlem") == ["Middlemarch"]
     assert search(api, "austen") == ["Sanditon"]
+
+
+def add_books(reader, title, count=1):
+    return create_books(reader, [cite(title, f"Ann Author{n}", "", None) for n in range(count)])
+
+
+@pytest.mark.parametrize("is_indexed", [False, True])
+@pytest.mark.parametrize("count", [40, MOST_RECENT_BOOKS + 40])
+def test_private_books_push_nothing_out(shop, reader, api, api_as, count, is_indexed):
+    bob, cy = account("bob"), account("cy", "public")
+    writes.save_edited_book(Book(title="The Barrier Method"))
+    add_books(bob, "A Barrier of Bob’s")
+    update_entry(cy, *add_books(cy, "A Barrier of Cy’s"), shelf="read")
+    add_books(reader, "Barrier", count)
+    if is_indexed:
+        reindex()
+    public = {"The Santaroga Barrier", "The Great Barrier Reef", "The Barrier Method"}
+    public.add("A Barrier of Cy’s")
+    assert sorted(search(api, "barrier")) == sorted(public)
+    assert set(search(api_as(bob), "barrier")) == public | {"A Barrier of Bob’s"}
+    assert search(api_as(reader), "barrier") == ["Barrier"] * 20
+
+
+def test_nor_do_they_once_they_are_deleted(shop, reader, api):
+    add_books(reader, "Santaroga", 40)
+    reindex()
+    writes.delete_books(Book.objects.added())
+    assert search(api, "santaroga") == ["The Santaroga Barrier"]
 
 
 def test_a_deleted_index_is_written_again(shop, site, api):
