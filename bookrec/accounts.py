@@ -12,6 +12,7 @@ from django.contrib.auth.password_validation import validate_password
 from django.db import IntegrityError
 from django.http import HttpRequest
 
+from bookrec import logins, unsaved
 from catalog.readers import writes
 from catalog.readers.models import Invitation, Reader
 from catalog.readers.visibility import Visibility
@@ -36,6 +37,13 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
                 user.is_invited = True
             user.save()
         return user
+
+    def logout(self, request: HttpRequest) -> None:
+        """Somebody else's form may be waiting in this browser for the reader to make way."""
+        waiting = unsaved.of_others(request)
+        super().logout(request)
+        if waiting:
+            request.session[unsaved.SESSION_KEY] = waiting
 
     def set_password(self, user: Reader, password: str) -> None:
         writes.set_password(user, password)
@@ -73,6 +81,15 @@ def email_field() -> forms.EmailField:
     )
 
 
+class LoginForm(allauth_forms.LoginForm):  # type: ignore[misc]
+    remember = logins.remember_field()
+
+    def login(self, request: HttpRequest, redirect_url: str | None = None) -> Any:
+        response = super().login(request, redirect_url)
+        logins.set_lifetime(request, self.cleaned_data["remember"])
+        return response
+
+
 class SignupForm(allauth_forms.SignupForm):  # type: ignore[misc]
     visibility = visibility_field(required=False)
     # Not named "email", which allauth would hold to be unique, and so give away who has joined.
@@ -80,7 +97,8 @@ class SignupForm(allauth_forms.SignupForm):  # type: ignore[misc]
     invitation = forms.CharField(
         max_length=300, help_text="This site is by invitation. The staff can give you a code."
     )
-    field_order = ["invitation", "username", "password1", "address", "visibility"]
+    remember = logins.remember_field()
+    field_order = ["invitation", "username", "password1", "address", "visibility", "remember"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -119,10 +137,12 @@ class SignupView(allauth_views.SignupView):  # type: ignore[misc]
 
     def form_valid(self, form: SignupForm) -> Any:
         try:
-            return super().form_valid(form)
+            response = super().form_valid(form)
         except (forms.ValidationError, IntegrityError):
             form.add_error(None, "Somebody has just taken that name, or that invitation.")
             return self.form_invalid(form)
+        logins.set_lifetime(self.request, form.cleaned_data["remember"])
+        return response
 
 
 class NewPasswordForm(forms.Form):

@@ -241,7 +241,11 @@ TEMPLATES = [
         "DIRS": [ASSETS / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["bookrec.web.tags", "django.contrib.humanize.templatetags.humanize"],
+            "builtins": [
+                "bookrec.unsaved",
+                "bookrec.web.tags",
+                "django.contrib.humanize.templatetags.humanize",
+            ],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
@@ -279,12 +283,15 @@ LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
 ACCOUNT_SIGNUP_REDIRECT_URL = "welcome"
 ACCOUNT_ADAPTER = "bookrec.accounts.AccountAdapter"
-ACCOUNT_FORMS = {"signup": "bookrec.accounts.SignupForm"}
+ACCOUNT_FORMS = {"login": "bookrec.accounts.LoginForm", "signup": "bookrec.accounts.SignupForm"}
 ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*"]
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_PRESERVE_USERNAME_CASING = False
 ACCOUNT_USERNAME_VALIDATORS = "catalog.readers.models.USERNAME_VALIDATORS"
-ACCOUNT_SESSION_REMEMBER = True
+# Unless a reader asks to stay logged in: see bookrec.logins.
+SESSION_EXPIRE_AT_BROWSER_CLOSE = True
+SESSION_COOKIE_AGE = 30 * 60
+CSRF_FAILURE_VIEW = "bookrec.web.unsaved.csrf_failure"
 PASSWORD_RESET_TIMEOUT = 24 * 3600
 # A library's visitors share one address, so the tight limit is the one on each username.
 ACCOUNT_RATE_LIMITS = {

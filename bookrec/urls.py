@@ -3,11 +3,13 @@ from django.urls import include, path, register_converter
 
 from bookrec import health
 from bookrec.lookups import UsernameConverter
+from bookrec.web.unsaved import unsaved_forms
 
 register_converter(UsernameConverter, "username")
 
 urlpatterns = [
     path("", include("bookrec.web.urls")),
+    path("account/unsaved/", unsaved_forms, name="unsaved"),
     path("api/v1/", include("bookrec.api.urls")),
     path("admin/", admin.site.urls),
     path("healthz", health.healthz, name="healthz"),

@@ -1,6 +1,7 @@
 import os
 import shutil
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -124,12 +125,25 @@ def shared():
 
 
 @pytest.fixture
-def browser():
+def launch():
     path = next(filter(None, map(shutil.which, BROWSERS)), None)
     if path is None:
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=[*QUIET, "--disable-quic"])
+        yield partial(
+            playwright.chromium.launch, executable_path=path, args=[*QUIET, "--disable-quic"]
+        )
+
+
+@pytest.fixture
+def browser(launch):
+    return launch()
+
+
+@pytest.fixture(params=[[], ["--disable-back-forward-cache"]], ids=["reloading", "keeping"])
+def tab(launch, request):
+    """A tab that loads a page again on Back, and one that may keep it whole, as browsers do."""
+    return launch(ignore_default_args=request.param).new_page()
 
 
 @pytest.fixture

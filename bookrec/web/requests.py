@@ -3,14 +3,17 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from typing import Any, cast
+from typing import Any
 
 from allauth.core import ratelimit
+from django.conf import settings
 from django.contrib import messages
+from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import ValidationError
 from django.core.paginator import Page, Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
@@ -52,9 +55,30 @@ def is_htmx(request: HttpRequest) -> bool:
     return request.headers.get("HX-Request") == "true"
 
 
+def leave_for(request: HttpRequest, address: str) -> HttpResponse:
+    """A redirect of the whole page. htmx would draw an ordinary one inside the page."""
+    if is_htmx(request):
+        return HttpResponseClientRedirect(address)
+    return HttpResponseRedirect(address)
+
+
 def to_login(request: HttpRequest, back: str) -> HttpResponse:
-    login = redirect_to_login(back)
-    return HttpResponseClientRedirect(login.url) if is_htmx(request) else login
+    return leave_for(request, redirect_to_login(back).url)
+
+
+def is_from_this_site(request: HttpRequest) -> bool:
+    """Going by what the browser says, which another site's page cannot change."""
+    source = request.headers.get("Origin") or request.headers.get("Referer", "")
+    ours = [f"{request.scheme}://{request.get_host()}", *settings.CSRF_TRUSTED_ORIGINS]
+    return any(f"{source}/".startswith(f"{origin}/") for origin in ours)
+
+
+def page_behind(request: HttpRequest) -> str:
+    """The page that a form was sent from. Its action may be an address that takes only a POST."""
+    referer = request.headers.get("Referer", "")
+    address = "/" + "".join(referer.split("/", 3)[3:])
+    is_ours = is_from_this_site(request) and url_has_allowed_host_and_scheme(address, None)
+    return address if is_ours and referer else return_address(request, reverse("home"))
 
 
 def return_address(request: HttpRequest, default: str) -> str:
@@ -103,13 +127,12 @@ def book_form(
     """For a reader's form about one book. The view gets the book, and where to go back to."""
 
     @require_POST
+    @login_required
     @in_turn
     @wraps(view)
-    def wrapper(request: HttpRequest, book_id: int) -> HttpResponse:
+    def wrapper(request: ReaderRequest, book_id: int) -> HttpResponse:
         book = lookups.book(request.user, book_id)
         back = return_address(request, book.get_absolute_url())
-        if request.user.is_authenticated:
-            return view(cast(ReaderRequest, request), book, back)
-        return to_login(request, back)
+        return view(request, book, back)
 
     return wrapper

@@ -1,0 +1,74 @@
+"""What happens to a form that was sent after its login had ended."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views import csrf
+
+from bookrec import unsaved
+from bookrec.web.editing import OPENED
+from bookrec.web.requests import (
+    ReaderRequest,
+    is_from_this_site,
+    leave_for,
+    page_behind,
+    return_address,
+    to_login,
+)
+
+# Their forms hold little but passwords, and mean something else after another login.
+DOORS = ("/accounts/", "/setup/")
+LOGGED_OUT = "You were logged out, so that is not saved yet. Log in, and you can send it again."
+ANOTHERS = "That form was opened under another account, and waits for that account to log in here."
+EXPIRED = "That page was out of date, so nothing was saved. Try again."
+
+
+def set_aside(request: HttpRequest, owner: int) -> HttpResponse:
+    """Keep the form that was sent, and lead its owner to it."""
+    # Read first, because that empties a session whose password has changed.
+    reader_id, page = request.user.pk, page_behind(request)
+    unsaved.keep(request, owner, page)
+    if reader_id is None:
+        messages.warning(request, LOGGED_OUT)
+        return to_login(request, reverse("unsaved"))
+    return leave_for(request, reverse("unsaved"))
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    """Logging in changes the CSRF token, so this is also where a form from before that arrives."""
+    if request.method != "POST" or not is_from_this_site(request):
+        return csrf.csrf_failure(request, reason)
+    owner = unsaved.owner_of(request)
+    if owner == unsaved.VISITOR:
+        owner = request.user.pk
+    if owner and not request.path.startswith(DOORS):
+        return set_aside(request, owner)
+    if not request.COOKIES:
+        return csrf.csrf_failure(request, reason)
+    messages.warning(request, EXPIRED)
+    is_door = request.path.startswith(DOORS)
+    return leave_for(request, request.get_full_path() if is_door else page_behind(request))
+
+
+@login_required
+def unsaved_forms(request: ReaderRequest) -> HttpResponse:
+    if request.method == "POST":
+        unsaved.forget(request)
+        return redirect(return_address(request, reverse("home")))
+    forms = unsaved.own(request)
+    if not forms:
+        if unsaved.of_others(request):
+            messages.warning(request, ANOTHERS)
+        return redirect("home")
+    shown = [(form, _readable(form)) for form in forms]
+    return render(request, "account/unsaved.html", {"forms": shown})
+
+
+def _readable(form: unsaved.UnsavedForm) -> list[tuple[str, str]]:
+    return [
+        (name.replace("_", " ").strip(), value)
+        for name, value in form["fields"]
+        if value and name not in ("next", OPENED) and not name.startswith(("_", "initial-"))
+    ]
