@@ -28,7 +28,7 @@ def run_evaluation(job: Job, progress: Progress) -> dict[str, Any]:
     snapshot, seed = take_snapshot(), job.payload.get("seed", 0)
     results = evaluate_ranking(
         snapshot.facts,
-        snapshot.votes,
+        snapshot.histories,
         snapshot.groups,
         SMALLEST_GROUP,
         seed,
@@ -75,7 +75,7 @@ def run_trial(job: Job, progress: Progress) -> dict[str, Any]:
 def _site_ratings(progress: Progress) -> Ratings:
     progress("Reading the catalog")
     snapshot = take_snapshot()
-    ratings = Ratings.of(snapshot.votes, snapshot.facts)
+    ratings = Ratings.of(snapshot.histories, snapshot.facts)
     if len(ratings.values) < FEWEST_RATINGS:
         raise JobError(f"Too few ratings: this needs at least {FEWEST_RATINGS} with a score.")
     return ratings

@@ -86,6 +86,23 @@ class Build(models.Model):
         return ", ".join(f"{size:,} {name}" for name, size in sorted(self.sizes.items()))
 
 
+class PublishedVotes(models.Model):
+    """The hidden votes as others last saw them counted. There is one row.
+
+    Unlike a build it cannot be made again from the catalog, so backups hold it.
+    """
+
+    # Compressed NumPy records: as rows, they would double the size of the database.
+    records = models.BinaryField()
+
+    class Meta:
+        verbose_name_plural = "published votes"
+        constraints = [models.CheckConstraint(condition=Q(id=1), name="one_published_votes")]
+
+    def __str__(self) -> str:
+        return "Published votes"
+
+
 class Burst(models.Model):
     """Accounts that joined on one day, and whose ratings of some books look coordinated."""
 

@@ -12,7 +12,8 @@ from catalog.jobs.models import Job
 from catalog.jobs.progress import Progress
 from catalog.ratings.models import SMALLEST_GROUP
 from catalog.site.models import Revision
-from recommender import builds, schedule
+from catalog.sync.activity import note_activity
+from recommender import builds, ledger, schedule
 from recommender.bursts import record_bursts
 from recommender.engine import tallies
 from recommender.engine.arrays import Arrays, positions
@@ -35,8 +36,11 @@ def run_rebuild(job: Job, progress: Progress) -> dict[str, Any]:
     revision = Revision.load().number
     with builds.building(Build.Stage.SIMILAR, revision) as similar:
         progress("Reading the catalog")
+        note_activity()
         with bulk.tuned_for_bulk():
             snapshot = take_snapshot()
+        # Before anyone sees the build, so that nothing is shown that is not remembered.
+        ledger.save(snapshot.published)
         facts, votes = snapshot.facts, snapshot.votes
         progress("Finding similar and popular books", 0.04)
         record_bursts(snapshot)
@@ -50,7 +54,7 @@ def run_rebuild(job: Job, progress: Progress) -> dict[str, Any]:
         similar.sizes |= {
             "books": len(snapshot.book_ids),
             "readers": len(snapshot.reader_ids),
-            "ratings": len(votes.books),
+            "ratings": len(snapshot.live.books),
             "similar pairs": len(similar.arrays["cosine.indices"]),
             "top-rated books": len(similar.arrays["top.books"]),
         }
@@ -65,7 +69,12 @@ def run_rebuild(job: Job, progress: Progress) -> dict[str, Any]:
         if len(votes.books) >= MANY_VOTES:
             predictor.wait()
         personal.arrays |= fit_personal_stage(
-            facts, votes, snapshot.groups, similar.arrays, SMALLEST_GROUP, progress.span(0.1, 1)
+            facts,
+            snapshot.histories,
+            snapshot.groups,
+            similar.arrays,
+            SMALLEST_GROUP,
+            progress.span(0.1, 1),
         )
         personal.arrays |= predictor.get()
         personal.sizes["lists learned from"] = int(personal.arrays.get("ranker.lists", 0))
@@ -90,13 +99,16 @@ def _predictor(snapshot: Snapshot) -> Arrays:
 
 def _settled_tallies(snapshot: Snapshot) -> Arrays:
     """Without the public votes made on the site, which each request adds as they stand."""
-    is_skewed, on_site = snapshot.suspicion.is_skewed, snapshot.made_on_site
-    votes = snapshot.all_votes.where(~is_skewed)
-    counts, scores = tallies.countable(votes, SMALLEST_GROUP)
-    settled = counts & ~(votes.is_public & on_site[~is_skewed])
-    is_dealt_with = is_skewed.copy()
-    is_dealt_with[~is_skewed] = settled
+    votes, is_skewed = snapshot.all_votes, snapshot.suspicion.is_skewed
+    is_settled, scores = np.zeros_like(is_skewed), np.zeros_like(votes.scores)
+    is_settled[~is_skewed], scores[~is_skewed] = tallies.countable(
+        votes.where(~is_skewed), SMALLEST_GROUP
+    )
+    # Where the site's ratings stand among the votes. Some are not published yet.
+    at = positions(votes.keys(), snapshot.live.where(snapshot.made_on_site).keys())
+    rating_ids, at = snapshot.rating_ids[snapshot.made_on_site][at >= 0], at[at >= 0]
+    is_settled[at] &= ~votes.is_public[at]
     return {
-        "settled": tallies.histograms(votes.books[settled], scores[settled], votes.shape[1]),
-        "settled_site_ratings": np.sort(snapshot.rating_ids[is_dealt_with & on_site]),
+        "settled": tallies.histograms(votes.books[is_settled], scores[is_settled], votes.shape[1]),
+        "settled_site_ratings": np.sort(rating_ids[(is_settled | is_skewed)[at]]),
     }

@@ -1,25 +1,28 @@
-"""Reading the catalog into arrays."""
+"""Reading the catalog into arrays, and deciding which votes a build may use."""
 
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from django.db.models import IntegerField
+from django.db.models import IntegerField, QuerySet
 from django.db.models.functions import Coalesce
 
 from catalog.books.models import Author, Book, Edition
 from catalog.books.titles import is_bundle, series_key, title_key
 from catalog.frames import read_frame
-from catalog.ratings.models import Rating
+from catalog.ratings.models import SMALLEST_GROUP, Rating
 from catalog.readers import hints
 from catalog.readers.models import Reader, Standing
-from catalog.readers.visibility import Visibility
+from catalog.readers.standing import accounts_with_standing
 from catalog.text import words
+from recommender import ledger
+from recommender.engine import publishing, tallies
 from recommender.engine.arrays import Bools, Ints, positions
 from recommender.engine.bursts import Suspicion, find_bursts
 from recommender.engine.facts import Editions, Facts, Groups
-from recommender.engine.votes import Votes
+from recommender.engine.votes import ACCOUNTS, IMPORTED, PUBLIC, Votes
 
 
 @dataclass(frozen=True)
@@ -32,12 +35,16 @@ class Snapshot:
     groups: Groups
     # By reader, the day on which they joined, as an ordinal; or 0 if they were imported.
     days: Ints
-    # Those of discounted accounts are not among them.
+    # The public votes, and the hidden ones as they are published. See docs/privacy.md.
     all_votes: Votes
+    suspicion: Suspicion
+    # The votes as they stand. No model of books may rest on these.
+    live: Votes
     # For each of those.
     rating_ids: Ints
     made_on_site: Bools
-    suspicion: Suspicion
+    # What a rebuild must remember as published.
+    published: ledger.Records
 
     @cached_property
     def votes(self) -> Votes:
@@ -45,45 +52,37 @@ class Snapshot:
         is_held = self.suspicion.is_held
         return self.all_votes.where(~is_held) if is_held.any() else self.all_votes
 
+    @cached_property
+    def histories(self) -> Votes:
+        """With the rare books too, which no model shows, but which real readers' shelves have."""
+        return publishing.with_small_groups(self.votes, self.live, SMALLEST_GROUP)
+
 
 def take_snapshot() -> Snapshot:
     book_ids, facts = _books()
-    columns = ("id", "reader", "book", _or_zero("score"), _or_zero("batch"), "is_private")
-    ratings = read_frame(
-        Rating.objects.reads().values_list(*columns),
-        id=np.int64,
-        reader=np.int64,
-        book=np.int64,
-        score=np.int8,
-        batch=np.int64,
-        is_private=bool,
-    )
-    # Each query sees its own moment, so a vote's book may be too new, or its reader gone.
-    ratings["book"] = positions(book_ids, ratings.book.to_numpy())
-    accounts = Reader.objects.accounts()
-    discounted = accounts.filter(standing=Standing.DISCOUNTED).values_list("id", flat=True)
-    ratings = ratings[(ratings.book >= 0) & ~ratings.reader.isin(list(discounted))]
-    ratings = ratings.sort_values(["reader", "book"])
-    reader_ids, numbers = np.unique(ratings.reader.to_numpy(), return_inverse=True)
-    readers = read_frame(
-        Reader.objects.values_list("id", "visibility", _or_zero("age"), "location"),
-        id=np.int64,
-        visibility=object,
-        age=np.int64,
-        location=object,
-    )
-    readers = readers.set_index("id").reindex(reader_ids).fillna({"age": 0, "location": ""})
-    is_public = (readers.visibility == Visibility.PUBLIC.value).to_numpy()
-    votes = Votes(
-        numbers.astype(np.int32),
-        ratings.book.to_numpy(np.int32),
-        ratings.score.to_numpy(),
-        is_public[numbers] & ~ratings.is_private.to_numpy(),
-        (len(reader_ids), len(book_ids)),
-    )
-    joined = {pk: moment.toordinal() for pk, moment in accounts.values_list("id", "joined_at")}
-    days = pd.Series(joined, dtype=np.int64).reindex(reader_ids, fill_value=0).to_numpy()
-    vouched = accounts.filter(standing=Standing.VOUCHED).values_list("id", flat=True)
+    readers = _readers()
+    ratings = _ratings(book_ids, readers)
+    before = ledger.load(readers.index.to_numpy(), book_ids)
+    reader_ids = np.union1d(ratings.reader.unique(), before.reader.unique())
+    # Votes that outlive their reader are neither part of a burst nor a yardstick for one.
+    deleted = {"age": 0, "location": "", "day": date.max.toordinal(), "standing": "vouched"}
+    readers = readers.reindex(reader_ids).fillna(deleted)
+
+    def as_votes(rows: pd.DataFrame) -> Votes:
+        return Votes(
+            np.searchsorted(reader_ids, rows.reader.to_numpy()).astype(np.int32),
+            rows.book.to_numpy(np.int32),
+            rows.score.to_numpy(np.int8),
+            rows.cohort.to_numpy(np.int8),
+            (len(reader_ids), len(book_ids)),
+        )
+
+    live = as_votes(ratings)
+    last = as_votes(before.drop_duplicates(["reader", "book"]))
+    hidden = publishing.publish(last, live, SMALLEST_GROUP)
+    votes = live.where(live.is_public).joined(tallies.showable(hidden, SMALLEST_GROUP))
+    days = readers.day.to_numpy(np.int64)
+    is_vouched = (readers.standing == Standing.VOUCHED.value).to_numpy()
     return Snapshot(
         book_ids=book_ids,
         facts=facts,
@@ -94,10 +93,54 @@ def take_snapshot() -> Snapshot:
         ),
         days=days,
         all_votes=votes,
+        suspicion=find_bursts(votes, days, is_vouched, SMALLEST_GROUP),
+        live=live,
         rating_ids=ratings.id.to_numpy(),
         made_on_site=ratings.batch.to_numpy() == 0,
-        suspicion=find_bursts(votes, days, np.isin(reader_ids, list(vouched))),
+        published=ledger.records_of(hidden, reader_ids, book_ids, before),
     )
+
+
+def _readers() -> pd.DataFrame:
+    readers = read_frame(
+        Reader.objects.values_list("id", "standing", _or_zero("age"), "location"),
+        id=np.int64,
+        standing=object,
+        age=np.int64,
+        location=object,
+    )
+    readers = readers.set_index("id").sort_index()
+    accounts = Reader.objects.accounts().values_list("id", "joined_at")
+    joined = pd.Series({pk: moment.toordinal() for pk, moment in accounts}, dtype=np.int64)
+    readers["day"] = joined.reindex(readers.index, fill_value=0)
+    return readers
+
+
+def _ratings(book_ids: Ints, readers: pd.DataFrame) -> pd.DataFrame:
+    """The votes that may count for others, by reader and book, each with its cohort."""
+    columns = ("id", "reader", "book", _or_zero("score"), _or_zero("batch"), "is_private")
+    ratings = read_frame(
+        Rating.objects.reads().values_list(*columns),
+        id=np.int64,
+        reader=np.int64,
+        book=np.int64,
+        score=np.int8,
+        batch=np.int64,
+        is_private=bool,
+    )
+    ratings["book"] = positions(book_ids, ratings.book.to_numpy())
+
+    def made_by(chosen: QuerySet[Reader]) -> "pd.Series[bool]":
+        return ratings.reader.isin(read_frame(chosen.values_list("id"), id=np.int64).id)
+
+    is_public = made_by(Reader.objects.get_queryset().visible_to(None)) & ~ratings.is_private
+    is_imported = made_by(Reader.objects.exclude(source=None))
+    ratings["cohort"] = np.select([is_public, is_imported], [PUBLIC, IMPORTED], ACCOUNTS)
+    may_count = is_public | is_imported | made_by(accounts_with_standing())
+    # Each query sees its own moment, so a vote's book or reader may be too new, or gone.
+    usable = readers.index[readers.standing != Standing.DISCOUNTED.value]
+    is_usable = (ratings.book >= 0) & ratings.reader.isin(usable)
+    return ratings[may_count & is_usable].sort_values(["reader", "book"])
 
 
 def _books() -> tuple[Ints, Facts]:

@@ -16,6 +16,7 @@ from catalog.books.titles import parse_title
 from catalog.books.writes import author_named
 from catalog.ratings.models import SMALLEST_GROUP, Rating
 from catalog.readers.models import Reader
+from catalog.readers.standing import accounts_with_standing
 from catalog.site.models import record_change
 from catalog.sync import journal
 
@@ -91,7 +92,10 @@ def settle_added_books(books: BookQuerySet) -> None:
 
 
 def gather_added_books(reader: Reader) -> None:
-    """A book that several readers have points at none of them, and joins the catalog."""
+    """A book that several readers have points at none of them, and joins the catalog.
+
+    Only accounts with standing count, or two new ones could ask whether anyone else has a title.
+    """
     own = Book.objects.added().filter(Q(added_by=reader) | Q(id__in=reader.ratings.values("book")))
     alike = Q(author__in=own.values("author")) | Q(
         added_author__in=own.exclude(added_author="").values("added_author")
@@ -101,14 +105,20 @@ def gather_added_books(reader: Reader) -> None:
     entries = Rating.objects.filter(book__in=Book.objects.added().filter(alike))
     for book_id, reader_id in entries.values_list("book", "reader"):
         holders[book_id or 0].add(reader_id)
+    everyone = {pk for ids in holders.values() for pk in ids if pk}
+    if len(everyone) < SMALLEST_GROUP:
+        return
+    trusted = set(accounts_with_standing().filter(id__in=everyone).values_list("id", flat=True))
     for members in same_works(list(map(citation_of, books))):
         copies = [books[at] for at in sorted(members)]
-        if len(set().union(*(holders[copy.id] for copy in copies))) >= SMALLEST_GROUP:
+        counted = [copy for copy in copies if holders[copy.id] & trusted]
+        if len(trusted & set().union(*(holders[copy.id] for copy in counted))) >= SMALLEST_GROUP:
             with suppress(ValidationError), journal.turn():
-                first = copies[0]
-                if sum(copy.isbn == first.isbn for copy in copies) < SMALLEST_GROUP:
+                first = counted[0]
+                if sum(copy.isbn == first.isbn for copy in counted) < SMALLEST_GROUP:
                     # Nobody's word alone may claim an ISBN for a title.
                     first.isbn = ""
-                for copy in copies[1:]:
-                    merge_books(copy, first)
+                for copy in copies:
+                    if copy != first:
+                        merge_books(copy, first)
                 accept_into_catalog(first)

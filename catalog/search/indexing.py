@@ -10,6 +10,7 @@ from catalog import folders
 from catalog.books.models import Book
 from catalog.jobs.models import Job
 from catalog.jobs.progress import Progress
+from catalog.ratings.counts import reader_counts
 from catalog.ratings.models import Rating
 from catalog.search.documents import SCHEMA, documents, write_index
 from catalog.search.models import FOLDER_KIND, Snapshot
@@ -24,7 +25,7 @@ LONGEST_LAG = timedelta(hours=6)
 def reindex() -> None:
     revision = Revision.load().number
     with folders.writing(FOLDER_KIND) as folder:
-        entries = documents(Book.objects.all(), Rating.objects.reader_counts())
+        entries = documents(Book.objects.all(), reader_counts(Rating.objects.all()))
         write_index(tantivy.Index(SCHEMA, str(folder)), entries)
     Snapshot.objects.create(folder=folder.name, revision=revision)
     # The one before stays for requests that are about to open it.

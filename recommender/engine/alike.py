@@ -17,13 +17,14 @@ def neighbours_by_measure(
     """Of these books, or of all. A similarity is shrunk by shared / (shared + shrinkage)."""
     if measure not in SET_MEASURES:
         votes = votes.where(votes.scores > 0)
-    reader_count, book_count = votes.shape
+    book_count = votes.shape[1]
+    columns, column_count, hidden_ends = votes.readers_by_cohort()
     readers = np.bincount(votes.books, minlength=book_count)
     comparison = Comparison(
-        (votes.books, votes.readers + votes.is_public * reader_count, votes.scores + 0.0),
-        (book_count, 2 * reader_count),
+        (votes.books, columns, votes.scores + 0.0),
+        (book_count, column_count),
         measure,
-        reader_count,
+        hidden_ends,
         options.min_hidden,
     )
 

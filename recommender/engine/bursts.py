@@ -28,7 +28,7 @@ class Suspicion(NamedTuple):
     is_skewed: Bools
 
 
-def find_bursts(votes: Votes, days: Ints, is_vouched: Bools) -> Suspicion:
+def find_bursts(votes: Votes, days: Ints, is_vouched: Bools, smallest_group: int) -> Suspicion:
     """By reader, the day on which they joined, which is 0 if they were imported."""
     found = Suspicion(*np.zeros((2, len(votes.books)), bool))
     of_vote = days[votes.readers]
@@ -70,4 +70,10 @@ def find_bursts(votes: Votes, days: Ints, is_vouched: Bools) -> Suspicion:
         np.add.at(earlier.T, votes.books[kept], news.T)
         earlier_readers += len(np.unique(votes.readers[kept]))
         totals += news.sum(axis=1)
-    return found
+    return Suspicion(*(_in_groups(votes, each, smallest_group) for each in found))
+
+
+def _in_groups(votes: Votes, chosen: Bools, smallest_group: int) -> Bools:
+    """To leave out one or two hidden votes would show them, by the difference."""
+    is_group = votes.count_in_groups(chosen)[votes.groups()] >= smallest_group
+    return chosen & (votes.is_public | is_group)

@@ -29,7 +29,7 @@ class CosineOptions:
     # A reader of this many books counts half as much as a reader of one. None turns it off.
     damping: float | None = 20
     min_shared: int = 3
-    # Hidden readers count towards a pair only if at least this many of them share it.
+    # Hidden readers count towards a pair only if this many of one cohort share it.
     min_hidden: int = 3
 
 
@@ -41,12 +41,12 @@ _TABLES = [f"{side}.{part}" for side in ("books", "readers") for part in Rows._f
 def cosine_neighbours(
     matrix: "sp.csr_array[Any, Any]",
     options: CosineOptions,
-    hidden_readers: int = 0,
+    hidden_ends: tuple[int, int] = (0, 0),
     share_out: ShareOut | None = None,
 ) -> Rows:
     """For a (readers, books) matrix, each book's neighbours, in no order.
 
-    The first `hidden_readers` rows are those of readers who are not public.
+    The rows of two cohorts of hidden readers come first, and end at `hidden_ends`.
     """
     book_count = matrix.shape[1]
     lengths = np.diff(matrix.indptr)
@@ -65,7 +65,7 @@ def cosine_neighbours(
     order = np.argsort(np.minimum.reduceat(rank[by_book.indices], by_book.indptr[:-1]))
     kept, by_book = kept[order], by_book[order]
     by_reader = by_book.T.tocsr()
-    limits = (hidden_readers, options.neighbours, options.min_shared, options.min_hidden)
+    limits = (*hidden_ends, options.neighbours, options.min_shared, options.min_hidden)
     work: dict[str, Any] = dict(zip(_TABLES, [*_plain(by_book), *_plain(by_reader)], strict=True))
     work |= {
         "norms": norms[kept],
@@ -99,10 +99,9 @@ def neighbours_by_votes(
     votes: Votes, values: Floats, options: CosineOptions, share_out: ShareOut | None = None
 ) -> Rows:
     """The cosine of `values`, one for each vote, with those that are not public kept hidden."""
-    reader_count, book_count = votes.shape
-    rows = votes.readers + votes.is_public * reader_count
-    matrix = sp.csr_array((values, (rows, votes.books)), (2 * reader_count, book_count))
-    return cosine_neighbours(matrix, options, reader_count, share_out)
+    rows, row_count, hidden_ends = votes.readers_by_cohort()
+    matrix = sp.csr_array((values, (rows, votes.books)), (row_count, votes.shape[1]))
+    return cosine_neighbours(matrix, options, hidden_ends, share_out)
 
 
 def _plain(matrix: "sp.csr_array[Any, Any]") -> tuple[Ints, Ints, Floats]:
@@ -120,7 +119,8 @@ def _neighbours_of(
     reader_books: Ints,
     reader_values: Floats,
     norms: Floats,
-    hidden_readers: int,
+    first_end: int,
+    second_end: int,
     neighbours: int,
     min_shared: int,
     min_hidden: int,
@@ -129,28 +129,30 @@ def _neighbours_of(
     dots = np.zeros(len(norms), np.float32)
     shared = np.zeros(len(norms), np.int32)
     met = np.empty(len(norms) + 1, np.uint32)
+    cohort_dots, cohort_shared, cohort_met = dots.copy(), shared.copy(), met.copy()
+    table = reader_starts, reader_books, reader_values
     scores = np.empty(len(norms) + 1, np.float32)
     sizes = np.zeros(len(block), np.int64)
     out_books = np.empty(len(block) * min(neighbours, len(norms)), np.uint32)
     out_scores = np.empty(len(out_books), np.float32)
     written = 0
     for position, book in enumerate(block):
-        count = 0
-        among_hidden = hidden_readers > 0
-        last = np.int64(book_starts[book + 1])
-        for entry in range(np.int64(book_starts[book]), last + 1):
-            if among_hidden and (entry == last or book_readers[entry] >= hidden_readers):
-                among_hidden = False
-                count = _forget_small_groups(met, count, dots, shared, min_hidden)
-            if entry == last:
-                break
-            reader, value = book_readers[entry], book_values[entry]
-            for at in range(reader_starts[reader], reader_starts[reader + 1]):
-                other = reader_books[at]
-                met[count] = other
-                count += shared[other] == 0
-                shared[other] += 1
-                dots[other] += value * reader_values[at]
+        span = slice(book_starts[book], book_starts[book + 1])
+        readers, values = book_readers[span], book_values[span]
+        count = start = 0
+        for end in (first_end, second_end):
+            stop = int(np.searchsorted(readers, end))
+            cohort = readers[start:stop], values[start:stop]
+            size = _add_up(cohort, table, cohort_dots, cohort_shared, cohort_met, 0)
+            for other in cohort_met[:size]:
+                if cohort_shared[other] >= min_hidden:
+                    met[count] = other
+                    count += shared[other] == 0
+                    shared[other] += cohort_shared[other]
+                    dots[other] += cohort_dots[other]
+                cohort_dots[other], cohort_shared[other] = 0, 0
+            start = stop
+        count = _add_up((readers[start:], values[start:]), table, dots, shared, met, count)
 
         shared[book] = 0
         found, norm, shrink = 0, norms[book], np.float32(shrinkage)
@@ -175,13 +177,22 @@ def _neighbours_of(
 
 
 @numba.njit(cache=True, nogil=True)
-def _forget_small_groups(met: Ints, count: int, dots: Floats, shared: Ints, smallest: int) -> int:
-    kept = 0
-    for at in range(count):
-        other = met[at]
-        if shared[other] >= smallest:
-            met[kept] = other
-            kept += 1
-        else:
-            dots[other], shared[other] = 0, 0
-    return kept
+def _add_up(
+    readers: tuple[Ints, Floats],
+    table: tuple[Ints, Ints, Floats],
+    dots: Floats,
+    shared: Ints,
+    met: Ints,
+    count: int,
+) -> int:
+    """Add these readers' rows to the sums, and new books to `met`. Returns how many it holds."""
+    (numbers, values), (starts, books, entries) = readers, table
+    for position, reader in enumerate(numbers):
+        value = values[position]
+        for at in range(starts[reader], starts[reader + 1]):
+            other = books[at]
+            met[count] = other
+            count += shared[other] == 0
+            shared[other] += 1
+            dots[other] += value * entries[at]
+    return count

@@ -31,16 +31,19 @@ def index_genres(
     sizes = np.array([len(members[name]) for name in names], np.int64)
     genres = np.repeat(np.arange(len(names)), sizes)
 
-    top, scores = (
-        popularity.top_rated(histogram, threshold, len(histogram)),
-        np.zeros(len(histogram)),
-    )
-    scores[top.books] = top.scores
-    rated, readers = scores[books] > 0, histogram.sum(axis=1).astype(np.float64)
+    top = popularity.top_rated(histogram, threshold, len(histogram))
+    spare = popularity.best_so_far(histogram)
+    lists = [
+        popularity.filled(top.among(own), spare.among(own))
+        for own in np.split(books, np.cumsum(sizes)[:-1])
+    ]
+    starts = np.cumsum([0, *(len(each.books) for each in lists)])
+    best = Rows.frozen(starts, *map(np.concatenate, zip(*lists, strict=True)))
+    readers = histogram.sum(axis=1).astype(np.float64)
     size = (len(names), popularity.TABLE_SIZE)
     return {
         "genre_names": np.array(names, str),
         "genre_sizes": sizes,
-        **Rows.best_of(genres[rated], books[rated], scores[books[rated]], *size).named("genre_top"),
+        **best.named("genre_top"),
         **Rows.best_of(genres, books, readers[books], *size).named("genre_read"),
     }

@@ -6,13 +6,20 @@ import numpy as np
 
 from recommender.engine.arrays import Floats, Ints
 from recommender.engine.tallies import counts_and_sums
+from recommender.engine.votes import DISLIKED
 
 TABLE_SIZE = 5000
+# A shorter list of the top rated is filled up to this with the best so far.
+FILLED_TO = 24
 
 
 class Ranking(NamedTuple):
     books: Ints
     scores: Floats
+
+    def among(self, books: Ints) -> "Ranking":
+        keep = np.isin(self.books, books)
+        return Ranking(self.books[keep][:TABLE_SIZE], self.scores[keep][:TABLE_SIZE])
 
 
 def top_rated(histogram: Ints, threshold: int, size: int = TABLE_SIZE) -> Ranking:
@@ -29,6 +36,21 @@ def top_rated(histogram: Ints, threshold: int, size: int = TABLE_SIZE) -> Rankin
     scores = (sums[books] + weight * sums.sum() / counts.sum()) / (counts[books] + weight)
     order = np.lexsort((-counts[books], -scores))[:size]
     return Ranking(books[order], scores[order])
+
+
+def best_so_far(histogram: Ints) -> Ranking:
+    """Every book with a score, however few, that readers do not dislike."""
+    books, scores = top_rated(histogram, 0, len(histogram))
+    counts, sums = counts_and_sums(histogram[books])
+    is_fair = sums > DISLIKED * counts
+    return Ranking(books[is_fair], scores[is_fair])
+
+
+def filled(top: Ranking, spare: Ranking) -> Ranking:
+    """The spare books come after all the others, so that the scores still descend."""
+    added = np.flatnonzero(~np.isin(spare.books, top.books))[: max(FILLED_TO - len(top.books), 0)]
+    scores = np.minimum(spare.scores[added], top.scores.min(initial=np.inf))
+    return Ranking(np.append(top.books, spare.books[added]), np.append(top.scores, scores))
 
 
 def most_read(histogram: Ints, size: int = TABLE_SIZE) -> Ranking:

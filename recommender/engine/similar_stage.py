@@ -36,6 +36,7 @@ def fit_similar_stage(
     is_fallback = not len(top_rated.books)
     if is_fallback:
         top_rated = popularity.top_rated(histogram, 0)
+    top_rated = popularity.filled(top_rated, popularity.best_so_far(histogram))
     options = CosineOptions(min_hidden=smallest_group)
     cosine = neighbours_by_votes(votes, votes.interest, options, share_out)
     # Personal lists rest on the cosine whatever "books like this" goes by.
@@ -62,6 +63,7 @@ def fit_similar_stage(
         "fill": favourites[:FILL_SIZE],
         "wall": _varied(openers[:FILL_SIZE], appeal, facts.authors, cosine),
         "threshold": np.array(threshold),
+        "is_early": counts <= threshold,
         "is_fallback": np.array(is_fallback),
         **{f"top.{part}": array for part, array in top_rated._asdict().items()},
         **{f"read.{p}": array for p, array in popularity.most_read(histogram)._asdict().items()},

@@ -80,7 +80,8 @@ MEASURES: dict[str, Callable[[Pairs], Floats]] = {
 class Comparison:
     """A table, made ready for one measure.
 
-    Its first `hidden` columns count towards a pair only if it shares `min_hidden` of them.
+    Two cohorts of hidden columns come first, and end at `hidden_ends`. Each counts towards a pair
+    only if the pair shares `min_hidden` of its columns.
     """
 
     def __init__(
@@ -88,7 +89,7 @@ class Comparison:
         entries: tuple[Ints, Ints, Floats],
         shape: tuple[int, int],
         measure: str,
-        hidden: int = 0,
+        hidden_ends: tuple[int, int] = (0, 0),
         min_hidden: int = 0,
     ) -> None:
         rows, columns, values = entries
@@ -111,7 +112,7 @@ class Comparison:
                 table.data,
             )
         ]
-        self._tables += [levels, hidden, min_hidden]
+        self._tables += [levels, *hidden_ends, min_hidden]
         self._sizes = np.diff(by_row.indptr).astype(np.float64)
         self._norms = np.sqrt(sum_by(rows, values**2, shape[0]))
         self._most_pairs = np.minimum(sum_by(rows, lengths[columns] * 1.0, shape[0]), shape[0])
@@ -145,11 +146,12 @@ def _sums(
     column_rows: Ints,
     column_values: Floats,
     levels: int,
-    hidden: int,
+    first_end: int,
+    second_end: int,
     min_hidden: int,
 ) -> tuple[Ints, Ints, Floats]:
     row_count = len(row_starts) - 1
-    sums, hidden_shared = np.zeros((row_count, 6)), np.zeros(row_count, np.int32)
+    sums, hidden_shared = np.zeros((row_count, 6)), np.zeros((2, row_count), np.int32)
     ranks = np.zeros((row_count if levels else 0, 2, levels), np.float32)
     met, is_met = np.empty(row_count + 1, np.uint32), np.zeros(row_count, np.bool_)
     starts, others, found = np.zeros(len(block) + 1, np.int64), np.empty(room, np.int32), 0
@@ -158,11 +160,11 @@ def _sums(
         count = 0
         # Count the hidden columns, then the ratings at each level, and then add up.
         for stage in range(3):
-            if (stage == 0 and not hidden) or (stage == 1 and not levels):
+            if (stage == 0 and not second_end) or (stage == 1 and not levels):
                 continue
             for entry in range(row_starts[row], row_starts[row + 1]):
                 column, value = row_columns[entry], row_values[entry]
-                is_hidden = column < hidden
+                is_hidden, cohort = column < second_end, int(column >= first_end)
                 if stage == 0 and not is_hidden:
                     continue
                 for at in range(column_starts[column], column_starts[column + 1]):
@@ -171,8 +173,8 @@ def _sums(
                     count += not is_met[other]
                     is_met[other] = True
                     if stage == 0:
-                        hidden_shared[other] += 1
-                    elif is_hidden and hidden_shared[other] < min_hidden:
+                        hidden_shared[cohort, other] += 1
+                    elif is_hidden and hidden_shared[cohort, other] < min_hidden:
                         continue
                     elif stage == 1:
                         ranks[other, 0, int(x)] += 1
@@ -196,7 +198,8 @@ def _sums(
                 found += 1
             for part in range(6):
                 sums[other, part] = 0
-            is_met[other], hidden_shared[other] = False, 0
+            is_met[other] = False
+            hidden_shared[0, other] = hidden_shared[1, other] = 0
             if levels:
                 ranks[other] = 0
         starts[position + 1] = found

@@ -12,16 +12,13 @@ COLUMNS = 11
 def countable(votes: Votes, smallest_group: int) -> tuple[Bools, Ints]:
     """Which votes may be counted, and the score that each may show.
 
-    A book's hidden readers count once there are enough of them. Their scores count once there
+    A book's hidden readers count once one cohort has enough of them. Their scores count once there
     are enough of those too; until then they are readers who gave no score.
     """
-    hidden = ~votes.is_public
-
-    def in_large_group(members: Bools) -> Bools:
-        sizes = np.bincount(votes.books[members], minlength=votes.shape[1])
-        return votes.is_public | (sizes[votes.books] >= smallest_group)
-
-    return in_large_group(hidden), votes.scores * in_large_group(hidden & (votes.scores > 0))
+    groups = votes.groups()
+    has_readers = votes.count_in_groups()[groups] >= smallest_group
+    has_scores = votes.count_in_groups(votes.scores > 0)[groups] >= smallest_group
+    return votes.is_public | has_readers, votes.scores * (votes.is_public | has_scores)
 
 
 def showable(votes: Votes, smallest_group: int) -> Votes:

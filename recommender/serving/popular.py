@@ -1,6 +1,6 @@
 """The popular lists."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from recommender.serving.entries import Entry
 
 Order = Literal["top", "read"]
 NEWEST_SHOWN = 240
+TOP_REASON, EARLY_REASON = "Among the top rated", "An early favourite, on few ratings so far"
 
 
 class Genre(NamedTuple):
@@ -26,8 +27,11 @@ class PopularList:
     title: str
     # How the list was made. It says so if that is not how it was asked for.
     explanation: str
+    # True of every book in it.
     reason: str
     is_fallback: bool
+    # The reasons of those books that have a better one, by id.
+    own_reasons: dict[int, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.book_ids)
@@ -35,7 +39,10 @@ class PopularList:
     def __getitem__(self, span: slice) -> list[Entry]:
         scores = dict(zip(self.book_ids[span].tolist(), self.scores[span].tolist(), strict=True))
         books = Book.objects.in_order(list(scores))
-        return [Entry(book, scores[book.id], self.reason, "popular") for book in books]
+        return [
+            Entry(book, scores[book.id], self.own_reasons.get(book.id, self.reason), "popular")
+            for book in books
+        ]
 
 
 def popular_books(
@@ -55,6 +62,7 @@ def popular_books(
         books, scores = books[within], scores[within]
     threshold = int(arrays["threshold"])
     is_fallback = order == "top" and bool(arrays["is_fallback"])
+    own_reasons = {}
     if used == "read":
         title, reason = "Most read", "Among the most read"
         explanation = "The books with the most readers, whether or not they gave a rating."
@@ -62,12 +70,19 @@ def popular_books(
             reason += ", as no book has ratings to show yet"
             explanation = "No book has ratings to show yet, so these are the most read."
     elif is_fallback:
-        title, reason = "Early favourites", "An early favourite, on few ratings so far"
+        title, reason = "Early favourites", EARLY_REASON
         explanation = f"No book has more than {threshold} ratings yet. These are the best so far."
     else:
-        title, reason = "Top rated", "Among the top rated"
+        title, reason = "Top rated", TOP_REASON
         explanation = f"Books with more than {threshold} ratings, by average and number together."
-    return PopularList(arrays["book_ids"][books], scores, title, explanation, reason, is_fallback)
+        # A build from before an upgrade has no such books.
+        if "is_early" in arrays and (is_early := arrays["is_early"][books]).any():
+            reason = "Among the best rated so far"
+            explanation += " Those with fewer ratings come last, as the best so far."
+            for book_id, early in zip(serving.ids(books), is_early, strict=True):
+                own_reasons[book_id] = EARLY_REASON if early else TOP_REASON
+    ids = arrays["book_ids"][books]
+    return PopularList(ids, scores, title, explanation, reason, is_fallback, own_reasons)
 
 
 def genres(serving: Serving) -> list[Genre]:

@@ -1,6 +1,6 @@
 from catalog.books import writes
 from catalog.books.models import Book
-from tests.support.data import book, books_file, import_files, ratings_file, titles
+from tests.support.data import book, books_file, code, import_files, ratings_file, table, titles
 
 
 def similar(api, title):
@@ -47,9 +47,30 @@ def test_top_rated_weighs_the_average_by_its_count(site, api):
     ]
     books = [(title, "Ann Author", 1980 + 5 * at) for at, title in enumerate(scores)]
     import_files(books_file(*books), ratings_file(*ratings), rebuild=True)
-    assert titles(api.get("/api/v1/popular/")) == ["Loved", "Niche", "Pushed"]
+    assert titles(api.get("/api/v1/popular/")) == ["Loved", "Niche", "Pushed", "Rare"]
     assert titles(api.get("/api/v1/popular/?order=read")) == ["Pushed", "Loved", "Niche", "Rare"]
-    assert titles(api.get("/api/v1/popular/?decade=1990")) == ["Pushed"]
+    assert titles(api.get("/api/v1/popular/?decade=1990")) == ["Pushed", "Rare"]
+
+
+def test_a_short_list_of_the_top_rated_is_filled_with_the_best_so_far(site, api, client):
+    scores = {"Known": [7] * 16, "Good": [8] * 3, "Best": [10] * 4, "Panned": [2] * 4, "Unread": []}
+    rows = [(code(at), title, f"Ann {title}", "Sea") for at, title in enumerate(scores)]
+    ratings = [
+        (reader, at, score)
+        for at, given in enumerate(scores.values())
+        for reader, score in enumerate(given)
+    ]
+    books = table(["ISBN", "Title", "Author", "Subjects"], *rows)
+    import_files(books, ratings_file(*ratings), rebuild=True)
+    for query in ("", "?genre=sea"):
+        entries = api.get(f"/api/v1/popular/{query}").json()["results"]
+        assert [(each["book"]["title"], each["reason"]) for each in entries] == [
+            ("Known", "Among the top rated"),
+            ("Best", "An early favourite, on few ratings so far"),
+            ("Good", "An early favourite, on few ratings so far"),
+        ]
+        assert entries[0]["score"] >= entries[1]["score"] >= entries[2]["score"]
+    assert "Those with fewer ratings come last" in client.get("/popular/").text
 
 
 def test_a_young_site_labels_its_fallbacks(site, api):

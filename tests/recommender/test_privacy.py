@@ -58,4 +58,6 @@ def test_a_hidden_reader_does_not_complete_a_pair_of_books(tally, api):
     import_hidden((1, 0, 8), (1, 1, 8), (2, 0, 8), (3, 0, 8), (4, 1, 8), (5, 1, 8))
     assert basis() == "popular"
     import_hidden((2, 1, 8), (3, 1, 8))
+    assert basis() == "popular"
+    import_hidden((6, 1, 8))
     assert basis() == "readers"

@@ -75,8 +75,12 @@ def book(title):
     return Book.objects.get(title=title)
 
 
-def account(username, visibility="followers"):
-    return Reader.objects.create_user(username, PASSWORD, visibility)
+def account(username, visibility="followers", is_invited=True):
+    """Unless it was invited, it is a stranger's, and has no standing."""
+    reader = Reader.objects.create_user(username, PASSWORD, visibility)
+    reader.is_invited = is_invited
+    reader.save(update_fields=["is_invited"])
+    return reader
 
 
 def catalog_rows():

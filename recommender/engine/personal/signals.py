@@ -12,7 +12,7 @@ from recommender.engine.cosine import CosineOptions, neighbours_by_votes
 from recommender.engine.facts import Facts, Groups
 from recommender.engine.personal.ease import fit_ease
 from recommender.engine.personal.svd import fit_factors
-from recommender.engine.votes import LIKED, Votes
+from recommender.engine.votes import COHORT_COUNT, LIKED, Votes
 
 # The dense matrices are this many squared, whatever the catalog's size.
 EASE_BOOKS, EASE_AUTHORS = 7000, 3000
@@ -35,15 +35,14 @@ def fit_signals(
     lengths = np.bincount(shown.readers, minlength=shown.shape[0])
 
     # A visit is all that one reader has read by one author.
-    keys = (shown.readers.astype(np.int64) * 2 + shown.is_public) * writer_count + writers[
-        shown.books
-    ]
+    visitors = shown.readers.astype(np.int64) * COHORT_COUNT + shown.cohorts
+    keys = visitors * writer_count + writers[shown.books]
     keys, visit_of = np.unique(keys, return_inverse=True)
     visits = Votes(
-        keys // writer_count // 2,
+        keys // writer_count // COHORT_COUNT,
         keys % writer_count,
         np.zeros(len(keys), np.int8),
-        keys // writer_count % 2 == 1,
+        keys // writer_count % COHORT_COUNT,
         (shown.shape[0], writer_count),
     )
     devotion = np.sqrt(sum_by(visit_of, shown.interest, len(keys)))

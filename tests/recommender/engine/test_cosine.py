@@ -19,10 +19,12 @@ def dense_cosine(matrix, options, hidden):
     if options.damping:
         matrix = matrix / np.sqrt(1 + (matrix > 0).sum(axis=1, keepdims=True) / options.damping)
     read = (matrix > 0).astype(int)
-    counts = (read[:hidden].T @ read[:hidden]) >= options.min_hidden
-    dots, shared = (
-        m[hidden:].T @ m[hidden:] + counts * (m[:hidden].T @ m[:hidden]) for m in (matrix, read)
-    )
+    *cohorts, public = np.split(np.arange(len(matrix)), hidden)
+    dots, shared = (m[public].T @ m[public] for m in (matrix, read))
+    for rows in cohorts:
+        counts = (read[rows].T @ read[rows]) >= options.min_hidden
+        dots = dots + counts * (matrix[rows].T @ matrix[rows])
+        shared = shared + counts * (read[rows].T @ read[rows])
     norms = np.linalg.norm(matrix, axis=0)
     similarity = dots / np.maximum(np.outer(norms, norms) + options.shrinkage, 1e-30)
     similarity[shared < options.min_shared] = 0
@@ -35,7 +37,7 @@ def dense_cosine(matrix, options, hidden):
     shape=st.tuples(st.integers(0, 25), st.integers(0, 40)),
     density=st.floats(0, 1),
     seed=st.integers(0, 1000),
-    hidden=st.integers(0, 25),
+    hidden=st.tuples(st.integers(0, 25), st.integers(0, 25)).map(sorted),
     options=st.builds(
         CosineOptions,
         neighbours=st.integers(1, 12),

@@ -18,7 +18,7 @@ from recommender.engine.personal.recommend import recommend
 from recommender.engine.personal.sums import add_rows, dot_fields, dot_rows
 from recommender.engine.personal.svd import fit_factors
 from recommender.engine.similar_stage import fit_similar_stage
-from recommender.engine.votes import Votes
+from recommender.engine.votes import IMPORTED, PUBLIC, Votes
 
 seeds = st.integers(0, 10_000)
 
@@ -26,7 +26,8 @@ seeds = st.integers(0, 10_000)
 def votes_of(read, scores=None, is_public=True):
     readers, books = np.nonzero(read)
     scores = np.zeros(len(books), np.int8) if scores is None else scores[readers, books]
-    return Votes(readers, books, scores, np.broadcast_to(is_public, len(read))[readers], read.shape)
+    cohorts = np.broadcast_to(np.where(is_public, PUBLIC, IMPORTED), len(read))
+    return Votes(readers, books, scores, cohorts[readers], read.shape)
 
 
 @given(seeds)

@@ -69,10 +69,12 @@ def test_the_papers_worked_value():
 @pytest.mark.parametrize("measure", ["pearson", "spearman", "msd"])
 def test_too_few_hidden_columns_count_for_nothing(measure):
     table = np.array([[1.0, 9, 2, 3, 5], [9, 1, 2, 4, 5]])
-    assert ours(table, measure, hidden=2, min_hidden=3) == pytest.approx(
+    assert ours(table, measure, hidden_ends=(2, 2), min_hidden=3) == pytest.approx(
         ours(table[:, 2:], measure)
     )
-    assert ours(table, measure, hidden=2, min_hidden=2) == pytest.approx(ours(table, measure))
+    for ends, counted in {(2, 2): table, (0, 2): table, (1, 2): table[:, 2:]}.items():
+        found = ours(table, measure, hidden_ends=ends, min_hidden=2)
+        assert found == pytest.approx(ours(counted, measure))
     assert not ours(table, measure, min_shared=6).any()
 
 

@@ -1,0 +1,28 @@
+"""How many readers each book has, for putting books in order."""
+
+from collections import Counter
+
+from django.db.models import Count
+
+from catalog.ratings.models import SMALLEST_GROUP, RatingQuerySet
+from catalog.readers.models import Reader, Standing
+from catalog.readers.standing import accounts_with_standing
+
+
+def reader_counts(ratings: RatingQuerySet) -> dict[int, int]:
+    """By book. An order can be watched, so hidden readers count in whole groups of one cohort."""
+    reads = ratings.reads()
+    counts = _by_book(reads.public().exclude(reader__standing=Standing.DISCOUNTED))
+    imported = Reader.objects.exclude(source=None)
+    hidden_imported = imported.exclude(id__in=Reader.objects.get_queryset().visible_to(None))
+    of_accounts = reads.filter(reader__in=accounts_with_standing())
+    for hidden in (
+        _by_book(reads.filter(reader__in=hidden_imported)),
+        _by_book(of_accounts) - _by_book(of_accounts.public()),
+    ):
+        counts += Counter({book: n - n % SMALLEST_GROUP for book, n in hidden.items()})
+    return dict(counts)
+
+
+def _by_book(ratings: RatingQuerySet) -> Counter[int]:
+    return Counter(dict(ratings.values_list("book").annotate(n=Count("*"))))
