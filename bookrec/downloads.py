@@ -7,16 +7,18 @@ from catalog.libraries.archive import write_archive
 from catalog.libraries.goodreads import write_goodreads_csv
 from catalog.readers.models import Reader
 
-FORMATS = {
-    "bookrec": (write_archive, "application/json", "json"),
-    "goodreads": (write_goodreads_csv, "text/csv; charset=utf-8", "csv"),
-}
+FORMATS = ["bookrec", "goodreads"]
 
 
-def export_response(reader: Reader, name: str) -> HttpResponse:
-    if name not in FORMATS:
+def export_response(reader: Reader, name: str, with_private: bool) -> HttpResponse:
+    """The JSON always holds private books, since it keeps them private."""
+    if name == "bookrec":
+        content, media_type, suffix = write_archive(reader), "application/json", "json"
+    elif name == "goodreads":
+        content = write_goodreads_csv(reader, with_private)
+        media_type, suffix = "text/csv; charset=utf-8", "csv"
+    else:
         raise Http404("The formats are bookrec and goodreads.")
-    write, media_type, suffix = FORMATS[name]
     disposition = content_disposition_header(True, f"{reader.username}-books.{suffix}") or ""
     headers = {"Content-Disposition": disposition, "Cache-Control": "private, no-store"}
-    return HttpResponse(write(reader), content_type=media_type, headers=headers)
+    return HttpResponse(content, content_type=media_type, headers=headers)

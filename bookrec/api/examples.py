@@ -62,6 +62,8 @@ VALUES: dict[str, Any] = {
     "Problem.status": 400,
     "Problem.title": "Bad Request",
     "RowProblem.title": "Dune",
+    "CorrectedMatch.title": "Dune (Dune, #1)",
+    "CorrectedMatch.not_applied": [],
     "RowMatch.title": "Dune (Dune, #1)",
 }
 FORMATS = {"date": "2027-01-02", "date-time": "2027-01-02T10:30:00Z", "uri": None, "binary": "…"}

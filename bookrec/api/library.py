@@ -21,7 +21,7 @@ from bookrec.api.guards import limit
 from bookrec.api.shapes import BookShape
 from catalog.books.models import Book
 from catalog.libraries.correcting import correct_match
-from catalog.libraries.importing import describe, start_import
+from catalog.libraries.importing import PROBLEMS_A_PAGE, describe, start_import
 from catalog.libraries.models import Match
 from catalog.readers.models import Reader
 
@@ -43,10 +43,10 @@ class ImportReport(Serializer):
     created = serializers.IntegerField()
     updated = serializers.IntegerField()
     unchanged = serializers.IntegerField()
-    rejected = serializers.IntegerField()
+    rejected = serializers.IntegerField(help_text="Unreadable, or of a book that I removed here.")
     books_added = serializers.IntegerField()
     problem_count = serializers.IntegerField()
-    problems = RowProblem(many=True)
+    problems = RowProblem(many=True, help_text="Each value that was not applied, and why.")
 
 
 @extend_schema_serializer(component_name="LibraryImport")
@@ -67,6 +67,24 @@ class RowMatchShape(Serializer):
     author = serializers.CharField()
     how = serializers.ChoiceField(Match.How.choices)
     book = BookShape()
+
+
+class CorrectedMatch(RowMatchShape):
+    not_applied = serializers.ListField(
+        child=serializers.CharField(), help_text="Each value that the book did not take, and why."
+    )
+
+
+class ReportQuery(Serializer):
+    page = serializers.IntegerField(
+        min_value=1, default=1, help_text=f"Of the report's problems, {PROBLEMS_A_PAGE} to a page."
+    )
+
+
+class ExportQuery(Serializer):
+    private = serializers.BooleanField(
+        default=False, help_text="Put private books in the CSV, which cannot mark them as private."
+    )
 
 
 class MatchQuery(PageQuery):
@@ -115,10 +133,11 @@ class MyImports(View):
 
 
 class MyImport(View):
-    @extend_schema(responses=ImportShape)
+    @extend_schema(parameters=[ReportQuery], responses=ImportShape)
     def get(self, request: ReaderRequest, import_id: int) -> Response:
         """An import's progress, and then its report."""
-        return Response(describe(get_object_or_404(lookups.uploads_of(request.user), id=import_id)))
+        upload = get_object_or_404(lookups.uploads_of(request.user), id=import_id)
+        return Response(describe(upload, parsed(ReportQuery, request.query_params)["page"]))
 
 
 class MyMatches(View):
@@ -130,13 +149,13 @@ class MyMatches(View):
 
 
 class MyMatch(View):
-    @extend_schema(request=Correction, responses=RowMatchShape)
+    @extend_schema(request=Correction, responses=CorrectedMatch)
     def put(self, request: ReaderRequest, match_id: int) -> Response:
         """Correct a match. What the row brought moves to that book."""
         book_id = parsed(Correction, request.data)["book_id"]
         match = get_object_or_404(request.user.matches.all(), id=match_id)
-        correct_match(match, book_id and lookups.book(request.user, book_id))
-        return Response(_matches_json(request, [match])[0])
+        not_applied = correct_match(match, book_id and lookups.book(request.user, book_id))
+        return Response(_matches_json(request, [match])[0] | {"not_applied": not_applied})
 
 
 class MyExport(View):
@@ -145,7 +164,8 @@ class MyExport(View):
 
     @extend_schema(
         parameters=[
-            OpenApiParameter("export_format", location="path", enum=list(downloads.FORMATS))
+            OpenApiParameter("export_format", location="path", enum=downloads.FORMATS),
+            ExportQuery,
         ],
         responses={
             (200, "application/json"): OpenApiTypes.OBJECT,
@@ -154,4 +174,5 @@ class MyExport(View):
     )
     def get(self, request: ReaderRequest, export_format: str) -> HttpResponse:
         """All of my data as JSON that imports again, or my books as Goodreads' CSV."""
-        return downloads.export_response(request.user, export_format)
+        with_private = parsed(ExportQuery, request.query_params)["private"]
+        return downloads.export_response(request.user, export_format, with_private)

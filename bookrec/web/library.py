@@ -4,9 +4,11 @@ from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
+from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.text import capfirst
 
 from bookrec import lookups
 from bookrec.downloads import export_response
@@ -21,15 +23,27 @@ from bookrec.web.requests import (
 from catalog.books.added import add_book, cite
 from catalog.books.models import MAX_NAME, MAX_TITLE, Book
 from catalog.libraries.correcting import correct_match
-from catalog.libraries.importing import describe, start_import
+from catalog.libraries.importing import (
+    MOST_ARCHIVE_BYTES,
+    MOST_BYTES,
+    PROBLEMS_A_PAGE,
+    describe,
+    start_import,
+)
 from catalog.libraries.models import Match
+from catalog.libraries.services import MOST_ROWS
 from catalog.search.books import MAX_QUERY, search_books
 
 UPLOADS_SHOWN, CHOICES = 10, 8
 
 
 class UploadForm(forms.Form):
-    file = forms.FileField(label="Your export", help_text="Importing it twice changes nothing.")
+    file = forms.FileField(
+        label="Your export",
+        help_text="Importing it twice changes nothing. A bookrec export may have "
+        f"{MOST_ARCHIVE_BYTES // 2**20} MB, and any other {MOST_BYTES // 2**20} MB "
+        f"and {MOST_ROWS:,} books.",
+    )
 
 
 class BookForm(forms.Form):
@@ -57,7 +71,9 @@ def library(request: ReaderRequest) -> HttpResponse:
 @login_required
 def library_import(request: ReaderRequest, import_id: int) -> HttpResponse:
     upload = get_object_or_404(lookups.uploads_of(request.user), id=import_id)
-    return render(request, "pages/library_import.html", {"upload": describe(upload)})
+    problems = upload.report.get("problems", [])
+    page = Paginator(problems, PROBLEMS_A_PAGE).get_page(request.GET.get("page"))
+    return render(request, "pages/library_import.html", {"upload": describe(upload), "page": page})
 
 
 @login_required
@@ -81,11 +97,14 @@ def match(request: ReaderRequest, match_id: int) -> HttpResponse:
     back = return_address(request, reverse("matches"))
     if request.method == "POST":
         chosen = request.POST.get("book", "")
+        book = lookups.book(request.user, int(chosen[:19])) if chosen.isdecimal() else None
+        before = found.book_id
         with explaining_refusals(request):
-            correct_match(
-                found, lookups.book(request.user, int(chosen[:19])) if chosen.isdecimal() else None
-            )
-            messages.success(request, f"“{found.title}” is now {found.book}.")
+            not_applied = correct_match(found, book)
+            state = "already" if found.book_id == before else "now"
+            messages.success(request, f"“{found.title}” is {state} {book or 'a book of its own'}.")
+            for problem in not_applied:
+                messages.warning(request, capfirst(problem))
         return redirect(back)
     find = request.GET.get("find", found.title.partition(" (")[0])[:MAX_QUERY]
     books = Book.objects.in_order(search_books(request.user, find, CHOICES))
@@ -96,7 +115,7 @@ def match(request: ReaderRequest, match_id: int) -> HttpResponse:
 
 @login_required
 def export(request: ReaderRequest, export_format: str) -> HttpResponse:
-    return export_response(request.user, export_format)
+    return export_response(request.user, export_format, request.GET.get("private") == "true")
 
 
 @login_required

@@ -12,20 +12,21 @@ from msgspec import Meta, Struct
 from catalog.books.matching import Citation, citation_of
 from catalog.books.models import MAX_NAME, MAX_TITLE, Book
 from catalog.collections.models import Item
-from catalog.imports.limits import MAX_CELL, Refusal
+from catalog.imports.limits import Refusal
 from catalog.prepared import prepared
 from catalog.ratings.models import MAX_SCORE, Rating, Shelf
 from catalog.readers.models import Reader
 from catalog.readers.visibility import Visibility
 
 VERSION = 1
+# Of collections, opinions of them, follows or blocks. Each costs an import a transaction.
+MOST_LISTED = 100_000
 _NO_NUL = r"^[^\x00]*$"
 
 Id = Annotated[int, Meta(ge=0, lt=2**62)]
 Score = Annotated[int, Meta(ge=1, le=MAX_SCORE)]
 Moment = Annotated[datetime, Meta(tz=True)]
-# Merging books joins texts, which can then be longer than a reader may type.
-Text = Annotated[str, Meta(max_length=10 * MAX_CELL, pattern=_NO_NUL)]
+Text = Annotated[str, Meta(pattern=_NO_NUL)]
 Name = Annotated[str, Meta(max_length=MAX_NAME, pattern=_NO_NUL)]
 
 
@@ -97,11 +98,16 @@ class Archive(Struct):
     books: list[SavedBook]
     entries: list[SavedEntry]
     not_interested: list[Id]
-    collections: list[SavedCollection]
-    opinions: list[SavedOpinion]
-    follows: list[Name]
+    collections: Annotated[list[SavedCollection], Meta(max_length=MOST_LISTED)]
+    opinions: Annotated[list[SavedOpinion], Meta(max_length=MOST_LISTED)]
+    follows: Annotated[list[Name], Meta(max_length=MOST_LISTED)]
     followers: list[Name]
-    blocks: list[Name]
+    blocks: Annotated[list[Name], Meta(max_length=MOST_LISTED)]
+
+    @property
+    def origin(self) -> str:
+        """Tells the account that it came from, even from another of the same name."""
+        return str(self.profile.joined_at.timestamp())
 
 
 def is_archive(data: bytes) -> bool:

@@ -1,73 +1,121 @@
 """Moving what a row of an export brought to the book that the reader meant."""
 
-from typing import Any
+from django.db.models import Q
 
 from catalog.books.added import create_books
 from catalog.books.matching import Citation
 from catalog.books.models import Book, Distinction
 from catalog.books.writes import delete_books
 from catalog.collections import writes as collections
+from catalog.libraries.entries import TEXTS, Values, combine, holds, not_applied, rewritten, typed
 from catalog.libraries.models import Match
-from catalog.libraries.shelving import ENTRY_FIELDS, combine, typed
+from catalog.libraries.reconciling import Outcome, stored_entries
 from catalog.ratings import writes as ratings
-from catalog.ratings.models import Rating
+from catalog.ratings.models import Rating, Shelf
 from catalog.sync import journal
+from catalog.sync.models import Kind
 
 
 @journal.turn()
-def correct_match(match: Match, book: Book | None) -> None:
-    """None adds the row as a book of its own."""
+def correct_match(match: Match, book: Book | None) -> list[str]:
+    """None adds the row as a book of its own. Returns the values not applied, and why."""
+    match.refresh_from_db()
     reader, wrong = match.reader, Book.objects.heirs([match.book_id])[match.book_id]
-    if book is None and wrong.added_by_id == reader.id and match.how == Match.How.ADDED:
-        return
+    others = _sharing(match, wrong)
+    is_own = wrong.added_by_id == reader.id and wrong.id == match.book_id and not others
+    if book == wrong or (book is None and is_own and match.how == Match.How.ADDED):
+        return []
     how = Match.How.CHOSEN if book else Match.How.ADDED
     citation = Citation(match.title, match.author, (match.isbn,) if match.isbn else ())
     book = book or create_books(reader, [citation])[0]
-    if book == wrong:
-        return
     if book.is_added:
         # Otherwise the next import would find them alike again.
         Distinction.objects.get_or_create(book=book, other=wrong)
-    mine = Rating.objects.of(reader).values(*ENTRY_FIELDS, "is_review_hidden")
-    entry, standing = mine.filter(book=wrong).first(), mine.filter(book=book).first()
-    others = list(reader.matches.filter(book=match.book_id).exclude(id=match.id))
+    stored = stored_entries(reader, [wrong.id, book.id])
+    entry, standing = stored.get(wrong.id, {}), stored.get(book.id, {})
 
     moving = typed(match.values)
-    if entry and not others and match.displaced is None:
-        moving = dict(entry)
+    is_whole = bool(entry) and not others and match.displaced is None
+    if is_whole:
+        moving = entry
         ratings.remove_entry(reader, wrong)
+        # The reader has not turned that book down, and a later import may rightly bring it.
+        journal.forget(reader.id, Kind.ENTRY, wrong.id)
     elif entry:
-        displaced: dict[str, Any] = next(
-            filter(None, (each.displaced for each in [match, *others])), {}
-        )
-        reader.matches.filter(id__in=[each.id for each in others[:1]]).update(
-            displaced=displaced or None
-        )
-        before = typed(displaced) | combine(typed(other.values) for other in others)
-        in_order = sorted([match, *others], key=lambda each: each.id)
-        imported, blank = combine(typed(each.values) for each in in_order), Rating()
-        # What the reader has changed by hand since stays where they put it.
-        undone = {
-            name: before.get(name, getattr(blank, name))
-            for name in moving
-            if dict(entry)[name] == imported[name]
-        }
-        ratings.update_entries(reader, {wrong.id: (undone, journal.now())})
-        moving["is_private"] = entry["is_private"]
-    filled = {name: value for name, value in moving.items() if not dict(standing or {}).get(name)}
-    for name in ("review", "note"):
-        if standing and moving.get(name) and name not in filled:
-            filled |= combine([{name: dict(standing)[name]}, {name: moving[name]}])
-    ratings.update_entries(reader, {book.id: (filled, journal.now())})
+        ratings.update_entries(reader, {wrong.id: (_undone(match, others, entry), journal.now())})
+        moving |= {name: entry[name] for name in ("is_private", "is_review_hidden")}
+    outcome = _filled_in(standing, moving)
+    ratings.update_entries(reader, {book.id: (outcome.changes, journal.now())})
+    _move_items(match, others, wrong, book, is_whole and (entry["is_private"] or is_own))
 
-    kept = {name.casefold() for other in others for name in other.shelves}
-    keys = [name.casefold() for name in match.shelves]
-    for shelf in reader.imported_shelves.filter(key__in=keys, collection__items__book=wrong):
-        assert shelf.collection is not None
-        collections.put_book(shelf.collection, book)
-        if shelf.key not in kept:
-            collections.remove_book(shelf.collection, wrong)
-
-    match.book, match.how, match.displaced = book, how, standing
+    match.book, match.how, match.displaced = book, how, standing or None
     match.save()
-    delete_books(reader.added_books.filter(id=wrong.id, is_added=True, ratings=None, items=None))
+    if not others:
+        unused = reader.added_books.filter(id=wrong.id, is_added=True, ratings=None, items=None)
+        delete_books(unused)
+    return [not_applied(name, moving[name], reason) for name, reason in outcome.reasons.items()]
+
+
+def _sharing(match: Match, book: Book) -> list[Match]:
+    """The reader's other rows that lead to this book, directly or through a merge."""
+    rows = match.reader.matches.exclude(id=match.id).order_by("id")
+    near = list(rows.filter(Q(book=book) | Q(book__merged_into__isnull=False)))
+    heirs = Book.objects.heirs([each.book_id for each in near])
+    return [each for each in near if heirs[each.book_id] == book]
+
+
+def _undone(match: Match, others: list[Match], entry: Values) -> Values:
+    """The changes that take the row out of an entry. What was set by hand since stays."""
+    displaced: Values = next(filter(None, (each.displaced for each in [match, *others])), {})
+    if others:
+        Match.objects.filter(id=others[0].id).update(displaced=displaced or None)
+    own, rest = typed(match.values), combine(typed(other.values) for other in others)
+    before, imported, blank = typed(displaced) | rest, combine([own, rest]), Rating()
+    changes = {}
+    for name in own:
+        if name not in TEXTS:
+            if entry[name] == imported[name]:
+                changes[name] = before.get(name, getattr(blank, name))
+        elif not any(holds(each, name, own[name]) for each in (displaced, rest)):
+            changes[name] = rewritten(entry[name], own[name], "")
+            if entry[name] and not changes[name] and before.get(name):
+                # The row's text had taken its place.
+                changes[name] = before[name]
+                if name == "review" and displaced.get("is_private"):
+                    changes["is_private"] = True
+    if changes.get("review", entry["review"]):
+        changes.pop("has_spoilers", None)
+    return changes
+
+
+def _filled_in(entry: Values, moving: Values) -> Outcome:
+    """The entry's own values stand, and no text is dropped."""
+    outcome = Outcome(entry)
+    for name, value in moving.items():
+        if not value or holds(entry, name, value):
+            continue
+        if name in TEXTS:
+            outcome.changes[name] = rewritten(entry.get(name, ""), "", value)
+        elif not entry.get(name) or (name == "shelf" and entry[name] == Shelf.TO_READ):
+            outcome.changes[name] = value
+        else:
+            outcome.refuse(name, "Your entry for that book already has one.")
+    if "review" not in outcome.changes:
+        outcome.changes.pop("is_review_hidden", None)
+    outcome.uncross_dates()
+    return outcome
+
+
+def _move_items(match: Match, others: list[Match], wrong: Book, book: Book, is_all: bool) -> None:
+    """In the collections that the row's shelves became, or in all of the reader's."""
+    shelves = match.reader.imported_shelves.values("collection")
+    keys = [name.casefold() for name in match.shelves]
+    holding = match.reader.collections.filter(items__book=wrong)
+    if not is_all:
+        holding = holding.filter(id__in=shelves.filter(key__in=keys))
+    kept = shelves.filter(key__in={name.casefold() for other in others for name in other.shelves})
+    staying = {each["collection"] for each in kept}
+    for collection in list(holding):
+        if collection.id not in staying:
+            collections.remove_book(collection, wrong)
+        collections.put_book(collection, book)

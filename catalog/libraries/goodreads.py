@@ -25,7 +25,8 @@ HEADER = (
 )
 
 
-def write_goodreads_csv(reader: Reader) -> bytes:
+def write_goodreads_csv(reader: Reader, with_private: bool = False) -> bytes:
+    """The format cannot mark a book private, so the other site would show it like any other."""
     shelves = defaultdict(list)
     for book_id, title in _collected(reader):
         shelves[book_id].append(title.replace(",", ""))
@@ -33,6 +34,8 @@ def write_goodreads_csv(reader: Reader) -> bytes:
     writer = csv.DictWriter(text, HEADER.split(","))
     writer.writeheader()
     for entry in _entries(reader):
+        if entry.is_private and not with_private:
+            continue
         assert entry.book is not None
         book = entry.book
         # Goodreads' own ids are unknown, and one of ours in their column would name another book.

@@ -17,6 +17,8 @@ class Upload(models.Model):
     # Until it has been imported. Here, it goes with the account whatever becomes of the job.
     content = models.BinaryField()
     report = models.JSONField(default=dict)
+    # The account that a bookrec export came from, once it has been imported.
+    origin = models.CharField(max_length=32, default="", db_default="")
 
     def __str__(self) -> str:
         return f"Upload {self.pk}"

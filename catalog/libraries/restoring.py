@@ -1,10 +1,8 @@
 """Putting a bookrec export back, as of the moment at which it was made."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
-from typing import Any
 
 import msgspec
 from django.core.exceptions import ValidationError
@@ -15,11 +13,19 @@ from catalog.books.models import Book
 from catalog.collections import writes as collections
 from catalog.collections.models import Collection
 from catalog.jobs.progress import Progress
-from catalog.libraries.archive import Archive, SavedCollection
+from catalog.libraries.archive import Archive, SavedCollection, SavedEntry
+from catalog.libraries.entries import ENTRY_FIELDS, Values, combine, holds, not_applied
 from catalog.libraries.models import ImportedShelf
-from catalog.libraries.shelving import BOOKS_A_STEP, Problems, books_for, combine
+from catalog.libraries.reconciling import (
+    CHANGED_HERE,
+    PRIVATE_THERE,
+    REMOVED_HERE,
+    Statement,
+    apply_statements,
+)
+from catalog.libraries.report import Report, missing_from
+from catalog.libraries.shelving import BOOKS_A_STEP, books_for
 from catalog.ratings import writes as ratings
-from catalog.ratings.models import Rating
 from catalog.readers import follows, hints
 from catalog.readers.models import Reader
 from catalog.readers.visibility import Visibility
@@ -27,72 +33,205 @@ from catalog.readers.writes import update_profile
 from catalog.sync import journal
 from catalog.sync.models import Kind
 
+SETTINGS = {
+    "visibility": "who may see your ratings",
+    "new_authors_only": "new authors only",
+    "age_band": "age",
+    "country": "country",
+}
 
-def restore(reader: Reader, archive: Archive, progress: Progress) -> tuple[Counter[str], Problems]:
-    problems: Problems = []
-    is_same_account = (archive.profile.username, archive.profile.joined_at) == (
-        reader.username,
-        reader.joined_at,
-    )
+
+class Restoration:
+    """One archive on its way into one account."""
+
+    def __init__(self, reader: Reader, archive: Archive, report: Report) -> None:
+        self.reader, self.archive, self.report = reader, archive, report
+        saved = archive.profile
+        self.is_same_account = (saved.username, saved.joined_at) == (
+            reader.username,
+            reader.joined_at,
+        )
+        # Our id for each of the archive's books, and our collection for each of its own.
+        self.ids: dict[int, int] = {}
+        self.collections: dict[int, Collection] = {}
+        # Books that are private in the archive, and that no private entry hides here.
+        self.exposed: set[int] = set()
+
+    def run(self, progress: Progress) -> None:
+        progress("Matching books")
+        self.ids, self.report.books_added = _books(self.reader, self.archive)
+        self._restore_profile()
+        self._restore_entries(progress)
+        self._restore_dismissals()
+        for saved in self.archive.collections:
+            with self._attempt(saved.title):
+                self._restore_collection(saved)
+        self._restore_ties()
+        self._restore_opinions()
 
     @contextmanager
-    def attempt(subject: str) -> Iterator[None]:
+    def _attempt(self, title: str, what: str = "left out", is_here: bool = False) -> Iterator[None]:
+        """One write. It is no fault that it is stale, if it would have changed nothing."""
         try:
-            with bulk.pause(), journal.turn(), journal.as_of(archive.exported_at):
+            with bulk.pause(), journal.turn(), journal.as_of(self.archive.exported_at):
                 yield
         except journal.Stale:
-            pass
+            if not is_here:
+                self.report.note(title, f"{what}. {CHANGED_HERE}")
         except ValidationError as refusal:
-            problems.append((0, subject, f"left out. {refusal.messages[0]}"))
+            self.report.note(title, f"{what}. {refusal.messages[0]}")
 
-    progress("Matching books")
-    ids, added = _books(reader, archive)
-    counts = Counter(added=added)
-    with attempt("Your settings"):
-        _restore_profile(reader, archive, problems)
-    for start in range(0, len(archive.entries), BOOKS_A_STEP):
-        progress("Saving books", start / len(archive.entries))
-        with attempt("Some entries"):
-            counts += _restore_entries(reader, archive, start, ids)
-    counts["unchanged"] = len(archive.entries) - counts["created"] - counts["updated"]
-
-    for book in Book.objects.heirs([ids[each] for each in archive.not_interested]).values():
-        with attempt(book.title):
-            ratings.set_dismissed(reader, book, True)
-    own = {}
-    for saved in archive.collections:
-        with attempt(saved.title):
-            if collection := _collection(reader, archive, saved, is_same_account):
-                own[saved.id] = collection
-                heirs = Book.objects.heirs([ids[item.book] for item in saved.books])
-                books = {
-                    heirs[ids[item.book]].id: item.added_at or archive.exported_at
-                    for item in saved.books
-                    if ids[item.book] in heirs
-                }
-                collections.append_books(collection, books)
-    for names, tie in ((archive.blocks, follows.block), (archive.follows, follows.follow)):
-        for name in list(dict.fromkeys(names))[: follows.MAX_FOLLOWS]:
-            with attempt(name):
-                other = Reader.objects.within_reach_of(reader).filter(username=name).first()
-                if other is None:
-                    raise ValidationError("There is no such reader here.")
-                tie(reader, other)
-    for opinion in archive.opinions[: follows.MAX_FOLLOWS]:
-        theirs = Collection.objects.visible_to(reader).filter(owner__username=opinion.owner)
-        collection = own.get(opinion.collection) or theirs.filter(id=opinion.collection).first()
-        if collection is None:
-            problems.append(
-                (0, f"A collection by {opinion.owner}", "left out. You cannot see it here.")
+    def _restore_profile(self) -> None:
+        reader, saved = self.reader, self.archive.profile
+        changes: dict[str, object] = {"new_authors_only": saved.new_authors_only}
+        if saved.age_band in hints.AGE_BANDS:
+            changes["age_band"] = saved.age_band
+        if saved.country in hints.country_names():
+            changes["country"] = saved.country
+        if Visibility.values.index(saved.visibility) >= Visibility.values.index(reader.visibility):
+            changes["visibility"] = saved.visibility.value
+        else:
+            advice = (
+                f"left as it is, though the export says “{saved.visibility.label}”. See Account."
             )
-            continue
-        if opinion.score:
-            with attempt(collection.title):
-                collections.rate_collection(reader, collection, opinion.score)
-        if opinion.is_saved:
-            with attempt(collection.title):
-                collections.set_saved(reader, collection, True)
-    return counts, problems
+            self.report.note("Who may see your ratings", advice)
+        with self._attempt("Your settings", is_here=True):
+            update_profile(reader, **changes)
+        for name, value in changes.items():
+            if getattr(reader, name) != value:
+                problem = f"“{SETTINGS[name]}” was not applied. {CHANGED_HERE}"
+                self.report.note("Your settings", problem)
+
+    def _restore_entries(self, progress: Progress) -> None:
+        is_familiar = (
+            self.is_same_account or self.reader.uploads.filter(origin=self.archive.origin).exists()
+        )
+        by_book = defaultdict(list)
+        for entry in self.archive.entries:
+            by_book[self.ids[entry.book]].append(entry)
+        ids = list(by_book)
+        for start in range(0, len(ids), BOOKS_A_STEP):
+            progress("Saving books", start / len(ids))
+            with bulk.pause(), journal.turn():
+                entries: dict[Book, list[SavedEntry]] = defaultdict(list)
+                for book_id, heir in Book.objects.heirs(ids[start : start + BOOKS_A_STEP]).items():
+                    entries[heir] += by_book[book_id]
+                self._apply(entries, is_familiar)
+
+    def _apply(self, entries: dict[Book, list[SavedEntry]], is_familiar: bool) -> None:
+        """A book has several entries if it was several books where the archive was made."""
+        moment, statements = min(self.archive.exported_at, journal.now()), {}
+        for book, saved in entries.items():
+            times = {name: getattr(saved[0], name) for name in ("changed_at", "reviewed_at")}
+            # An import must not post-date a review.
+            times = {name: time and min(time, moment) for name, time in times.items()}
+            values = combine(map(_values, saved))
+            statements[book.id] = Statement(values, moment, is_familiar=is_familiar, times=times)
+        outcomes = apply_statements(self.reader, statements)
+
+        for book, saved in entries.items():
+            outcome, was_private = outcomes[book.id], any(each.is_private for each in saved)
+            self.report.count(outcome.kind, len(saved))
+            if was_private and not outcome.result.get("is_private"):
+                self.exposed.add(book.id)
+            elif not was_private and outcome.entry.get("is_private"):
+                self.report.note(book.title, "stays private. An import makes no book visible.")
+            if outcome.kind == "rejected":
+                self.report.note(book.title, f"left out. {REMOVED_HERE}")
+                continue
+            for name, value in (pair for each in saved for pair in _values(each).items()):
+                if name in ENTRY_FIELDS and not holds(outcome.result, name, value):
+                    reason = outcome.reasons.get(name, "Two of the file’s books are one here.")
+                    self.report.note(book.title, not_applied(name, value, reason))
+
+    def _restore_dismissals(self) -> None:
+        here = set(self.reader.dismissals.values_list("book", flat=True))
+        books = Book.objects.heirs([self.ids[each] for each in self.archive.not_interested])
+        for book in books.values():
+            with self._attempt(book.title, "“Not interested” was not applied", book.id in here):
+                ratings.set_dismissed(self.reader, book, True)
+
+    def _restore_collection(self, saved: SavedCollection) -> None:
+        collection = self._collection(saved)
+        if collection is None:
+            raise ValidationError("You deleted this collection here.")
+        self.collections[saved.id] = collection
+        for name in ("title", "description", "visibility"):
+            if getattr(collection, name) != getattr(saved, name):
+                self.report.note(saved.title, f"its {name} was not applied. The one here stands.")
+        heirs = Book.objects.heirs([self.ids[item.book] for item in saved.books])
+        added = {
+            heirs[self.ids[item.book]].id: item.added_at or self.archive.exported_at
+            for item in saved.books
+            if self.ids[item.book] in heirs
+        }
+        withheld = set() if collection.visibility == Visibility.PRIVATE else self.exposed
+        collections.append_books(
+            collection, {pk: at for pk, at in added.items() if pk not in withheld}
+        )
+        titles = {book.id: book.title for book in heirs.values()}
+        for book_id, reason in missing_from(collection, added).items():
+            why = PRIVATE_THERE if book_id in withheld else reason
+            self.report.note(titles[book_id], f"not put in “{saved.title}”. {why}")
+
+    def _collection(self, saved: SavedCollection) -> Collection | None:
+        """None if the reader has deleted it since."""
+        reader = self.reader
+        if (
+            self.is_same_account
+            and reader.changes.filter(kind=Kind.COLLECTION, key=saved.id).exists()
+        ):
+            return reader.collections.filter(id=saved.id).first()
+        key = f"{self.archive.origin} {saved.id}"
+        if shelf := reader.imported_shelves.filter(key=key).first():
+            return shelf.collection
+        collection = collections.create_collection(
+            reader, saved.title, saved.description, saved.visibility.value
+        )
+        Collection.objects.filter(id=collection.id).update(is_hidden=saved.is_hidden)
+        ImportedShelf.objects.create(reader=reader, key=key, collection=collection)
+        return collection
+
+    def _restore_ties(self) -> None:
+        reader = self.reader
+        blocked = set(reader.blocks.values_list("blocked__username", flat=True))
+        followed = set(reader.follows.values_list("followed__username", flat=True))
+        for names, here, tie, what in (
+            (self.archive.blocks, blocked, follows.block, "not blocked"),
+            (self.archive.follows, followed, follows.follow, "not followed"),
+        ):
+            for name in dict.fromkeys(names):
+                with self._attempt(name, what, name in here):
+                    other = Reader.objects.within_reach_of(reader).filter(username=name).first()
+                    if other is None:
+                        raise ValidationError("There is no such reader here.")
+                    tie(reader, other)
+
+    def _restore_opinions(self) -> None:
+        reader = self.reader
+        scores = dict(reader.verdicts.values_list("collection", "score"))
+        saved = set(reader.bookmarks.values_list("collection", flat=True))
+        for opinion in self.archive.opinions:
+            theirs = Collection.objects.visible_to(reader).filter(owner__username=opinion.owner)
+            found = theirs.filter(id=opinion.collection).first()
+            if opinion.owner == self.archive.profile.username:
+                found = self.collections.get(opinion.collection)
+            if found is None:
+                self.report.note(
+                    f"A collection by {opinion.owner}", "left out. You cannot see it here."
+                )
+                continue
+            if opinion.score:
+                with self._attempt(found.title, "not rated", scores.get(found.id) == opinion.score):
+                    collections.rate_collection(reader, found, opinion.score)
+            if opinion.is_saved:
+                with self._attempt(found.title, "not saved", found.id in saved):
+                    collections.set_saved(reader, found, True)
+
+
+def _values(entry: SavedEntry) -> Values:
+    values = msgspec.structs.asdict(entry)
+    return {name: values[name] for name in (*ENTRY_FIELDS, "is_review_hidden") if values[name]}
 
 
 def _books(reader: Reader, archive: Archive) -> tuple[dict[int, int], int]:
@@ -109,66 +248,3 @@ def _books(reader: Reader, archive: Archive) -> tuple[dict[int, int], int]:
     rest = [saved for saved in archive.books if saved.id not in ids]
     found, added = books_for(reader, [saved.citation for saved in rest])
     return ids | {saved.id: book_id for saved, (book_id, _) in zip(rest, found, strict=True)}, added
-
-
-def _restore_profile(reader: Reader, archive: Archive, problems: Problems) -> None:
-    saved = archive.profile
-    changes: dict[str, object] = {"new_authors_only": saved.new_authors_only}
-    if saved.age_band in hints.AGE_BANDS:
-        changes["age_band"] = saved.age_band
-    if saved.country in hints.country_names():
-        changes["country"] = saved.country
-    if Visibility.values.index(saved.visibility) >= Visibility.values.index(reader.visibility):
-        changes["visibility"] = saved.visibility.value
-    else:
-        advice = f"left as it is, though the export says “{saved.visibility.label}”. See Account."
-        problems.append((0, "Who may see your ratings", advice))
-    update_profile(reader, **changes)
-
-
-def _restore_entries(
-    reader: Reader, archive: Archive, start: int, ids: dict[int, int]
-) -> Counter[str]:
-    entries = archive.entries[start : start + BOOKS_A_STEP]
-    heirs = Book.objects.heirs([ids[entry.book] for entry in entries])
-    stored = Rating.objects.of(reader).filter(book__in=heirs.values())
-    known = set(stored.values_list("book", flat=True))
-    edits: dict[int, tuple[dict[str, Any], datetime]] = {}
-    for entry in entries:
-        values = msgspec.structs.asdict(entry)
-        # An import must not undo the staff's decision, nor post-date a review.
-        if not entry.is_review_hidden:
-            del values["is_review_hidden"]
-        for name in ("changed_at", "reviewed_at"):
-            values[name] = values[name] and min(values[name], journal.now())
-        if book := heirs.get(ids[values.pop("book")]):
-            if book.id in edits:
-                values = _joined(edits[book.id][0], values)
-            edits[book.id] = (values, journal.now())
-    changed = ratings.update_entries(reader, edits)
-    return Counter(created=len(changed - known), updated=len(changed & known))
-
-
-def _joined(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
-    """For two books that are one here."""
-    texts = combine(
-        {name: each[name] for name in ("review", "note") if each[name]} for each in (first, second)
-    )
-    return second | {name: value for name, value in first.items() if value} | texts
-
-
-def _collection(
-    reader: Reader, archive: Archive, saved: SavedCollection, is_same_account: bool
-) -> Collection | None:
-    """None if the reader has deleted it since."""
-    if is_same_account and reader.changes.filter(kind=Kind.COLLECTION, key=saved.id).exists():
-        return reader.collections.filter(id=saved.id).first()
-    key = f"{archive.profile.joined_at.timestamp()} {saved.id}"
-    if shelf := reader.imported_shelves.filter(key=key).first():
-        return shelf.collection
-    collection = collections.create_collection(
-        reader, saved.title, saved.description, saved.visibility.value
-    )
-    Collection.objects.filter(id=collection.id).update(is_hidden=saved.is_hidden)
-    ImportedShelf.objects.create(reader=reader, key=key, collection=collection)
-    return collection

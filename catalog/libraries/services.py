@@ -64,6 +64,7 @@ class Row:
     shelves: list[str]
     # The latest date in it.
     dated: datetime | None
+    line: int
 
     @property
     def key(self) -> str:
@@ -102,7 +103,7 @@ def read_export(name: str, lines: list[str]) -> Export:
         layout = _as_librarything_writes(layout, lines)
     fewest = 1 + max(columns.get(each, 0) for each in ("title", "author", "authors"))
     table = read_rows(name, lines, layout, columns, fewest)
-    if len(table.rows) > MOST_ROWS:
+    if len(table.rows) + len(table.rejected) > MOST_ROWS:
         raise Refusal(f"{name} has more than {MOST_ROWS:,} books. Split it.")
     table.need(*HEADERS)
     table.parse(
@@ -119,10 +120,9 @@ def read_export(name: str, lines: list[str]) -> Export:
     export.problems = [(line, "", f"left out: {cause}") for line, cause in table.rejected.items()]
     for line, record in zip(table.rows.index.tolist(), table.rows.to_dict("records"), strict=True):
         problems: list[str] = []
-        row = _row({str(key): cell for key, cell in record.items()}, dates, problems)
+        row = _row({str(key): cell for key, cell in record.items()}, line, dates, problems)
         export.rows.append(row)
         export.problems += [(line, row.citation.title, problem) for problem in problems]
-    export.problems.sort()
     return export
 
 
@@ -146,7 +146,7 @@ def _check_scale(name: str, stars: Iterable[str]) -> None:
         raise Refusal(f"{name} has ratings above {STARS}. They must be out of {STARS} stars.")
 
 
-def _row(record: dict[str, str], dates: DateReader, problems: list[str]) -> Row:
+def _row(record: dict[str, str], line: int, dates: DateReader, problems: list[str]) -> Row:
     def read(column: str, parse: Callable[[str], Any]) -> Any:
         """A bad cell is reported, and the rest of its row is kept."""
         try:
@@ -161,6 +161,10 @@ def _row(record: dict[str, str], dates: DateReader, problems: list[str]) -> Row:
         return plain[:MAX_CELL]
 
     started, finished = read("readings", dates.last_reading) or (None, None)
+    if finished and "," in record["readings"]:
+        problems.append(
+            "only the last of its readings was kept, since a book has one pair of dates"
+        )
     started, finished = (
         read("started", dates.one) or started,
         read("finished", dates.one) or finished,
@@ -173,7 +177,7 @@ def _row(record: dict[str, str], dates: DateReader, problems: list[str]) -> Row:
         "note": read("note", text),
     }
     if comment := read("comment", text):
-        values["note"] = "\n\n".join(filter(None, [values["note"], comment]))[:MAX_CELL]
+        values["note"] = "\n\n".join(filter(None, [values["note"], comment]))
     values = {name: value for name, value in values.items() if value}
     if "review" in values:
         is_marked = header_key(record["spoiler"]) in ("true", "yes", "1")
@@ -204,6 +208,7 @@ def _row(record: dict[str, str], dates: DateReader, problems: list[str]) -> Row:
         values,
         list(dict.fromkeys(shelves)),
         datetime.combine(latest, time(), UTC) if latest else None,
+        line,
     )
 
 

@@ -4,11 +4,10 @@ An export does not say when a rating was given. So a row is applied only where i
 last export's, only if this export is not the older one, and as of the latest date in the row.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Sequence
-from datetime import UTC, date, datetime
+from collections import defaultdict
+from collections.abc import Container, Iterator, Sequence
+from datetime import UTC, datetime
 from itertools import groupby
-from typing import Any
 
 from django.core.exceptions import ValidationError
 
@@ -18,12 +17,18 @@ from catalog.books.matching import Citation, find_books, same_works
 from catalog.books.models import Book
 from catalog.collections import writes as collections
 from catalog.collections.models import Collection
-from catalog.imports.limits import MAX_CELL
 from catalog.jobs.progress import Progress
+from catalog.libraries.entries import Values, combine, holds, not_applied, typed
 from catalog.libraries.models import ImportedShelf, Match
+from catalog.libraries.reconciling import (
+    REMOVED_HERE,
+    Outcome,
+    Statement,
+    apply_statements,
+    stored_entries,
+)
+from catalog.libraries.report import Report, missing_from
 from catalog.libraries.services import Row
-from catalog.ratings import writes as ratings
-from catalog.ratings.models import OWN_FIELDS, Rating, Shelf
 from catalog.readers.models import Reader
 from catalog.readers.visibility import Visibility
 from catalog.sync import journal
@@ -31,23 +36,17 @@ from catalog.sync import journal
 BOOKS_A_STEP = 500
 # A row with no date gives way to anything done here.
 LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
-ENTRY_FIELDS = ("score", "shelf", *OWN_FIELDS)
-
-Problems = list[tuple[int, str, str]]
-Values = dict[str, Any]
+SUPERSEDED = "Another row for this book, or a later export, says otherwise."
 
 
-def shelve(
-    reader: Reader, rows: Sequence[Row], progress: Progress
-) -> tuple[Counter[str], Problems]:
+def shelve(reader: Reader, rows: Sequence[Row], progress: Progress, report: Report) -> None:
     progress("Matching books")
-    counts: Counter[str] = Counter()
     alike = defaultdict(list)
     for row in rows:
         alike[row.key].append(row)
     matches = {match.key: match for match in reader.matches.all()}
     new = [each[0] for key, each in alike.items() if key not in matches]
-    found, counts["added"] = books_for(reader, [row.citation for row in new])
+    found, report.books_added = books_for(reader, [row.citation for row in new])
     for row, (book_id, how) in zip(new, found, strict=True):
         title, author, codes, _ = row.citation
         matches[row.key] = Match(
@@ -65,16 +64,13 @@ def shelve(
         by_book[match.book_id].append(match)
     ids = list(dict.fromkeys(matches[key].book_id for key in alike))
     exported = max((row.dated for row in rows if row.dated), default=LONG_AGO)
-    problems: Problems = []
     for start in range(0, len(ids), BOOKS_A_STEP):
         progress("Saving books", start / len(ids))
         with bulk.pause(), journal.turn():
             groups: dict[int, list[Match]] = defaultdict(list)
             for book_id, heir in Book.objects.heirs(ids[start : start + BOOKS_A_STEP]).items():
                 groups[heir.id] += by_book[book_id]
-            counts += _apply(reader, groups, alike, exported, problems)
-    counts["unchanged"] = len(rows) - counts["created"] - counts["updated"]
-    return counts, problems
+            _apply(reader, groups, alike, exported, report)
 
 
 def books_for(reader: Reader, citations: Sequence[Citation]) -> tuple[list[tuple[int, str]], int]:
@@ -102,59 +98,103 @@ def _apply(
     groups: dict[int, list[Match]],
     rows: dict[str, list[Row]],
     exported: datetime,
-    problems: Problems,
-) -> Counter[str]:
-    entries = Rating.objects.of(reader).filter(book__in=groups).values("book", *ENTRY_FIELDS)
-    stored = {entry.pop("book"): entry for entry in entries}
-    edits, saved = {}, []
+    report: Report,
+) -> None:
+    stored = stored_entries(reader, list(groups))
+    statements, saved = {}, []
     shelves: dict[str, dict[int, datetime]] = defaultdict(dict)
     for book_id, matches in groups.items():
         before, is_first = _as_stated(matches, ()), any(match.pk is None for match in matches)
         shelved = {name for match in matches for name in match.shelves}
         for match in matches:
-            own = rows.get(match.key, [])
-            is_later = any(row.dated and row.dated > (match.dated or LONG_AGO) for row in own)
-            if not own or (exported < (match.exported or LONG_AGO) and not is_later):
-                continue
-            if match.pk is None:
-                match.displaced = None if before else stored.get(book_id)
-            match.values = typed(match.values) | combine(row.values for row in own)
-            match.shelves = list(
-                dict.fromkeys([*match.shelves, *(n for row in own for n in row.shelves)])
-            )
-            match.dated = max(
-                filter(None, [match.dated, *(row.dated for row in own)]), default=None
-            )
-            match.book_id, match.exported = book_id, max(exported, match.exported or LONG_AGO)
-            saved.append(match)
+            if _take_in(match, rows.get(match.key, []), exported):
+                if match.pk is None:
+                    match.displaced = None if before else stored.get(book_id)
+                match.book_id = book_id
+                saved.append(match)
         after = _as_stated(matches, rows)
-        score = stored.get(book_id, {}).get("score")
-        if is_first and score and after.get("score") == score + score % 2:
-            # An export in whole stars does not round what is here.
+        if is_first and _rounds(after.get("score"), stored.get(book_id, {})):
             before["score"] = after["score"]
         moment = max(match.dated or LONG_AGO for match in matches)
-        if news := {name: value for name, value in after.items() if before.get(name) != value}:
-            edits[book_id] = (news, moment)
+        statements[book_id] = Statement(after, moment, before)
         for name in (name for match in matches for name in match.shelves if name not in shelved):
             shelves[name][book_id] = moment
 
-    changed = ratings.update_entries(reader, edits)
-    for name, books in shelves.items():
-        try:
-            if collection := collection_for(reader, name.casefold(), name):
-                collections.append_books(collection, books)
-        except ValidationError as refusal:
-            if (
-                problem := (0, name, f"this shelf was left out. {refusal.messages[0]}")
-            ) not in problems:
-                problems.append(problem)
+    shelved_rows: dict[str, list[tuple[int, Row]]] = defaultdict(list)
+    for book_id, outcome in apply_statements(reader, statements).items():
+        own = [row for match in groups[book_id] for row in rows.get(match.key, [])]
+        report.count(outcome.kind, len(own))
+        for row in own:
+            for problem in _problems(row, statements[book_id], outcome):
+                report.note(row.citation.title, problem, row.line)
+            for name in row.shelves if outcome.kind != "rejected" else ():
+                if any(name in match.shelves for match in groups[book_id]):
+                    shelved_rows[name].append((book_id, row))
+                else:
+                    report.note(row.citation.title, f"not put in “{name}”. {SUPERSEDED}", row.line)
+    for name, listed in shelved_rows.items():
+        _fill_shelf(reader, name, listed, shelves[name], report)
     fields = ["book", "values", "shelves", "dated", "exported"]
     for match in saved:
         match.pk = None
     Match.objects.bulk_create(
         saved, 250, update_conflicts=True, unique_fields=["reader", "key"], update_fields=fields
     )
-    return Counter(created=len(changed - stored.keys()), updated=len(changed & stored.keys()))
+
+
+def _take_in(match: Match, rows: list[Row], exported: datetime) -> bool:
+    """Have the match say what its rows do, unless it is from a later export."""
+    is_later = any(row.dated and row.dated > (match.dated or LONG_AGO) for row in rows)
+    if not rows or (exported < (match.exported or LONG_AGO) and not is_later):
+        return False
+    match.values = typed(match.values) | combine(row.values for row in rows)
+    match.shelves = list(dict.fromkeys([*match.shelves, *(n for row in rows for n in row.shelves)]))
+    match.dated = max(filter(None, [match.dated, *(row.dated for row in rows)]), default=None)
+    match.exported = max(exported, match.exported or LONG_AGO)
+    return True
+
+
+def _rounds(score: int | None, entry: Values) -> bool:
+    """Whether a score is only the entry's own, in whole stars."""
+    return bool(entry.get("score")) and score == entry["score"] + entry["score"] % 2
+
+
+def _problems(row: Row, statement: Statement, outcome: Outcome) -> Iterator[str]:
+    if outcome.kind == "rejected":
+        yield f"left out. {REMOVED_HERE}"
+        return
+    for name, value in row.values.items():
+        if not value or holds(outcome.result, name, value):
+            continue
+        if name == "score" and _rounds(value, outcome.result):
+            reason = "Your rating here has a half star, which whole stars would round up."
+        elif holds(statement.values, name, value):
+            reason = outcome.reasons[name]
+        else:
+            reason = SUPERSEDED
+        yield not_applied(name, value, reason)
+
+
+def _fill_shelf(
+    reader: Reader,
+    name: str,
+    listed: list[tuple[int, Row]],
+    new: dict[int, datetime],
+    report: Report,
+) -> None:
+    """Of the books that the file lists on this shelf, add those that no earlier file did."""
+    ids = [book_id for book_id, _ in listed]
+    try:
+        if collection := collection_for(reader, name.casefold(), name):
+            collections.append_books(collection, {pk: new[pk] for pk in ids if pk in new})
+            reasons = missing_from(collection, ids)
+        else:
+            reasons = dict.fromkeys(ids, "You deleted that collection here.")
+    except ValidationError as refusal:
+        reasons = dict.fromkeys(ids, refusal.messages[0])
+    for book_id, row in listed:
+        if book_id in reasons:
+            report.note(row.citation.title, f"not put in “{name}”. {reasons[book_id]}", row.line)
 
 
 def _as_stated(matches: Sequence[Match], in_hand: Container[str]) -> Values:
@@ -181,31 +221,3 @@ def collection_for(reader: Reader, key: str, title: str) -> Collection | None:
             )
         shelf = ImportedShelf.objects.create(reader=reader, key=key[:200], collection=collection)
     return shelf.collection
-
-
-def combine(rows: Iterable[Values]) -> Values:
-    """Several editions of a book make one entry: the highest score, the last date, every text."""
-    given = defaultdict(list)
-    for values in rows:
-        for name, value in values.items():
-            given[name].append(value)
-    combined = {}
-    for name, each in given.items():
-        if name in ("review", "note"):
-            combined[name] = "\n\n".join(dict.fromkeys(each))[:MAX_CELL]
-        else:
-            combined[name] = max(each, key=_PROGRESS.index) if name == "shelf" else max(each)
-    return combined
-
-
-_PROGRESS = [Shelf.TO_READ, Shelf.UNFINISHED, Shelf.READ, Shelf.READING]
-
-
-def typed(values: Values) -> Values:
-    """JSON holds dates as text."""
-    return {
-        name: date.fromisoformat(value)
-        if name.endswith("_on") and isinstance(value, str)
-        else value
-        for name, value in values.items()
-    }

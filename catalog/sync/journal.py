@@ -7,7 +7,8 @@ part by part, to any that was made after it.
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from datetime import datetime
+from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -27,6 +28,31 @@ _in_turn = ContextVar("in_turn", default=False)
 class Stale(ValidationError):
     def __init__(self) -> None:
         super().__init__("A newer change has replaced this one.", code="stale")
+
+
+@dataclass
+class History:
+    """When a reader changed one thing. What they never did was done in 1970."""
+
+    stamps: dict[str, float]
+
+    @property
+    def removed(self) -> datetime:
+        return datetime.fromtimestamp(self.stamps.get(_REMOVED, 0), UTC)
+
+    @property
+    def last_changed(self) -> datetime:
+        return datetime.fromtimestamp(max(self.stamps.values(), default=0), UTC)
+
+    def last_set(self, part: str) -> datetime:
+        """A removal sets every part."""
+        return max(self.removed, datetime.fromtimestamp(self.stamps.get(part, 0), UTC))
+
+
+def histories(reader_id: int, kind: Kind, keys: Collection[int]) -> dict[int, History]:
+    changes = Change.objects.filter(reader=reader_id, kind=kind, key__in=keys)
+    stamps = dict(changes.values_list("key", "stamps"))
+    return {key: History(stamps.get(key, {})) for key in keys}
 
 
 @contextmanager
@@ -107,6 +133,11 @@ def accept_removal(reader_id: int, kind: Kind, key: int) -> None:
         raise Stale
     change.stamps = {_REMOVED: moment}
     change.save()
+
+
+def forget(reader_id: int, kind: Kind, key: int) -> None:
+    """Let no change that has been made to a thing stand in the way of an older one."""
+    Change.objects.filter(reader=reader_id, kind=kind, key=key).update(stamps={})
 
 
 def overrule(reader_id: int, kind: Kind, key: int) -> None:

@@ -1,0 +1,15 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("libraries", "0001_libraries"),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="upload",
+            name="origin",
+            field=models.CharField(db_default="", default="", max_length=32),
+        ),
+    ]
