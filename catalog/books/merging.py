@@ -197,7 +197,7 @@ def _fill_in(entry: Rating, other: Rating) -> None:
         setattr(entry, name, "\n\n".join(texts))
     for name in _FILLED:
         setattr(entry, name, getattr(entry, name) or getattr(other, name))
-    if entry.shelf == Shelf.TO_READ:
+    if entry.shelf == Shelf.TO_READ and other.shelf:
         entry.shelf = other.shelf
     if entry.has_crossed_dates:
         entry.started_on = None

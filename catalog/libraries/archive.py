@@ -27,6 +27,7 @@ Id = Annotated[int, Meta(ge=0, lt=2**62)]
 Score = Annotated[int, Meta(ge=1, le=MAX_SCORE)]
 Moment = Annotated[datetime, Meta(tz=True)]
 Text = Annotated[str, Meta(pattern=_NO_NUL)]
+ShelfOrNone = Annotated[str, Meta(pattern=rf"^({'|'.join(Shelf.values)})?\Z")]
 Name = Annotated[str, Meta(max_length=MAX_NAME, pattern=_NO_NUL)]
 
 
@@ -45,7 +46,7 @@ class SavedBook(Struct):
 class SavedEntry(Struct):
     book: Id
     score: Score | None
-    shelf: Shelf
+    shelf: ShelfOrNone
     started_on: date | None
     finished_on: date | None
     review: Text

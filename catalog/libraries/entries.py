@@ -81,4 +81,4 @@ def not_applied(name: str, value: Any, reason: str) -> str:
 
 def _paragraphs(text: str) -> set[str]:
     """Spacing does not count, since a CSV does not keep it."""
-    return {" ".join(each.split()) for each in re.split(r"\n\s*\n", text)}
+    return {" ".join(each.split()) for each in re.split(r"\n\s*\n", text)} - {""}

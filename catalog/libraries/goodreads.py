@@ -34,7 +34,7 @@ def write_goodreads_csv(reader: Reader, with_private: bool = False) -> bytes:
     writer = csv.DictWriter(text, HEADER.split(","))
     writer.writeheader()
     for entry in _entries(reader):
-        if entry.is_private and not with_private:
+        if (entry.is_private or not entry.shelf) and not with_private:
             continue
         assert entry.book is not None
         book = entry.book

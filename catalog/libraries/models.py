@@ -45,6 +45,8 @@ class Match(models.Model):
     how = models.CharField(max_length=6, choices=How)
     # What the row last said, so that only what a later export says differently is applied.
     values = models.JSONField(encoder=DjangoJSONEncoder, default=dict)
+    # The site whose export gave its texts. Empty if that is not known.
+    service = models.CharField(max_length=12, default="", db_default="")
     shelves = models.JSONField(default=list)
     dated = models.DateTimeField(null=True)
     exported = models.DateTimeField(null=True)

@@ -34,6 +34,8 @@ class Statement:
     moment: datetime
     # What the reader's earlier files said.
     earlier: Values = field(default_factory=dict)
+    # They were earlier versions of the same rows, so its texts take the place of theirs.
+    is_revision: bool = False
     # The entry has had these values before, so what it lacks now was removed on purpose.
     is_familiar: bool = False
     # For a new entry: when it was changed and reviewed.
@@ -109,7 +111,8 @@ def _reconcile(entry: Values, statement: Statement, history: journal.History) ->
         if not _may_set(name, entry, statement, history):
             outcome.refuse(name, CHANGED_HERE)
         elif name in TEXTS:
-            outcome.changes[name] = rewritten(entry.get(name, ""), earlier or "", str(value))
+            old = statement.earlier.get(name, "") if statement.is_revision else ""
+            outcome.changes[name] = rewritten(entry.get(name, ""), old, str(value))
             if len(outcome.changes[name]) > LONGEST_TEXT:
                 outcome.refuse(name, TOO_LONG)
         else:
@@ -125,7 +128,7 @@ def _reconcile(entry: Values, statement: Statement, history: journal.History) ->
                 outcome.changes[name] = True
                 outcome.reasons.pop(name, None)
     if outcome.changes and not entry:
-        outcome.changes["shelf"] = values["shelf"]
+        outcome.changes["shelf"] = values.get("shelf", "")
         outcome.reasons.pop("shelf", None)
     return outcome
 

@@ -108,7 +108,10 @@ class Restoration:
         )
         by_book = defaultdict(list)
         for entry in self.archive.entries:
-            by_book[self.ids[entry.book]].append(entry)
+            if _values(entry):
+                by_book[self.ids[entry.book]].append(entry)
+            else:
+                self.report.count("unchanged")
         ids = list(by_book)
         for start in range(0, len(ids), BOOKS_A_STEP):
             progress("Saving books", start / len(ids))

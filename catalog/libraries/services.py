@@ -40,6 +40,8 @@ HEADERS = {
     "note": ["Private Notes", "Private Comment", "Private Comments"],
     "comment": ["Comment", "Comments"],
 }
+# A header that only that site writes. Any other export is taken to be from Goodreads.
+SERVICES = {"Authors": "storygraph", "Primary Author": "librarything"}
 SHELVES = {
     header_key(name): shelf
     for shelf, names in {
@@ -65,6 +67,7 @@ class Row:
     # The latest date in it.
     dated: datetime | None
     line: int
+    service: str
 
     @property
     def key(self) -> str:
@@ -116,11 +119,12 @@ def read_export(name: str, lines: list[str]) -> Export:
         c for each in ("started", "finished", "added", "readings") for c in table.rows[each]
     )
 
+    service = next((SERVICES[each] for each in layout.header if each in SERVICES), "goodreads")
     export = Export(rejected=len(table.rejected))
     export.problems = [(line, "", f"left out: {cause}") for line, cause in table.rejected.items()]
     for line, record in zip(table.rows.index.tolist(), table.rows.to_dict("records"), strict=True):
         problems: list[str] = []
-        row = _row({str(key): cell for key, cell in record.items()}, line, dates, problems)
+        row = _row({str(key): cell for key, cell in record.items()}, line, service, dates, problems)
         export.rows.append(row)
         export.problems += [(line, row.citation.title, problem) for problem in problems]
     return export
@@ -146,7 +150,9 @@ def _check_scale(name: str, stars: Iterable[str]) -> None:
         raise Refusal(f"{name} has ratings above {STARS}. They must be out of {STARS} stars.")
 
 
-def _row(record: dict[str, str], line: int, dates: DateReader, problems: list[str]) -> Row:
+def _row(
+    record: dict[str, str], line: int, service: str, dates: DateReader, problems: list[str]
+) -> Row:
     def read(column: str, parse: Callable[[str], Any]) -> Any:
         """A bad cell is reported, and the rest of its row is kept."""
         try:
@@ -209,6 +215,7 @@ def _row(record: dict[str, str], line: int, dates: DateReader, problems: list[st
         list(dict.fromkeys(shelves)),
         datetime.combine(latest, time(), UTC) if latest else None,
         line,
+        service,
     )
 
 

@@ -18,7 +18,7 @@ from catalog.books.models import Book
 from catalog.collections import writes as collections
 from catalog.collections.models import Collection
 from catalog.jobs.progress import Progress
-from catalog.libraries.entries import Values, combine, holds, not_applied, typed
+from catalog.libraries.entries import TEXTS, Values, combine, holds, not_applied, typed
 from catalog.libraries.models import ImportedShelf, Match
 from catalog.libraries.reconciling import (
     REMOVED_HERE,
@@ -106,6 +106,11 @@ def _apply(
     for book_id, matches in groups.items():
         before, is_first = _as_stated(matches, ()), any(match.pk is None for match in matches)
         shelved = {name for match in matches for name in match.shelves}
+        is_revision = all(
+            match.key in rows and match.service == rows[match.key][0].service
+            for match in matches
+            if any(match.values.get(name) for name in TEXTS)
+        )
         for match in matches:
             if _take_in(match, rows.get(match.key, []), exported):
                 if match.pk is None:
@@ -116,7 +121,7 @@ def _apply(
         if is_first and _rounds(after.get("score"), stored.get(book_id, {})):
             before["score"] = after["score"]
         moment = max(match.dated or LONG_AGO for match in matches)
-        statements[book_id] = Statement(after, moment, before)
+        statements[book_id] = Statement(after, moment, before, is_revision)
         for name in (name for match in matches for name in match.shelves if name not in shelved):
             shelves[name][book_id] = moment
 
@@ -134,7 +139,7 @@ def _apply(
                     report.note(row.citation.title, f"not put in “{name}”. {SUPERSEDED}", row.line)
     for name, listed in shelved_rows.items():
         _fill_shelf(reader, name, listed, shelves[name], report)
-    fields = ["book", "values", "shelves", "dated", "exported"]
+    fields = ["book", "values", "service", "shelves", "dated", "exported"]
     for match in saved:
         match.pk = None
     Match.objects.bulk_create(
@@ -148,6 +153,8 @@ def _take_in(match: Match, rows: list[Row], exported: datetime) -> bool:
     if not rows or (exported < (match.exported or LONG_AGO) and not is_later):
         return False
     match.values = typed(match.values) | combine(row.values for row in rows)
+    if any(row.values.get(name) for row in rows for name in TEXTS):
+        match.service = rows[0].service
     match.shelves = list(dict.fromkeys([*match.shelves, *(n for row in rows for n in row.shelves)]))
     match.dated = max(filter(None, [match.dated, *(row.dated for row in rows)]), default=None)
     match.exported = max(exported, match.exported or LONG_AGO)

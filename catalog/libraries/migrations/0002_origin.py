@@ -8,6 +8,11 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddField(
+            model_name="match",
+            name="service",
+            field=models.CharField(db_default="", default="", max_length=12),
+        ),
+        migrations.AddField(
             model_name="upload",
             name="origin",
             field=models.CharField(db_default="", default="", max_length=32),

@@ -240,3 +240,12 @@ def test_an_undo_shows_no_words_that_the_reader_has_replaced(operator, reader):
         (heir.id, "Calm words", "Lent to Bob"),
         (twin.id, "", "Lent to Bob"),
     }
+
+
+def test_a_note_on_the_other_book_leaves_a_wanted_book_on_its_shelf(operator, reader):
+    import_files(books_file(*TWINS[:2]))
+    heir, twin = Book.objects.order_by("id")
+    update_entry(reader, heir, shelf="to-read")
+    update_entry(reader, twin, note="Ask Bob")
+    merge_in_admin(operator, twin, heir)
+    assert Rating.objects.of(reader).values_list("shelf", "note").get() == ("to-read", "Ask Bob")

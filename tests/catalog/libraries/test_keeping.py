@@ -272,3 +272,18 @@ def test_an_export_of_millions_of_lines_or_of_one_imports_again(shop, reader):
     assert upload_library(reader, file + b"\n" * 2_000_000).report["created"] == 1
     one_line = json.dumps(json.loads(file)) + " " * 5 * 2**20
     assert upload_library(reader, one_line).report["unchanged"] == 1
+
+
+def test_a_review_from_another_site_or_edition_joins_the_one_that_came_before(send, reader):
+    send(export({"review": "First"}))
+    send("Title,Authors,Star Rating,Last Date Read,Review\nEmma,Jane Austen,4,2025/05/01,Second")
+    send(export({"review": "Third", "isbn": code(3), "finished": "2025/06/01"}))
+    assert entry(reader, "Emma", "review") == ("First\n\nSecond\n\nThird",)
+
+
+def test_an_entry_with_only_a_note_stays_its_readers_alone(send, reader, api_as):
+    other = account("elsewhere")
+    writes.update_entry(other, book("Emma"), note="Lent to Bob")
+    assert "Emma" not in api_as(other).get("/api/v1/me/export/goodreads/").text
+    assert send(write_archive(other))["problems"] == []
+    assert entry(reader, "Emma", "shelf", "note") == ("", "Lent to Bob")
