@@ -1,11 +1,13 @@
 """One browser, with one reader after another."""
 
 import uuid
+from contextlib import suppress
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 from tests.support.data import PASSWORD
+from tests.support.services import wait_until
 from tests.support.site import RealSite
 
 NOTE = "Lent to my sister"
@@ -51,8 +53,16 @@ def open_entry(page, server):
 
 
 def travel(page, steps):
+    """Playwright's own go_back waits for a load, which a page that was kept whole never has."""
+    left = page.url
     page.evaluate(f"history.go({steps})")
-    page.wait_for_timeout(600)
+
+    def has_arrived():
+        with suppress(Error):
+            state, address = page.evaluate("[document.readyState, location.href]")
+            return state == "complete" and address != left
+
+    wait_until(has_arrived, 30)
 
 
 def all_that_shows(page):
@@ -76,8 +86,10 @@ def test_back_does_not_refill_a_form_for_the_next_reader(tab, server):
     tab.get_by_role("link", name="Log in").click()
     log_in(tab, new_reader(server)[0])
     travel(tab, -4)
+    # The browser refills a form a moment after it has loaded.
+    tab.wait_for_timeout(500)
     expect(tab.get_by_label("Description")).to_be_visible()
-    assert NOTE not in all_that_shows(tab)
+    expect(tab.get_by_label("Description")).to_have_value("")
 
 
 def test_a_half_typed_form_survives_back_and_forward(tab, server):
