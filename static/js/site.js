@@ -59,24 +59,6 @@ for (const type of ["htmx:responseError", "htmx:sendError"]) {
 
 on("loggedOut", () => (document.getElementById("logged-out").hidden = false));
 
-// Back may bring up a page that the browser kept whole, or refill a form with what was typed in it.
-// Neither is for whoever uses this browser next, so such a page is loaded afresh.
-const reader = document.body.dataset.reader;
-addEventListener("pageshow", (event) => {
-  const isAnothers = event.persisted
-    ? localStorage.getItem("reader") !== reader
-    : history.state?.reader && history.state.reader !== reader;
-  if (isAnothers) {
-    for (const form of document.forms) form.reset();
-    document.body.hidden = true;
-    history.replaceState(null, "");
-    location.replace(location.pathname + location.search);
-  } else {
-    history.replaceState({ reader }, "");
-    localStorage.setItem("reader", reader);
-  }
-});
-
 // On a phone, the current tab may lie beyond the edge.
 for (const tab of document.querySelectorAll(":is(.tabs, .one-line) [aria-current]")) {
   const [own, row] = [tab, tab.parentElement].map((each) => each.getBoundingClientRect());

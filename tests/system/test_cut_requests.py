@@ -68,6 +68,8 @@ def test_json_that_is_cut(server, chunked):
         status = send(server, "/api/v1/me/", JSON, body, lost=lost, chunked=chunked, method="PATCH")
         assert status in (400, 411)
     assert server.api("me/", token=server.token)["visibility"] == "followers"
+    whole = '{"new_authors_only": true}'
+    assert send(server, "/api/v1/me/", JSON, whole, chunked=chunked, method="PATCH") == 200
 
 
 @pytest.mark.parametrize(("chunked", "repeats"), [(False, 1), (True, 1), (False, 10_000)])
