@@ -13,9 +13,9 @@ from django.views.decorators.http import require_POST
 
 from catalog.books import tending, writes
 from catalog.books.added import accept_into_catalog, settle_added_books
-from catalog.books.merging import split_edition
 from catalog.books.models import Author, Book, Edition
 from catalog.books.names import parse_name
+from catalog.books.splitting import split_edition
 from catalog.search.books import search_books
 from catalog.site.admin import DiscreetDeletion
 

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from itertools import permutations
+from typing import Any
 
 from django.core.exceptions import ValidationError
 
-from catalog.books.codes import STAND_IN_MARK, is_stand_in, title_code
+from catalog.books.codes import title_code
 from catalog.books.details import hand_on_details, put_back_details
 from catalog.books.models import Book, Distinction, Edition, Holding, Merge
-from catalog.books.titles import parse_title
-from catalog.books.writes import author_named, tell_holders
 from catalog.collections.models import Item
 from catalog.collections.writes import item_part
 from catalog.imports.ratings import relink_ratings
@@ -40,7 +39,7 @@ def merge_books(book: Book, heir: Book, *, by_staff: bool = False) -> Merge:
     Holding.objects.bulk_create(holdings, batch_size=500)
     book.editions.update(book=heir, is_pinned=True)
     Book.objects.filter(id=book.id).update(merged_into=heir)
-    _settle(book, heir)
+    settle_books(book, heir)
     return merge
 
 
@@ -63,42 +62,22 @@ def undo_merge(merge: Merge) -> None:
     journal.touch(Kind.MERGED_BOOK, told.values_list("reader", "key"))
     merge.delete()
     Distinction.objects.get_or_create(book=book, other=heir)
-    _settle(book, heir)
+    settle_books(book, heir)
 
 
-@journal.turn()
-def split_edition(edition: Edition) -> Book:
-    """Make it a book of its own, with its imported ratings. A merge joins them again."""
-    old = edition.book
-    # A library's own id for the same copy came from the same row.
-    same = {name: getattr(edition, name) for name in ("title", "author_name", "year", "publisher")}
-    alike = old.editions.filter(**same)
-    twins = alike.filter(code__contains=STAND_IN_MARK)
-    moving = [edition.id, *twins.values_list("id", flat=True)]
-    if is_stand_in(edition.code):
-        moving = [edition.id, *alike.printed().values_list("id", flat=True)]
-    staying = old.editions.exclude(id__in=moving)
-    if not staying.exists():
-        raise ValidationError("That is the book's only edition.")
-    title = parse_title(edition.title)
-    codes = list(Edition.objects.printed().filter(id__in=moving).values_list("code", flat=True))
-    book = Book.objects.create(
-        title=title.full,
-        series=title.series,
-        volume=title.volume,
-        author=author_named(edition.author_name),
-        year=edition.year,
-        isbn="".join(codes[:1]),
-        subjects=old.subjects,
-        cover_url=edition.cover_url,
-    )
-    Edition.objects.filter(id__in=moving).update(book=book, is_pinned=True)
-    if old.isbn in codes:
-        lead = staying.printed().order_by("id").values_list("code", "cover_url").first() or ("", "")
-        Book.objects.filter(id=old.id).update(isbn=lead[0], cover_url=lead[1])
-    Distinction.objects.create(book=old, other=book)
-    _settle(old, book)
-    return book
+def tell_holders(book_ids: Any, heir_id: int | None = None) -> None:
+    """Have the devices of those who keep these books fetch what they keep again."""
+    entries = Rating.objects.made_on_site().filter(book__in=book_ids)
+    dismissals = Dismissal.objects.filter(book__in=book_ids)
+    items = Item.objects.filter(book__in=book_ids, collection__owner__source=None)
+    held = list(items.values_list("collection__owner", "book"))
+    for kind, rows in ((Kind.ENTRY, entries), (Kind.DISMISSAL, dismissals)):
+        things = list(rows.values_list("reader", "book"))
+        journal.touch(kind, [*things, *((reader_id, heir_id) for reader_id, _ in things)])
+        held += things
+    journal.touch(Kind.COLLECTION, items.values_list("collection__owner", "collection"))
+    if heir_id:
+        journal.touch(Kind.MERGED_BOOK, held)
 
 
 def _keep_name(book: Book) -> None:
@@ -110,7 +89,8 @@ def _keep_name(book: Book) -> None:
         )
 
 
-def _settle(*books: Book) -> None:
+def settle_books(*books: Book) -> None:
+    """After editions have moved between them."""
     ids = [book.id for book in books]
     # Readers' own books have no imported ratings, and are no reason to rebuild at once.
     is_bulk = not any(book.is_added for book in books)

@@ -1,15 +1,13 @@
-from typing import Any
-
 from django.db import transaction
 from django.db.models import QuerySet
 
+from catalog.books.merging import merge_books, tell_holders
 from catalog.books.models import Author, Book, Edition
 from catalog.books.names import parse_name
 from catalog.collections.models import Item
-from catalog.ratings.models import Dismissal, Rating
+from catalog.ratings.models import Rating
 from catalog.site.models import record_change
 from catalog.sync import journal
-from catalog.sync.models import Kind
 
 BOOKS_A_STEP = 5000
 
@@ -48,13 +46,24 @@ def delete_books(books: QuerySet[Book]) -> None:
         Item.objects.filter(book__in=some, collection__owner__source__isnull=False).delete()
         Edition.objects.filter(book__in=some).delete()
         Book.objects.filter(id__in=some, ratings=None, items=None).delete()
-        revision = record_change()
-        # The books that were merged into them leave too, so that no undo brings one back.
-        while some:
-            Book.with_merged.filter(id__in=some).update(
-                is_added=True, is_removed=True, revision=revision
-            )
-            some = list(Book.with_merged.filter(merged_into__in=some).values_list("id", flat=True))
+        for book in list(Book.objects.filter(id__in=some)):
+            _leave_to_holders(book)
+        record_change()
+
+
+def _leave_to_holders(book: Book) -> None:
+    # The books that were merged into it leave too, so that no undo brings one back.
+    family = [book.id]
+    while family:
+        Book.with_merged.filter(id__in=family).update(is_added=True, is_removed=True)
+        family = list(Book.with_merged.filter(merged_into__in=family).values_list("id", flat=True))
+    if not book.is_added:
+        # Builds and the search index take this id to be the catalog's, and drop it once merged.
+        copy = Book.objects.get(id=book.id)
+        copy.pk, copy._state.adding = None, True
+        copy.save()
+        book.refresh_from_db()
+        merge_books(book, copy)
 
 
 @journal.turn()
@@ -65,18 +74,3 @@ def delete_authors(authors: QuerySet[Author]) -> None:
             author=None, added_author=author.name, revision=record_change()
         )
         author.delete()
-
-
-def tell_holders(book_ids: Any, heir_id: int | None = None) -> None:
-    """Have the devices of those who keep these books fetch what they keep again."""
-    entries = Rating.objects.made_on_site().filter(book__in=book_ids)
-    dismissals = Dismissal.objects.filter(book__in=book_ids)
-    items = Item.objects.filter(book__in=book_ids, collection__owner__source=None)
-    held = list(items.values_list("collection__owner", "book"))
-    for kind, rows in ((Kind.ENTRY, entries), (Kind.DISMISSAL, dismissals)):
-        things = list(rows.values_list("reader", "book"))
-        journal.touch(kind, [*things, *((reader_id, heir_id) for reader_id, _ in things)])
-        held += things
-    journal.touch(Kind.COLLECTION, items.values_list("collection__owner", "collection"))
-    if heir_id:
-        journal.touch(Kind.MERGED_BOOK, held)

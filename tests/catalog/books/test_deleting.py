@@ -27,11 +27,19 @@ def test_a_deleted_book_leaves_the_catalog_and_stays_with_its_members(shop, oper
 
     question = delete(operator, emma)
     assert "ratings, reviews and notes" in question and "My review" not in question
-    assert ann.ratings.values(*WRITTEN).get() == WRITTEN and shelf.items.get().book == emma
+    assert ann.ratings.values(*WRITTEN).get() == WRITTEN and shelf.items.get().book == book("Emma")
     assert titles(api_as(ann).get("/api/v1/me/books/")) == ["Emma"]
     assert api.get(f"/api/v1/books/{emma.id}/").status_code == 404
     assert titles(api.get("/api/v1/books/?q=emma")) == []
-    assert emma.ratings.count() == 1 and Rating.objects.filter(book=None).count() == 20
+    assert book("Emma").ratings.count() == 1 and Rating.objects.filter(book=None).count() == 20
+
+
+def test_a_deleted_book_that_a_member_holds_leaves_the_lists_at_once(shop, operator, api, reader):
+    lists = [f"/api/v1/books/{book('Persuasion').id}/similar/", "/api/v1/popular/"]
+    assert all("Emma" in titles(api.get(address)) for address in lists)
+    update_entry(reader, book("Emma"), **WRITTEN, is_private=True)
+    delete(operator, book("Emma"))
+    assert not any("Emma" in titles(api.get(address)) for address in lists)
 
 
 def test_the_question_is_the_same_whether_or_not_a_member_holds_the_book(shop, operator, reader):
@@ -57,10 +65,10 @@ def test_only_the_staff_bring_a_deleted_book_back(shop, operator):
         update_entry(member, emma, **WRITTEN)
     delete(operator, emma)
     upload_library(members[0], "Title,Author,My Rating\nEmma,Jane Austen,4")
-    assert book("Emma").is_added and emma.ratings.count() == 3
+    assert book("Emma").is_added and book("Emma").ratings.count() == 3
 
-    operator.post(BOOKS, {"action": "accept", "_selected_action": emma.id})
-    assert Book.objects.in_catalog().get(title="Emma") == emma
+    operator.post(BOOKS, {"action": "accept", "_selected_action": book("Emma").id})
+    assert not book("Emma").is_added
 
 
 def test_deleting_an_heir_keeps_what_was_written_of_the_books_merged_into_it(
