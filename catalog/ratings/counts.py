@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from django.db.models import Count
+from django.db.models import Count, F
 
 from catalog.ratings.models import SMALLEST_GROUP, RatingQuerySet
 from catalog.readers.models import Reader, Standing
@@ -25,4 +25,5 @@ def reader_counts(ratings: RatingQuerySet) -> dict[int, int]:
 
 
 def _by_book(ratings: RatingQuerySet) -> Counter[int]:
-    return Counter(dict(ratings.values_list("book").annotate(n=Count("*"))))
+    # The sum keeps SQLite from jumping about the table in the order of an index.
+    return Counter(dict(ratings.values_list(F("book") + 0).annotate(n=Count("*"))))
