@@ -27,7 +27,12 @@ def fit_ease(votes: Votes, values: Floats, most_items: int, ridge: float, min_hi
 
     gram, links = _gram(votes, values, head, min_hidden)
     gram[np.diag_indices(len(head))] += ridge
-    weights = scipy.linalg.inv(gram.T, overwrite_a=True, check_finite=False, assume_a="pos").T
+    try:
+        weights = scipy.linalg.inv(gram.T, overwrite_a=True, check_finite=False, assume_a="pos").T
+    except scipy.linalg.LinAlgError:
+        # With very many small groups left out, it takes a larger ridge to be positive definite.
+        del gram
+        return fit_ease(votes, values, most_items, 2 * ridge, min_hidden)
     weights /= -weights.diagonal().copy()
     np.fill_diagonal(weights, 0)
 

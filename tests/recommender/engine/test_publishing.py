@@ -63,3 +63,13 @@ def test_ease_leaves_a_borrower_out_of_a_pair_that_others_link(others):
     votes = votes_of(table, np.repeat([others, IMPORTED], [3, 8]))
     weights = fit_ease(votes, np.ones(len(votes.books)), 3, 1, 3).row(0)[1]
     assert weights[0] == pytest.approx(weights[1]) and weights[0] > 0
+
+
+def test_ease_survives_accounts_that_link_every_pair():
+    # Three borrowers share the first book and each other one, and two of them share all.
+    table = np.full((44, 41), UNREAD)
+    table[:2] = table[-2:] = table[2:-2, 0] = 0
+    table[np.arange(2, 42), np.arange(1, 41)] = 0
+    votes = votes_of(table, np.repeat([IMPORTED, PUBLIC], [42, 2]))
+    weights = fit_ease(votes, np.where(votes.is_public, 0.1, 1), 41, 0.5, 3)
+    assert np.isfinite(weights.data).all() and (weights.row(0)[1] > 0).sum() == 40
