@@ -206,6 +206,7 @@ def build_world(visibility):
     ids["username"] = "owner"
     upload = upload_library(owner, "Title,Author,My Rating\nEmma Unpublished,Jane Austen,0")
     update_entry(owner, book("Emma Unpublished"), is_private=True)
+    collections.put_book(shared, book("Emma Unpublished"))
     ids |= {"import_id": upload.id, "match_id": owner.matches.get().id}
     ids["added_id"] = book("Emma Unpublished").id
     ids |= {"isbn": emma.isbn, "device_id": Device.objects.create(owner)[0].id}

@@ -126,6 +126,11 @@ def test_they_stay_in_search_series_and_author_pages(shop, reader, reader_client
     assert titles(api_as(reader).get("/api/v1/books/?q=santaroga")) == ["The Santaroga Barrier"]
 
 
+def test_a_list_that_they_have_emptied_says_so(shop, reader, reader_client):
+    dismiss(reader, Book.objects.values_list("title", flat=True))
+    assert "Nothing more to offer here" in reader_client.get("/popular/").text
+
+
 def test_another_by_the_same_author_takes_the_place(site, reader, reader_client):
     books = [(code(at), name, "Ann Author") for at, name in enumerate(NAMES[:20])]
     ratings = [(who, at, 8) for who in range(5) for at in range(20)]
