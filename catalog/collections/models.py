@@ -4,6 +4,7 @@ from typing import Any, Self
 from django.db import models
 from django.db.models import Avg, Count, Exists, F, OuterRef, Q, Window
 from django.db.models.functions import RowNumber
+from django.db.models.lookups import LessThanOrEqual
 from django.urls import reverse
 from django.utils import timezone
 
@@ -101,7 +102,7 @@ class ItemQuerySet(SharedQuerySet["Item"]):
 
     def first_of_each(self, count: int) -> "ItemQuerySet":
         place = Window(RowNumber(), partition_by=F("collection"), order_by=["position", "id"])
-        return self.annotate(place=place).filter(place__lte=count).in_order()
+        return self.filter(LessThanOrEqual(place, count)).in_order()
 
 
 class Item(models.Model):

@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from catalog import folders
 from catalog.books.models import Book, BookQuerySet
 from catalog.prepared import prepared
+from catalog.ratings.counts import reader_counts
 from catalog.ratings.models import Rating
 from catalog.readers.visibility import Viewer
 from catalog.search.documents import SCHEMA, documents, write_index
@@ -43,9 +44,7 @@ def search_books(viewer: Viewer, text: str, limit: int) -> list[int]:
     limit = min(limit, MAX_RESULTS)
     folder, revision = next(iter(_latest_snapshot()), ("", -1))
     stored = _open(folder) if folder else None
-    since = revision if stored else -1
-    # Apart, so that no number of readers' books takes the place of the catalog's.
-    changes = [_changed_in_catalog(since), _added_since(viewer, since)]
+    changes = _changes(viewer, revision if stored else -1)
     fresh = [_index_in_memory(frozenset(each)) for each in changes if each]
     changed = {book_id for each in changes for book_id, _ in each}
     for query in attempts(parts):
@@ -55,6 +54,18 @@ def search_books(viewer: Viewer, text: str, limit: int) -> list[int]:
         if hits:
             return [hit.book_id for hit in sorted(hits, key=lambda hit: -hit.score)[:limit]]
     return []
+
+
+def _changes(viewer: Viewer, revision: int) -> list[list[tuple[int, int]]]:
+    """Ids and revisions: of the catalog's books, and apart from those, of visible added ones."""
+    latest = _changed_since(revision)
+    in_catalog = [(book_id, number) for book_id, number, is_added in latest if not is_added]
+    if len(in_catalog) == len(latest):
+        return [in_catalog]
+    if len(latest) == MOST_RECENT_BOOKS:
+        # Added books may have taken the places of the catalog's.
+        in_catalog = _changed_in_catalog(revision)
+    return [in_catalog, _added_since(viewer, revision)]
 
 
 def _visible_hits(
@@ -77,18 +88,23 @@ def _latest_snapshot() -> QuerySet[Snapshot, Any]:
 
 
 @prepared
+def _changed_since(revision: int) -> QuerySet[Book, Any]:
+    return _latest(Book.objects.get_queryset(), revision).values_list("id", "revision", "is_added")
+
+
+@prepared
 def _changed_in_catalog(revision: int) -> QuerySet[Book, Any]:
-    return _latest(Book.objects.in_catalog(), revision)
+    return _latest(Book.objects.in_catalog(), revision).values_list("id", "revision")
 
 
 @prepared
 def _added_since(viewer: Viewer, revision: int) -> QuerySet[Book, Any]:
-    return _latest(Book.objects.added().visible_to(viewer), revision)
+    visible = Book.objects.added().visible_to(viewer)
+    return _latest(visible, revision).values_list("id", "revision")
 
 
-def _latest(books: BookQuerySet, revision: int) -> QuerySet[Book, Any]:
-    recent = books.filter(revision__gt=revision).order_by("-revision")
-    return recent.values_list("id", "revision")[:MOST_RECENT_BOOKS]
+def _latest(books: BookQuerySet, revision: int) -> QuerySet[Book]:
+    return books.filter(revision__gt=revision).order_by("-revision")[:MOST_RECENT_BOOKS]
 
 
 @prepared
@@ -127,7 +143,7 @@ def _searcher(path: Path) -> tantivy.Searcher:
 def _index_in_memory(revisions: frozenset[tuple[int, int]]) -> tantivy.Searcher:
     ids = [book_id for book_id, _ in revisions]
     index = tantivy.Index(SCHEMA)
-    readers = Rating.objects.filter(book__in=ids).reader_counts()
+    readers = reader_counts(Rating.objects.filter(book__in=ids))
     write_index(index, documents(Book.objects.filter(id__in=ids), readers))
     index.reload()
     return index.searcher()

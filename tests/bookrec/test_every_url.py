@@ -31,7 +31,7 @@ AUDIENCE = {
 READ = dict.fromkeys(
     """home book author popular my_books for_you dismissed welcome following people reader
     their_books collections collection new_collection edit_collection entry account report_review
-    report_collection account_signup account_login account_logout account_inactive
+    report_collection account_signup account_login account_logout account_inactive unsaved
     account_change_password setup healthz account_reset_password new_password email devices
     genres new_book library library_import matches match api:genres api:my_imports api:my_import
     api:my_matches delete_account api:home api:barcode api:authors_books api:my_devices api:sync
@@ -147,12 +147,12 @@ COUNTERPARTS = {
     "matches": "my_matches",
     "match": "my_match",
 }
-NOT_FOR_READERS = {"setup", "healthz", "robots", "sitemap", "account_inactive"}
+PAGES_ONLY = {"setup", "healthz", "robots", "sitemap", "account_inactive", "unsaved"}
 
 
 def test_what_a_page_does_the_api_does():
     names = dict(routes()).keys()
-    pages = {name for name in names if not name.startswith("api:")} - NOT_FOR_READERS
+    pages = {name for name in names if not name.startswith("api:")} - PAGES_ONLY
     assert {page for page in pages if f"api:{COUNTERPARTS.get(page, page)}" not in names} == set()
 
 
@@ -198,6 +198,7 @@ def build_world(visibility):
         follows.follow(readers[role], readers["neighbour"])
     for role in ("follower", "blocked"):
         follows.follow(readers[role], owner)
+        follows.approve(owner, readers[role])
     follows.block(owner, readers["blocked"])
     update_profile(owner, visibility=visibility)
     Follow.objects.create(follower=readers["pending"], followed=owner, is_approved=False)

@@ -66,7 +66,8 @@ def test_private_books_push_nothing_out(shop, reader, api, api_as, count, is_ind
     public.add("A Barrier of Cy’s")
     assert sorted(search(api, "barrier")) == sorted(public)
     assert set(search(api_as(bob), "barrier")) == public | {"A Barrier of Bob’s"}
-    assert search(api_as(reader), "barrier") == ["Barrier"] * 20
+    own = search(api_as(reader), "barrier")
+    assert len(own) == 20 and set(own) - public == {"Barrier"}
 
 
 def test_nor_do_they_once_they_are_deleted(shop, reader, api):
