@@ -134,9 +134,8 @@ def _reconcile(entry: Values, statement: Statement, history: journal.History) ->
 
 
 def _was_removed(statement: Statement, history: journal.History) -> bool:
-    """Taking back a star also removes a bare entry, which counts if a file had brought it."""
-    is_known = statement.earlier or statement.is_familiar
-    return statement.moment < (history.last_changed if is_known else history.removed)
+    """Taking back a star also removes a bare entry, which counts if the file knew of the star."""
+    return statement.moment < (history.last_changed if statement.is_familiar else history.removed)
 
 
 def _may_set(name: str, entry: Values, statement: Statement, history: journal.History) -> bool:

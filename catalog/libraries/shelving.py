@@ -118,6 +118,9 @@ def _apply(
                 match.book_id = book_id
                 saved.append(match)
         after = _as_stated(matches, rows)
+        if is_first and book_id not in stored:
+            # What earlier rows brought has gone, and has no say over a new one.
+            before, after = {}, _as_stated([each for each in matches if each.pk is None], rows)
         if is_first and _rounds(after.get("score"), stored.get(book_id, {})):
             before["score"] = after["score"]
         moment = max(match.dated or LONG_AGO for match in matches)
