@@ -69,6 +69,7 @@ class RowMatchShape(Serializer):
     book = BookShape()
 
 
+@extend_schema_serializer(component_name="CorrectedMatch")
 class CorrectedMatch(RowMatchShape):
     not_applied = serializers.ListField(
         child=serializers.CharField(), help_text="Each value that the book did not take, and why."
