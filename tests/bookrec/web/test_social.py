@@ -7,6 +7,7 @@ from catalog.ratings.models import Rating
 from catalog.ratings.writes import update_entry
 from catalog.readers import follows
 from tests.support.data import account, book, titles
+from tests.support.forms import Tab
 
 HOSTILE = "<script>alert(1)</script>"
 
@@ -38,7 +39,7 @@ def test_one_form_shelves_reviews_and_collects(shop, reader, reader_client):
     assert "Emma" in reader_client.get("/my-books/?shelf=reading").text
     assert "Emma" not in reader_client.get("/my-books/?shelf=read").text
 
-    reader_client.post(address, {"shelf": "read"})
+    Tab(reader_client, address).save(shelf="read", review="", collections=None)
     assert not made.items.exists() and not Rating.objects.reviews().exists()
     reader_client.post(address, {"remove": 1})
     assert not Rating.objects.of(reader).exists()
@@ -96,9 +97,13 @@ def test_adding_to_a_collection_from_its_page(shop, reader, reader_client):
     assert "No other book matches" in reader_client.get(f"/collections/{mine.id}/?find=emma").text
 
 
-def test_the_form_publishes_nothing_by_the_way(shop, reader, reader_client):
+def test_the_form_publishes_nothing_by_the_way(shop, reader, reader_client, api_as):
     address = f"/books/{book('Emma').id}/shelve/"
-    assert "Choose a shelf" in reader_client.post(address, {"note": "A gift?"}).text
+    follows.follow(bob := account("bob"), reader)
+    follows.approve(reader, bob)
+    reader_client.post(address, {"note": "A gift?"})
+    assert reader.ratings.get().note == "A gift?"
+    assert api_as(bob).get("/api/v1/me/feed/").json()["results"] == []
     reader_client.post(address, {"shelf": "read", "is_private": "on", "new_collection": "Secrets"})
     assert reader.collections.get().visibility == "private"
 
