@@ -63,8 +63,6 @@ class ForgivingCache(BaseCache):
     def shared(self) -> Any:
         if self._location not in self._opened:
             backend = import_string(self._params["SHARED"])
-            if backend is RedisCache:
-                backend = SharedRedisCache
             self._opened[self._location] = backend(self._location, self._params)
         return self._opened[self._location]
 

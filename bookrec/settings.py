@@ -129,7 +129,7 @@ CACHES = {
     "default": {"BACKEND": "bookrec.cache.ForgivingCache"}
     | (
         {
-            "SHARED": "django.core.cache.backends.redis.RedisCache",
+            "SHARED": "bookrec.cache.SharedRedisCache",
             "LOCATION": REDIS_URL,
             "OPTIONS": _patience,
         }
@@ -208,6 +208,8 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+# On a shared Redis, our worker must not take another program's tasks.
+CELERY_TASK_DEFAULT_QUEUE = "bookrec"
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False

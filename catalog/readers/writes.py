@@ -7,6 +7,7 @@ from django.db.models import F, QuerySet
 from catalog.books.models import Book
 from catalog.collections.models import Collection
 from catalog.collections.writes import delete_collections
+from catalog.readers.administrators import keeping_an_administrator
 from catalog.readers.models import Block, Device, Follow, Invitation, Reader, Source, Standing
 from catalog.readers.visibility import Visibility
 from catalog.site.models import record_change
@@ -76,9 +77,8 @@ def revoke_device(reader: Reader, device_id: int) -> None:
 
 @journal.turn()
 def delete_account(reader: Reader) -> None:
-    if reader.is_superuser and not Reader.objects.administrators().exclude(id=reader.id).exists():
-        raise ValidationError("You are the only administrator. Make another one first.")
-    delete_readers(Reader.objects.filter(id=reader.id))
+    with keeping_an_administrator():
+        delete_readers(Reader.objects.filter(id=reader.id))
 
 
 @journal.turn()

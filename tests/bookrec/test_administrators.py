@@ -128,3 +128,9 @@ def test_an_invitation_counts_on_an_open_site(api, client):
         assert api.post("/api/v1/auth/signup/", form | {"username": name}).status_code == 201
     invited = dict(Reader.objects.values_list("username", "is_invited"))
     assert invited == {"ann": True, "bea": True, "late": False}
+
+
+def test_an_administrator_who_cannot_log_in_does_not_let_the_last_one_leave(operator):
+    Reader.objects.create_superuser("retired", None)
+    assert "only administrator" in operator.post("/account/delete/", {"password": PASSWORD}).text
+    assert Reader.objects.filter(username="operator").exists()

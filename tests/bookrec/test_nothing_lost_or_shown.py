@@ -23,14 +23,14 @@ STEPS = 70
 
 
 def words_in(text):
-    return set(re.findall(r"\b(?:review|note)\d+\b", text))
+    return set(re.findall(r"(?:review|note)\d+", text))
 
 
 class Person:
     """One reader, and what they are entitled to expect."""
 
     def __init__(self, name, api_as):
-        self.name, self.reader = name, account(name, "public")
+        self.name, self.reader = name, account(name, "public", is_invited=False)
         self.api, self.browser = api_as(self.reader), Client()
         self.browser.force_login(self.reader)
         self.collection = create_collection(self.reader, "Open", "", "public").id
@@ -133,7 +133,9 @@ class World:
 
     def merge_or_undo(self, person, book):
         if merge := Merge.objects.last():
-            self.operator.post("/admin/books/merge/", {"action": "undo", "_selected_action": merge.id})
+            self.operator.post(
+                "/admin/books/merge/", {"action": "undo", "_selected_action": merge.id}
+            )
             return
         heir = self.random.choice(Book.objects.exclude(id=book.id).order_by("id"))
         chosen = {"action": "merge", "_selected_action": [book.id, heir.id], "heir": heir.id}
@@ -199,7 +201,9 @@ class World:
 def test_no_text_is_lost_and_nothing_private_shows(site, api_as, api, operator, seed):
     import_files(books_file(*BOOKS))
     world = World(seed, api_as, api, operator)
+    steps_with_secrets = 0
     for _ in range(STEPS):
         world.step()
         world.check()
-    assert any(person.written and person.secret for person in world.people)
+        steps_with_secrets += any(person.written & person.secret for person in world.people)
+    assert steps_with_secrets, "this seed tests nothing"

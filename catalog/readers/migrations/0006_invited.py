@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def mark_invited(apps, schema_editor):
+def mark_invited(apps: Any, schema_editor: Any) -> None:
     """Where sign-up is not open, the accounts are taken to have been invited."""
     if apps.get_model("site", "Site").objects.exclude(signup="open").exists():
         apps.get_model("readers", "Reader").objects.filter(source=None).update(is_invited=True)

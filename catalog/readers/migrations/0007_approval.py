@@ -1,14 +1,16 @@
+from typing import Any
+
 from django.db import migrations
 
 # Opening an account approved its requests within this many seconds.
 AT_ONCE = 2
 
 
-def keep_real_approvals(apps, schema_editor):
+def keep_real_approvals(apps: Any, schema_editor: Any) -> None:
     """Follows of open accounts were all marked approved. The journal tells which really were."""
     Follow, Change = apps.get_model("readers", "Follow"), apps.get_model("sync", "Change")
 
-    def stamp(reader_id, kind, key, part="whole"):
+    def stamp(reader_id: int, kind: str, key: int, part: str = "whole") -> float:
         change = Change.objects.filter(reader=reader_id, kind=kind, key=key).first()
         return change.stamps.get(part, 0) if change else 0
 

@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def keep_hidden_texts(apps, schema_editor):
+def keep_hidden_texts(apps: Any, schema_editor: Any) -> None:
     """Also hide again the reviews that were deleted and posted anew after a report was upheld."""
     Rating, HiddenText = (
         apps.get_model("ratings", "Rating"),
