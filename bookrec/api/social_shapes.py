@@ -75,7 +75,7 @@ def shared_rating_json(rating: Rating, book: dict[str, Any]) -> dict[str, Any]:
         "reader": reader_json(rating.reader),
         "book": book,
         "score": rating.score,
-        "shelf": rating.shelf,
+        "shelf": rating.shelf or Shelf.TO_READ,
         "review": rating.shown_review,
         "has_spoilers": rating.has_spoilers,
         "changed_at": rating.changed_at,

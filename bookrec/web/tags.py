@@ -160,8 +160,6 @@ def shelf_name(shelf: str) -> str:
 @register.filter
 def remark(rating: Rating) -> str:
     """What another reader made of a book."""
-    return (
-        f"They gave it {stars(rating.score)}"
-        if rating.score
-        else f"Their shelf: {Shelf(rating.shelf).label.lower()}"
-    )
+    if rating.score:
+        return f"They gave it {stars(rating.score)}"
+    return f"Their shelf: {Shelf(rating.shelf).label.lower()}" if rating.shelf else "On no shelf"

@@ -34,7 +34,7 @@ def cite(title: str, author: str, isbn: str, year: int | None) -> Citation:
 @journal.turn()
 def add_book(reader: Reader, citation: Citation) -> tuple[Book, bool]:
     """Returns the book, and whether it is new."""
-    [found] = find_books([citation], Book.objects.added().visible_to(reader))
+    [found] = find_books([citation], Book.objects.outside_catalog().visible_to(reader))
     if found:
         return Book.objects.get(id=found.book_id), False
     [book] = create_books(reader, [citation])

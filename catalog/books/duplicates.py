@@ -11,6 +11,7 @@ from catalog.books.models import Author, Book, Distinction
 from catalog.books.titles import title_key
 from catalog.jobs.models import Job
 from catalog.jobs.progress import Progress
+from catalog.ratings.counts import reader_counts
 from catalog.ratings.models import Rating
 
 JOB_KIND = "duplicates"
@@ -45,7 +46,7 @@ def run_search(job: Job, progress: Progress) -> dict[str, Any]:
         Candidate(pk, title_key(title), authors.get(author, ""), volume)
         for pk, title, author, volume in rows
     ]
-    readers = Rating.objects.reader_counts()
+    readers = reader_counts(Rating.objects.all())
     pairs: list[list[Any]] = [
         [*sorted([one.id, other.id], key=lambda pk: (-readers.get(pk, 0), pk)), why]
         for one, other, why in _alike(books)

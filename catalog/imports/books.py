@@ -74,7 +74,8 @@ def choose_lead_editions() -> None:
         .values("book")
     )
     reads = Rating.objects.filter(book__in=several).values_list("code").annotate(n=Count("id"))
-    readers = dict(reads.filter(n__gte=SMALLEST_GROUP))
+    # In whole groups, so that one more private borrower does not change the cover.
+    readers = {code: count // SMALLEST_GROUP for code, count in reads}
     editions = Edition.objects.printed().filter(book__in=several)
     leads = {
         book_id: (code, cover_url or old_cover_url, book_id) if code != old_code else None

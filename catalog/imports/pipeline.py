@@ -58,7 +58,7 @@ def _store(contents: Contents, job: Job, progress: Progress) -> dict[str, Any]:
         count = Book.objects.in_catalog().count()
         notes.append(f"Books in the catalog, with the editions of a work as one: {count:,}.")
         relink_ratings(progress.span(0.3, 0.35))
-        settle_added_books(Book.objects.added())
+        settle_added_books(Book.objects.outside_catalog())
     if "tags" in rows:
         notes.append("Tags became the books’ genres. They are not kept, and so count as unchanged.")
     if rows.keys() & {"users", "ratings"}:

@@ -3,7 +3,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.db import models
-from django.db.models import Count, F, Q
+from django.db.models import F, Q
 from django.db.models.functions import Lower
 
 from catalog.books.models import MAX_CODE, Book
@@ -74,11 +74,6 @@ class RatingQuerySet(SharedQuerySet["Rating"]):
 
     def in_order(self, order: str) -> "RatingQuerySet":
         return self.order_by(ORDERS[order][1], "-id")
-
-    def reader_counts(self) -> dict[int, int]:
-        """By book, for ordering. Counts that could point at one reader are left out."""
-        counts = self.filter(book__isnull=False).values_list("book").annotate(n=Count("*"))
-        return dict(counts.filter(n__gte=SMALLEST_GROUP))
 
 
 class State(NamedTuple):

@@ -99,7 +99,7 @@ def _changed_in_catalog(revision: int) -> QuerySet[Book, Any]:
 
 @prepared
 def _added_since(viewer: Viewer, revision: int) -> QuerySet[Book, Any]:
-    visible = Book.objects.added().visible_to(viewer)
+    visible = Book.objects.outside_catalog().visible_to(viewer)
     return _latest(visible, revision).values_list("id", "revision")
 
 
@@ -114,7 +114,7 @@ def _visible_among(viewer: Viewer, ids: list[int]) -> QuerySet[Book, int]:
 
 @prepared
 def _visible_added(viewer: Viewer) -> QuerySet[Book, int]:
-    return Book.objects.added().visible_to(viewer).values_list("id", flat=True)
+    return Book.objects.outside_catalog().visible_to(viewer).values_list("id", flat=True)
 
 
 def _hits(searcher: tantivy.Searcher, query: tantivy.Query, limit: int) -> list[Hit]:

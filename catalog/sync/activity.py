@@ -4,26 +4,11 @@ The time of a change is the client's word. Its number in the journal is ours, so
 use if its latest number has risen since we last looked.
 """
 
-from django.conf import settings
-from django.db import models
 from django.db.models import Max
 from django.utils import timezone
 
 from catalog.sync import journal
-from catalog.sync.models import Change, Kind
-
-
-class Activity(models.Model):
-    reader = models.OneToOneField(
-        settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="activity"
-    )
-    days = models.PositiveIntegerField(default=0)
-    last_day = models.DateField(null=True)
-    # The number of the last change that has been counted.
-    last_change = models.BigIntegerField(default=0)
-
-    def __str__(self) -> str:
-        return f"Active on {self.days} days"
+from catalog.sync.models import Activity, Change, Kind
 
 
 @journal.turn()

@@ -58,3 +58,18 @@ class Receipt(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+
+class Activity(models.Model):
+    """On how many days an account has been in use."""
+
+    reader = models.OneToOneField(
+        settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="activity"
+    )
+    days = models.PositiveIntegerField(default=0)
+    last_day = models.DateField(null=True)
+    # The number of the last change that has been counted.
+    last_change = models.BigIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"Active on {self.days} days"

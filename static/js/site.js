@@ -59,6 +59,11 @@ for (const type of ["htmx:responseError", "htmx:sendError"]) {
 
 on("loggedOut", () => (document.getElementById("logged-out").hidden = false));
 
+// A form that Back brings out of the browser's memory would not know that it has been saved.
+let hasSentForm = false;
+on("submit", (event) => (hasSentForm ||= "opened" in event.target.elements));
+window.addEventListener("pageshow", (event) => event.persisted && hasSentForm && location.reload());
+
 // On a phone, the current tab may lie beyond the edge.
 for (const tab of document.querySelectorAll(":is(.tabs, .one-line) [aria-current]")) {
   const [own, row] = [tab, tab.parentElement].map((each) => each.getBoundingClientRect());

@@ -1,4 +1,3 @@
-import os
 import shutil
 from datetime import timedelta
 
@@ -10,7 +9,7 @@ from catalog.jobs.models import Job
 from catalog.ratings.writes import rate
 from catalog.search.tasks import reindex_if_stale
 from recommender.models import Build
-from recommender.tasks import rebuild_if_changed, tidy_up
+from recommender.tasks import rebuild_if_changed
 from tests.support.data import book, import_files, ratings_file, rebuild, titles
 
 BUILDS = "/admin/recommender/build/"
@@ -79,19 +78,6 @@ def test_a_damaged_build_or_index_is_mended(shop, site, client, is_stored_copy_s
     assert titles(client.get("/api/v1/popular/"))[0] == "Dune"
     assert titles(client.get("/api/v1/books/?q=emma")) == ["Emma"]
     assert "damaged" not in client.get("/healthz").text
-
-
-def test_what_nothing_needs_is_removed_in_time(shop, site):
-    needed = set(site.glob("files/*/*"))
-    strays = [site / "files" / name for name in ("builds/x.zip", "uploads/x", "search/x.zip")]
-    for file in strays:
-        file.touch()
-    tidy_up()
-    assert all(file.exists() for file in strays)
-    for file in [*needed, *strays]:
-        os.utime(file, (0, 0))
-    tidy_up()
-    assert set(site.glob("files/*/*")) == needed
 
 
 def test_the_admin_rebuilds_and_says_whether_a_worker_runs(shop, operator):

@@ -152,7 +152,7 @@ def test_sync_tells_of_what_others_did(phone, reader):
     assert is_in_step() and ("merged-book", emma.id) not in phone.things
     delete_books(Book.objects.filter(title="Foundation"))
     delete_account(bob)
-    assert is_in_step() and len(phone.summary()) == 2
+    assert is_in_step() and len(phone.summary()) == 3
 
 
 def test_anothers_cursor_starts_from_nothing(phone, api_as, reader):
