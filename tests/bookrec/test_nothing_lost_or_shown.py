@@ -19,7 +19,7 @@ from tests.support.forms import Tab
 
 BOOKS = [("Emma", "Jane Austen"), ("Dune", "Frank Herbert"), ("Ubik", "Philip Dick")]
 GOODREADS = ["Title", "Author", "My Rating", "Date Added", "Exclusive Shelf", "My Review"]
-STEPS = 70
+STEPS = 90
 
 
 def words_in(text):
@@ -79,7 +79,7 @@ class World:
             "is_private": self.random.random() < 0.6,
             "shelf": self.random.choice(["to-read", "reading", "read"]),
         }
-        return dict(self.random.sample(sorted(possible.items()), self.random.randint(1, 3)))
+        return dict(self.random.sample(sorted(possible.items()), self.random.randint(1, 4)))
 
     def edit(self, person, book):
         before, sent = person.entry(book), self.changes()
