@@ -23,7 +23,7 @@ def contender(name: str) -> Callable[[Any], object]:
         model = CosineRecommender(K=NEIGHBOURS, num_threads=THREADS)
         return lambda matrix: model.fit(matrix, show_progress=False)
 
-    from recommender.engine.cosine import CosineOptions, cosine_neighbours
+    from recommender.engine.similar.cosine import CosineOptions, cosine_neighbours
 
     plain = CosineOptions(NEIGHBOURS, shrinkage=0, damping=None, min_shared=1)
     options = plain if name == "plain" else CosineOptions(NEIGHBOURS)

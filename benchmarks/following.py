@@ -10,7 +10,7 @@ import scipy.sparse as sp
 
 from recommender.engine import social
 from recommender.engine.arrays import Floats, Ints
-from recommender.engine.cosine import CosineOptions, cosine_neighbours
+from recommender.engine.similar.cosine import CosineOptions, cosine_neighbours
 from recommender.engine.votes import INTEREST, LIKED
 from recommender.evaluation.metrics import TOP, ndcg
 

@@ -44,7 +44,7 @@ def main() -> None:
     options = parser.parse_args()
     os.environ["DJANGO_SETTINGS_MODULE"] = "bookrec.settings"
     django.setup()
-    from recommender.rating_files import read_ratings
+    from recommender.studies.rating_files import read_ratings
 
     with options.file.open("rb") as file:
         ratings = read_ratings([(options.file.name, file)], {}).ratings

@@ -146,7 +146,7 @@ def measure_site(site: Path, scratch: Path, options: argparse.Namespace) -> pd.D
     os.environ.update(BOOKREC_API_RATE="1000000/m", DATABASE_URL="", REDIS_URL="")
     django.setup()
     from bookrec.management.commands.serve import web_roles
-    from catalog.site.setup import migrate
+    from catalog.workflows.setup import migrate
 
     migrate()
     with socket.create_server(("127.0.0.1", 0)) as probe:

@@ -17,12 +17,12 @@ from catalog.books.models import Book
 from catalog.collections import writes
 from catalog.collections.models import Collection
 from catalog.jobs import queue
-from catalog.libraries.importing import start_import
 from catalog.ratings.models import Rating
-from catalog.ratings.writes import update_entry
+from catalog.ratings.writes import update_rating
+from catalog.reader_imports.importing import start_import
 from catalog.readers import follows
 from catalog.readers.models import Device, Reader
-from recommender.serving.current import Serving
+from recommender.serving.current import CurrentBuild
 from recommender.serving.taste import readers_like
 
 FOLLOWS_EACH, FEWEST_BOOKS = 10, 5
@@ -62,7 +62,7 @@ class Visit(NamedTuple):
 
 def draw_visits(count: int, seed: int) -> list[Visit]:
     """The first is of the reader with the most books, to the most-read book."""
-    rng, serving = random.Random(seed), Serving.now()
+    rng, serving = random.Random(seed), CurrentBuild.now()
     ids, readers = serving.arrays["book_ids"].tolist(), serving.arrays["reader_ids"].tolist()
     spans = serving.arrays["imported.indptr"]
     lengths = dict(zip(readers, (spans[1:] - spans[:-1]).tolist(), strict=True))
@@ -104,7 +104,7 @@ def _furnish(reader: Reader, book: Book) -> dict[str, Any]:
         own = writes.create_collection(reader, f"Around {book.title}"[:100])
         for entry in Rating.objects.of(reader).select_related("book")[:12]:
             writes.put_book(own, entry.book or book)
-        update_entry(reader, book, review="Worth it.")
+        update_rating(reader, book, review="Worth it.")
         export = ContentFile(b"Title,Author,My Rating\nEmma,Jane Austen,4", "export.csv")
         queue.run(start_import(reader, export).job_id)
     return {

@@ -4,7 +4,7 @@ import sys
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
-from catalog.outages import DAMAGED, DISK_FULL, is_damaged, is_disk_full, is_passing
+from catalog.core.outages import DAMAGED, DISK_FULL, is_damaged, is_disk_full, is_passing
 
 
 def main() -> None:

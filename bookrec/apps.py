@@ -3,7 +3,7 @@ from pathlib import Path
 from django.apps import AppConfig
 from django.conf import settings
 
-from bookrec import datadir
+from bookrec.runtime import datadir
 
 
 class BookrecConfig(AppConfig):

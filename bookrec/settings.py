@@ -11,7 +11,7 @@ import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 from django.http.request import split_domain_port
 
-from bookrec import datadir, rates
+from bookrec.runtime import datadir, rates
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -59,14 +59,14 @@ INSTALLED_APPS = [
     "catalog.collections",
     "catalog.imports",
     "catalog.jobs",
-    "catalog.libraries",
+    "catalog.reader_imports",
     "catalog.ratings",
     "catalog.readers",
     "catalog.reports",
     "catalog.search",
     "catalog.site",
     "catalog.sync",
-    "bookrec.admin_config.AdminConfig",
+    "bookrec.admin.apps.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -83,7 +83,7 @@ INSTALLED_APPS = [
     "rest_framework",
 ]
 MIDDLEWARE = [
-    "bookrec.proxies.client_address",
+    "bookrec.http.proxies.client_address",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.middleware.gzip.GZipMiddleware",
@@ -97,7 +97,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
-    "bookrec.gate.Gate",
+    "bookrec.http.gate.Gate",
 ]
 ROOT_URLCONF = "bookrec.urls"
 TIME_ZONE = env.str("BOOKREC_TIME_ZONE", "UTC")
@@ -126,10 +126,10 @@ if _database["ENGINE"].endswith("sqlite3"):
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 _patience = {"socket_timeout": 1, "socket_connect_timeout": 1}
 CACHES = {
-    "default": {"BACKEND": "bookrec.cache.ForgivingCache"}
+    "default": {"BACKEND": "bookrec.runtime.cache.ForgivingCache"}
     | (
         {
-            "SHARED": "bookrec.cache.SharedRedisCache",
+            "SHARED": "bookrec.runtime.cache.SharedRedisCache",
             "LOCATION": REDIS_URL,
             "OPTIONS": _patience,
         }
@@ -167,14 +167,14 @@ FILE_UPLOAD_PERMISSIONS = 0o600
 JOB_HANDLERS = {
     "import": "catalog.imports.pipeline.run_import",
     "reindex": "catalog.search.indexing.run_reindex",
-    "rebuild": "recommender.rebuild.run_rebuild",
-    "evaluate": "recommender.evaluate.run_evaluation",
-    "comparison": "recommender.evaluate.run_comparison",
-    "survey": "recommender.evaluate.run_survey",
-    "trial": "recommender.evaluate.run_trial",
-    "library": "catalog.libraries.importing.run_library_import",
-    "duplicates": "catalog.books.duplicates.run_search",
-    "mail": "bookrec.passwords.run_mail",
+    "rebuild": "recommender.building.rebuild.run_rebuild",
+    "evaluate": "recommender.studies.jobs.run_evaluation",
+    "comparison": "recommender.studies.jobs.run_comparison",
+    "survey": "recommender.studies.jobs.run_survey",
+    "trial": "recommender.studies.jobs.run_trial",
+    "library": "catalog.reader_imports.importing.run_library_import",
+    "duplicates": "catalog.workflows.duplicates.run_search",
+    "mail": "bookrec.accounts.passwords.run_mail",
 }
 GOODBOOKS_URL: str = env.str(
     "BOOKREC_GOODBOOKS_URL",
@@ -184,7 +184,7 @@ GOODBOOKS_URL: str = env.str(
 REBUILD_INTERVAL = timedelta(minutes=env.float("BOOKREC_REBUILD_MINUTES", 15))
 CELERY_BROKER_URL = REDIS_URL or "filesystem://localhost"
 if not REDIS_URL:
-    CELERY_BROKER_TRANSPORT = "bookrec.broker:Transport"
+    CELERY_BROKER_TRANSPORT = "bookrec.runtime.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {
         "data_folder_in": str(DATA_DIR / "broker"),
         "data_folder_out": str(DATA_DIR / "broker"),
@@ -203,7 +203,7 @@ else:
     CELERY_RESULT_EXPIRES = 3600
 # With Redis, a cosine over at least this many ratings is shared out among the workers.
 SHARE_OUT_FROM = env.int("BOOKREC_SHARE_OUT_FROM", 500_000) if REDIS_URL else None
-CELERY_IMPORTS = ["recommender.sharing"]
+CELERY_IMPORTS = ["recommender.building.sharing"]
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
@@ -226,7 +226,7 @@ CELERY_BEAT_SCHEDULE = {
         "catalog.imports.tasks.discard_uploads": 60,
         "catalog.jobs.tasks.sweep": 2,
         "catalog.search.tasks.reindex_if_stale": 10,
-        "catalog.sync.tasks.forget_expired": 3600,
+        "catalog.readers.tasks.forget_expired": 3600,
         "recommender.tasks.tidy_up": 600,
         "recommender.tasks.rebuild_if_changed": 2,
     }.items()
@@ -244,7 +244,7 @@ TEMPLATES = [
         "APP_DIRS": True,
         "OPTIONS": {
             "builtins": [
-                "bookrec.unsaved",
+                "bookrec.accounts.unsaved",
                 "bookrec.web.tags",
                 "django.contrib.humanize.templatetags.humanize",
             ],
@@ -284,8 +284,11 @@ AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
 ACCOUNT_SIGNUP_REDIRECT_URL = "welcome"
-ACCOUNT_ADAPTER = "bookrec.accounts.AccountAdapter"
-ACCOUNT_FORMS = {"login": "bookrec.accounts.LoginForm", "signup": "bookrec.accounts.SignupForm"}
+ACCOUNT_ADAPTER = "bookrec.accounts.adapter.AccountAdapter"
+ACCOUNT_FORMS = {
+    "login": "bookrec.accounts.forms.LoginForm",
+    "signup": "bookrec.accounts.forms.SignupForm",
+}
 ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*"]
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_PRESERVE_USERNAME_CASING = False
@@ -317,14 +320,14 @@ if CAN_EMAIL:
 # API
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["bookrec.api.guards.DeviceAuthentication"],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["bookrec.api.core.guards.DeviceAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
-    "DEFAULT_THROTTLE_CLASSES": ["bookrec.api.guards.GeneralThrottle"],
+    "DEFAULT_THROTTLE_CLASSES": ["bookrec.api.core.guards.GeneralThrottle"],
     "URL_FORMAT_OVERRIDE": None,
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
-    "DEFAULT_SCHEMA_CLASS": "bookrec.api.schema.Schema",
-    "EXCEPTION_HANDLER": "bookrec.api.errors.problem_response",
+    "DEFAULT_SCHEMA_CLASS": "bookrec.api.core.schema.Schema",
+    "EXCEPTION_HANDLER": "bookrec.api.core.errors.problem_response",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }
 API_RATE = (
@@ -368,14 +371,14 @@ SPECTACULAR_SETTINGS = {
         "FollowState": "bookrec.api.people.FOLLOW_STATES",
         "ChangeKind": "catalog.sync.models.Kind",
         "EventKind": "bookrec.api.following.EVENT_KINDS",
-        "ImportState": "bookrec.api.library.IMPORT_STATES",
-        "RowKind": "bookrec.screens.ROW_KINDS",
+        "ImportState": "bookrec.api.reader_imports.IMPORT_STATES",
+        "RowKind": "bookrec.presenters.screens.ROW_KINDS",
     },
     "POSTPROCESSING_HOOKS": [
         "drf_spectacular.hooks.postprocess_schema_enums",
-        "bookrec.api.schema.add_errors",
-        "bookrec.api.examples.add_examples",
-        "bookrec.api.schema.spell_out_signup",
+        "bookrec.api.core.schema.add_errors",
+        "bookrec.api.core.examples.add_examples",
+        "bookrec.api.core.schema.spell_out_signup",
     ],
 }
 
@@ -384,7 +387,7 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {
         "plain": {
-            "()": "bookrec.logs.Discreet",
+            "()": "bookrec.runtime.logs.Discreet",
             "fmt": "%(asctime)s %(levelname)s %(name)s: %(message)s",
         }
     },

@@ -1,8 +1,8 @@
 from django.contrib import admin
 from django.urls import include, path, register_converter
 
-from bookrec import health
-from bookrec.lookups import UsernameConverter
+from bookrec.presenters.lookups import UsernameConverter
+from bookrec.runtime import health
 from bookrec.web.unsaved import unsaved_forms
 
 register_converter(UsernameConverter, "username")
@@ -15,5 +15,5 @@ urlpatterns = [
     path("healthz", health.healthz, name="healthz"),
 ]
 
-handler400 = "bookrec.failures.bad_request"
-handler500 = "bookrec.failures.server_error"
+handler400 = "bookrec.http.failures.bad_request"
+handler500 = "bookrec.http.failures.server_error"

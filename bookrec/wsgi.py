@@ -4,7 +4,7 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from threadpoolctl import threadpool_limits
 
-from bookrec.streaming import with_whole_bodies
+from bookrec.http.streaming import with_whole_bodies
 
 application = with_whole_bodies(get_wsgi_application())
 

@@ -18,9 +18,9 @@ from catalog.jobs.models import Job
 from catalog.readers.models import Standing
 from catalog.search.books import search_books
 from catalog.site.admin import SingleRowAdmin
-from recommender.bursts import decide
+from recommender.building.bursts import decide
+from recommender.building.schedule import JOB_KIND, retune
 from recommender.models import Build, Burst, Comparison, Evaluation, Measure, Survey, Trial, Tuning
-from recommender.schedule import JOB_KIND, retune
 
 BURST_BOOKS = 5
 

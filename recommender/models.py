@@ -1,7 +1,7 @@
 from django.db import models
 from django.db.models import Q
 
-from catalog import folders
+from catalog.core import folders
 from catalog.jobs.models import KindOfJob
 from catalog.readers.models import Standing
 

@@ -1,7 +1,7 @@
 from celery import shared_task
 
 from catalog.jobs import queue
-from recommender import schedule, tidying
+from recommender.building import schedule, tidying
 
 
 @shared_task

@@ -6,13 +6,16 @@ from drf_spectacular.utils import extend_schema, extend_schema_serializer
 from rest_framework import exceptions, serializers
 from rest_framework.response import Response
 
-from bookrec.accounts import ConfirmationForm, NewPasswordForm
+from bookrec.accounts.forms import ConfirmationForm, NewPasswordForm
 from bookrec.api.auth import Token, check, new_token, password_field
-from bookrec.api.base import ReaderRequest, View, lists, newest_page, no_content
-from bookrec.api.fields import Serializer, parsed
-from bookrec.api.guards import limit
+from bookrec.api.core.base import ApiView, ReaderRequest, lists, newest_page, no_content
+from bookrec.api.core.fields import Serializer, parsed
+from bookrec.api.core.guards import limit
 from catalog.readers import writes
 from catalog.readers.models import Device, Reader
+from catalog.workflows.deleting import delete_account
+
+TAG = "account"
 
 
 class Confirmation(Serializer):
@@ -36,7 +39,7 @@ class DeviceShape(Serializer):
     is_current = serializers.BooleanField()
 
 
-class ConfirmedView(View):
+class ConfirmedView(ApiView):
     keeps_receipts = False
 
     def confirmed(self, request: ReaderRequest, shape: type[Serializer]) -> dict[str, Any]:
@@ -70,11 +73,11 @@ class MyDeletion(ConfirmedView):
     def post(self, request: ReaderRequest) -> Response:
         """Delete my account and all that is in it, for good."""
         self.confirmed(request, Confirmation)
-        writes.delete_account(request.user)
+        delete_account(request.user)
         return Response(status=204)
 
 
-class MyDevices(View):
+class MyDevices(ApiView):
     @lists(DeviceShape)
     def get(self, request: ReaderRequest) -> Response:
         """The devices that are logged in."""
@@ -96,7 +99,7 @@ class MyDevices(View):
         )
 
 
-class MyDevice(View):
+class MyDevice(ApiView):
     @no_content
     def delete(self, request: ReaderRequest, device_id: int) -> None:
         """Log a device out."""

@@ -13,20 +13,22 @@ from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from bookrec import passwords
-from bookrec.accounts import NewPasswordForm, SignupForm
-from bookrec.api.base import OpenView, ReaderRequest, View, no_content
-from bookrec.api.fields import Serializer, parsed
-from bookrec.api.guards import limit, too_often
-from bookrec.api.retries import key_of
-from bookrec.api.schema import KEY_PARAMETER
+from bookrec.accounts import passwords
+from bookrec.accounts.forms import NewPasswordForm, SignupForm
+from bookrec.api.core.base import ApiView, OpenApiView, ReaderRequest, no_content
+from bookrec.api.core.fields import Serializer, parsed
+from bookrec.api.core.guards import limit, too_often
+from bookrec.api.core.retries import key_of
+from bookrec.api.core.schema import KEY_PARAMETER
+from catalog.core.locks import write_transaction
 from catalog.readers import writes
 from catalog.readers.models import Reader
 from catalog.readers.resets import reader_to_reset
 from catalog.readers.visibility import Visibility
 from catalog.site.models import Site
-from catalog.sync import journal
 from catalog.sync.models import Receipt
+
+TAG = "auth"
 
 API_NAMES = {"password1": "password", "address": "email", NON_FIELD_ERRORS: "non_field_errors"}
 
@@ -65,7 +67,7 @@ class Token(Serializer):
     token = serializers.CharField(help_text="Send it as `Authorization: Bearer TOKEN`.")
 
 
-class DoorView(OpenView):
+class DoorView(OpenApiView):
     # A client whose token has expired must still be able to get another.
     authentication_classes = []
     is_door = True
@@ -89,7 +91,7 @@ class Signup(DoorView):
         form = SignupForm(data | {"password1": data["password"], "address": data.get("email")})
         check(form)
         try:
-            with journal.turn():
+            with write_transaction():
                 reader = form.save(request._request)
                 if key:
                     Receipt.objects.create(reader=reader, key=key, status=201)
@@ -109,7 +111,7 @@ class Login(DoorView):
         return new_token(_log_in(request, data), data["device"])
 
 
-class Logout(View):
+class Logout(ApiView):
     keeps_receipts = False
 
     @no_content

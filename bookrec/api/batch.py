@@ -14,11 +14,13 @@ from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from bookrec.api.base import ReaderRequest, View
-from bookrec.api.errors import problem
-from bookrec.api.fields import Moment, Serializer, parsed
-from bookrec.api.guards import IN_BATCH, spend
-from bookrec.api.retries import KEY_PATTERN, MADE_AT
+from bookrec.api.core.base import ApiView, ReaderRequest
+from bookrec.api.core.errors import problem
+from bookrec.api.core.fields import Moment, Serializer, parsed
+from bookrec.api.core.guards import IN_BATCH, spend
+from bookrec.api.core.retries import KEY_PATTERN, MADE_AT
+
+TAG = "batch"
 
 MOST_CHANGES = 200
 
@@ -54,7 +56,7 @@ class Outcomes(Serializer):
     results = Outcome(many=True)
 
 
-class MyBatch(View):
+class MyBatch(ApiView):
     keeps_receipts = False
 
     @extend_schema(request=Batch, responses=Outcomes)
@@ -84,7 +86,7 @@ def _apply(request: ReaderRequest, change: dict[str, Any], lag: timedelta) -> tu
     except Resolver404:
         match = None
     view = getattr(match and match.func, "cls", None)
-    if match is None or not (view and issubclass(view, View) and view.keeps_receipts):
+    if match is None or not (view and issubclass(view, ApiView) and view.keeps_receipts):
         return 404, problem(404, "No write at that path can be part of a batch.", "not-found")
 
     content = json.dumps(change.get("body") or {}).encode()

@@ -9,36 +9,39 @@ from rest_framework.permissions import IsAuthenticatedOrReadOnly
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from bookrec import lookups, screens
-from bookrec.api.base import (
+from bookrec.api.core.base import (
     MAX_PAGE_SIZE,
+    ApiView,
     IdList,
-    OpenView,
+    OpenApiView,
     PageQuery,
     ReaderRequest,
-    View,
     lists,
     page,
     page_shape,
     ranked_page,
 )
-from bookrec.api.fields import Serializer, parsed
+from bookrec.api.core.fields import Serializer, parsed
 from bookrec.api.shapes import (
     BookShape,
     RankedBookShape,
     book_json,
     ranked_json,
 )
-from bookrec.cards import deal
-from bookrec.lookups import site_of
-from catalog.books.added import add_book, cite
+from bookrec.presenters import lookups, screens
+from bookrec.presenters.cards import make_cards
+from bookrec.presenters.lookups import site_of
 from catalog.books.models import MAX_NAME, MAX_TITLE, Author, Book
+from catalog.collections.visible_books import books_with_isbn, keep_visible
 from catalog.search.books import MAX_QUERY, search_books
-from recommender.serving.current import Serving
-from recommender.serving.entries import Entry
+from catalog.workflows.adding import add_book, cite
+from recommender.serving.current import CurrentBuild
 from recommender.serving.offers import Offered, Offers, RankedBooks
 from recommender.serving.popular import genres, popular_books
+from recommender.serving.recommendations import Recommendation
 from recommender.serving.similar import similar_books
+
+TAG = "books"
 
 
 class BookQuery(PageQuery):
@@ -58,13 +61,13 @@ class PopularQuery(PageQuery):
 
 
 def books_json(request: Request, books: Sequence[Book]) -> list[dict[str, Any]]:
-    [cards] = deal(Serving.now(), request.user, books)
+    [cards] = make_cards(CurrentBuild.now(), request.user, books)
     with_covers = site_of(request).show_publisher_covers
     return [book_json(card, with_covers) for card in cards]
 
 
-def entries_json(request: Request, entries: Sequence[Entry]) -> list[dict[str, Any]]:
-    [cards] = deal(Serving.now(), request.user, entries)
+def entries_json(request: Request, entries: Sequence[Recommendation]) -> list[dict[str, Any]]:
+    [cards] = make_cards(CurrentBuild.now(), request.user, entries)
     with_covers = site_of(request).show_publisher_covers
     return [ranked_json(card, with_covers) for card in cards]
 
@@ -83,8 +86,9 @@ class NewBook(Serializer):
     year = serializers.IntegerField(min_value=1, max_value=2200, default=None, allow_null=True)
 
 
-class BookList(View):
+class BookList(ApiView):
     permission_classes = [IsAuthenticatedOrReadOnly]
+    needs_lock = False
 
     @extend_schema(request=NewBook, responses={200: BookShape, 201: BookShape})
     def post(self, request: ReaderRequest) -> Response:
@@ -106,14 +110,14 @@ class BookList(View):
         if "ids" in query:
             heirs = Book.objects.heirs(query["ids"])
             asked = dict.fromkeys(heirs[each] for each in query["ids"] if each in heirs)
-            books = Book.objects.shown(asked, request.user)
+            books = keep_visible(asked, request.user)
             return page(request, books_json(request, books), None)
         if query.get("q") and "isbn" not in query:
             ids = search_books(request.user, query["q"], start + limit + 1)
             books = Book.objects.in_order(ids[start : start + limit])
             cursor = start + limit if len(ids) > start + limit else None
         elif "isbn" in query:
-            books = Book.objects.with_isbn(query["isbn"], request.user)
+            books = books_with_isbn(query["isbn"], request.user)
             cursor = None
         else:
             later = Book.objects.in_catalog().for_lists().filter(id__gt=start)
@@ -122,7 +126,7 @@ class BookList(View):
         return page(request, books_json(request, books[:limit]), cursor)
 
 
-class AuthorsBooks(OpenView):
+class AuthorsBooks(OpenApiView):
     @lists(BookShape)
     def get(self, request: Request, author_id: int) -> Response:
         """An author's books, the most read first."""
@@ -130,21 +134,21 @@ class AuthorsBooks(OpenView):
         return ranked_page(request, lambda span: Book.objects.in_order(ids[span]), books_json)
 
 
-class Similar(OpenView):
+class Similar(OpenApiView):
     @lists(RankedBookShape)
     def get(self, request: Request, book_id: int) -> Response:
         """Books like this one."""
-        serving, book = Serving.now(), lookups.book(request.user, book_id)
+        serving, book = CurrentBuild.now(), lookups.book(request.user, book_id)
         return offered_page(request, partial(similar_books, serving, Offers(request.user), book))
 
 
-class Popular(OpenView):
+class Popular(OpenApiView):
     @lists(RankedBookShape, PopularQuery)
     def get(self, request: Request) -> Response:
         """The top rated or the most read. On a young site, each reason names the fallback."""
         query = parsed(PopularQuery, request.query_params)
         books = popular_books(
-            Serving.now(), query["order"], query.get("decade"), query.get("genre")
+            CurrentBuild.now(), query["order"], query.get("decade"), query.get("genre")
         )
         return offered_page(request, partial(Offers(request.user).page, RankedBooks.popular(books)))
 
@@ -154,9 +158,9 @@ class Genre(Serializer):
     book_count = serializers.IntegerField()
 
 
-class Genres(OpenView):
+class Genres(OpenApiView):
     @extend_schema(responses=page_shape(Genre))
     def get(self, request: Request) -> Response:
         """The subjects that have popular lists of their own."""
-        found = genres(Serving.now())
+        found = genres(CurrentBuild.now())
         return page(request, [{"name": each.name, "book_count": each.size} for each in found], None)

@@ -8,19 +8,18 @@ from rest_framework.permissions import IsAuthenticatedOrReadOnly
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from bookrec import lookups
-from bookrec.api.base import (
+from bookrec.api.books import books_json, offered_page
+from bookrec.api.core.base import (
+    ApiView,
     IdList,
-    OpenView,
+    OpenApiView,
     PageQuery,
     ReaderRequest,
-    View,
     lists,
     no_content,
     ranked_page,
 )
-from bookrec.api.books import books_json, offered_page
-from bookrec.api.fields import Serializer, parsed
+from bookrec.api.core.fields import Serializer, parsed
 from bookrec.api.shapes import RankedBookShape
 from bookrec.api.social_shapes import (
     CollectedBookShape,
@@ -30,18 +29,17 @@ from bookrec.api.social_shapes import (
     collections_json,
     ranked_collections_json,
 )
+from bookrec.presenters import lookups
 from catalog.books.models import Book
 from catalog.collections import writes
-from catalog.collections.models import (
-    Collection,
-    book_ids_in,
-    private_book_ids_in,
-    visible_in_order,
-)
+from catalog.collections.models import Collection
+from catalog.collections.queries import book_ids_in, private_book_ids_in, visible_in_order
 from catalog.ratings.models import MAX_SCORE
 from catalog.search.books import MAX_QUERY
 from catalog.search.collections import find_collections
 from recommender.serving.collections import fitting_books, similar_collections
+
+TAG = "collections"
 
 
 class CollectionQuery(PageQuery):
@@ -75,7 +73,7 @@ def _one(request: Request, collection: Collection, status: int = 200) -> Respons
     return Response(collections_json(request, [collection])[0], status=status)
 
 
-class CollectionList(View):
+class CollectionList(ApiView):
     permission_classes = [IsAuthenticatedOrReadOnly]
 
     @lists(CollectionShape, CollectionQuery)
@@ -97,7 +95,7 @@ class CollectionList(View):
         )
 
 
-class CollectionDetail(View):
+class CollectionDetail(ApiView):
     permission_classes = [IsAuthenticatedOrReadOnly]
 
     @extend_schema(responses=CollectionShape)
@@ -118,7 +116,7 @@ class CollectionDetail(View):
         writes.delete_collection(_editable(request, collection_id))
 
 
-class CollectionBooks(OpenView):
+class CollectionBooks(OpenApiView):
     @lists(CollectedBookShape)
     def get(self, request: Request, collection_id: int) -> Response:
         """Its books, in order. Those that its owner has marked private show to nobody else."""
@@ -132,7 +130,7 @@ class CollectionBooks(OpenView):
         return ranked_page(request, lambda span: Book.objects.in_order(ids[span]), to_json)
 
 
-class CollectionBook(View):
+class CollectionBook(ApiView):
     @extend_schema(request=Place, responses=CollectionShape)
     def put(self, request: ReaderRequest, collection_id: int, book_id: int) -> Response:
         """Add a book, or move it."""
@@ -146,7 +144,7 @@ class CollectionBook(View):
         writes.remove_book(_editable(request, collection_id), lookups.book(request.user, book_id))
 
 
-class CollectionRating(View):
+class CollectionRating(ApiView):
     @extend_schema(request=CollectionScore, responses=CollectionShape)
     def put(self, request: ReaderRequest, collection_id: int) -> Response:
         """Rate a collection."""
@@ -161,7 +159,7 @@ class CollectionRating(View):
         writes.rate_collection(request.user, found, None)
 
 
-class CollectionSaved(View):
+class CollectionSaved(ApiView):
     @no_content
     def put(self, request: ReaderRequest, collection_id: int) -> None:
         """Save a collection."""
@@ -176,14 +174,14 @@ class CollectionSaved(View):
         writes.set_saved(request.user, found, False)
 
 
-class Similar(OpenView):
+class Similar(OpenApiView):
     @lists(RankedCollectionShape)
     def get(self, request: Request, collection_id: int) -> Response:
         """Collections like this one."""
         return _like(request, [lookups.visible_collection(request.user, collection_id)])
 
 
-class SimilarToSeen(OpenView):
+class SimilarToSeen(OpenApiView):
     @lists(RankedCollectionShape, SeenQuery)
     def get(self, request: Request) -> Response:
         """Collections like several."""
@@ -199,7 +197,7 @@ def _like(request: Request, seeds: list[Collection]) -> Response:
     )
 
 
-class FittingBooks(OpenView):
+class FittingBooks(OpenApiView):
     @lists(RankedBookShape)
     def get(self, request: Request, collection_id: int) -> Response:
         """Books that would fit it."""

@@ -9,10 +9,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from bookrec import lookups
-from bookrec.api.base import ReaderRequest, View, lists, newest_page, ranked_page
 from bookrec.api.books import books_json, offered_page
-from bookrec.api.fields import Serializer
+from bookrec.api.core.base import ApiView, ReaderRequest, lists, newest_page, ranked_page
+from bookrec.api.core.fields import Serializer
 from bookrec.api.shapes import BookShape, RankedBookShape
 from bookrec.api.social_shapes import (
     CollectionShape,
@@ -27,11 +26,15 @@ from bookrec.api.social_shapes import (
     shared_rating_json,
     shared_ratings_json,
 )
-from catalog.feed import Event, feed_of
-from recommender.serving.current import Serving
-from recommender.serving.following import Circle
+from bookrec.presenters import lookups
+from catalog.ratings.queries import ratings_of_followed
+from catalog.workflows.feed import Event, feed_of
+from recommender.serving.current import CurrentBuild
+from recommender.serving.following import FollowedReaders
 from recommender.serving.offers import Offers
 from recommender.serving.taste import readers_like
+
+TAG = "following"
 
 EVENT_KINDS = ["rating", "collected", "collection-rating"]
 
@@ -68,31 +71,33 @@ def events_json(request: Request, events: Sequence[Event]) -> list[dict[str, Any
     ]
 
 
-class Feed(View):
+class Feed(ApiView):
     @lists(EventShape)
     def get(self, request: ReaderRequest) -> Response:
         """What they rated, reviewed and collected, the latest first."""
         return ranked_page(request, partial(feed_of, request.user), events_json)
 
 
-class Books(View):
+class Books(ApiView):
     @lists(RankedBookShape)
     def get(self, request: ReaderRequest) -> Response:
         """Their books, weighted by how close each one's taste is to mine."""
-        ranked = Circle(Serving.now(), request.user).books()
+        ranked = FollowedReaders(CurrentBuild.now(), request.user).books()
         return offered_page(request, partial(Offers(request.user).page, ranked))
 
 
-class Collections(View):
+class Collections(ApiView):
     @lists(RankedCollectionShape)
     def get(self, request: ReaderRequest) -> Response:
         """Collections that they rated or made, and I have not rated."""
         return ranked_page(
-            request, Circle(Serving.now(), request.user).collections, ranked_collections_json
+            request,
+            FollowedReaders(CurrentBuild.now(), request.user).collections,
+            ranked_collections_json,
         )
 
 
-class ReadersLikeMe(View):
+class ReadersLikeMe(ApiView):
     @lists(MatchShape)
     def get(self, request: ReaderRequest) -> Response:
         """Whom to follow."""
@@ -101,11 +106,9 @@ class ReadersLikeMe(View):
         )
 
 
-class ReadersOfBook(View):
+class ReadersOfBook(ApiView):
     @lists(SharedRatingShape)
     def get(self, request: ReaderRequest, book_id: int) -> Response:
         """Who among them has shelved this book."""
         book = lookups.book(request.user, book_id)
-        return newest_page(
-            request, shared_ratings_json, lookups.entries_of_followed, request.user, book
-        )
+        return newest_page(request, shared_ratings_json, ratings_of_followed, request.user, book)

@@ -2,11 +2,13 @@ from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from bookrec.api.base import ReaderRequest, View
-from bookrec.api.fields import Serializer, parsed
+from bookrec.api.core.base import ApiView, ReaderRequest
+from bookrec.api.core.fields import Serializer, parsed
 from catalog.collections.writes import close_collections
 from catalog.readers import hints, writes
 from catalog.readers.visibility import Visibility
+
+TAG = "me"
 
 
 class Profile(Serializer):
@@ -26,7 +28,7 @@ class Profile(Serializer):
     )
 
 
-class Me(View):
+class Me(ApiView):
     @extend_schema(responses=Profile)
     def get(self, request: ReaderRequest) -> Response:
         """My profile."""

@@ -1,14 +1,19 @@
 """Readers, follows and blocks."""
 
-from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema, extend_schema_serializer
 from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from bookrec import lookups
-from bookrec.api.base import OpenView, ReaderRequest, View, lists, newest_page, no_content
-from bookrec.api.fields import Serializer
+from bookrec.api.core.base import (
+    ApiView,
+    OpenApiView,
+    ReaderRequest,
+    lists,
+    newest_page,
+    no_content,
+)
+from bookrec.api.core.fields import Serializer
 from bookrec.api.ratings import ShelfQuery, shelf_page
 from bookrec.api.social_shapes import (
     MatchShape,
@@ -18,9 +23,13 @@ from bookrec.api.social_shapes import (
     reader_json,
     shared_ratings_json,
 )
+from bookrec.presenters import lookups
 from catalog.readers import follows
-from catalog.readers.models import Block, Follow, Reader, visible_among
+from catalog.readers.models import Follow, Reader
+from catalog.readers.queries import blocks_of, followers_of, follows_of, visible_among
 from recommender.serving.taste import match_with
+
+TAG = "people"
 
 FOLLOW_STATES = ["approved", "requested"]
 
@@ -57,7 +66,7 @@ def _is_open(request: Request, reader: Reader) -> bool:
     return bool(visible_among(request.user, [reader.id]))
 
 
-class ReaderDetail(OpenView):
+class ReaderDetail(OpenApiView):
     @extend_schema(responses=ReaderDetailShape)
     def get(self, request: Request, username: str) -> Response:
         """A reader, and how close their taste is to mine."""
@@ -68,13 +77,13 @@ class ReaderDetail(OpenView):
             "match": None,
         }
         if isinstance(me, Reader) and me != reader:
-            follow = _follows(me).filter(followed=reader).first()
+            follow = follows_of(me).filter(followed=reader).first()
             details["my_follow"] = follow and _status(follow)
             [details["match"]] = matches_json(request, [match_with(me, reader)])
         return Response(reader_json(reader) | details)
 
 
-class ReaderRatings(OpenView):
+class ReaderRatings(OpenApiView):
     @lists(SharedRatingShape, ShelfQuery)
     def get(self, request: Request, username: str) -> Response:
         """A reader's shelves, ratings and reviews, the last added first."""
@@ -84,19 +93,19 @@ class ReaderRatings(OpenView):
         return shelf_page(request, shared_ratings_json, reader)
 
 
-class MyFollows(View):
+class MyFollows(ApiView):
     @lists(FollowShape)
     def get(self, request: ReaderRequest) -> Response:
         """Those whom I follow, or have asked to."""
         return newest_page(
             request,
             lambda _, found: [follow_json(f, f.followed) for f in found],
-            _follows,
+            follows_of,
             request.user,
         )
 
 
-class MyFollow(View):
+class MyFollow(ApiView):
     @extend_schema(request=None, responses=FollowShape)
     def put(self, request: ReaderRequest, username: str) -> Response:
         """Follow a public reader, or ask to follow one who approves their followers."""
@@ -109,19 +118,19 @@ class MyFollow(View):
         follows.unfollow(request.user, lookups.reader_within_reach(request.user, username))
 
 
-class MyFollowers(View):
+class MyFollowers(ApiView):
     @lists(FollowShape)
     def get(self, request: ReaderRequest) -> Response:
         """Those who follow me, or have asked to."""
         return newest_page(
             request,
             lambda _, found: [follow_json(f, f.follower) for f in found],
-            _followers,
+            followers_of,
             request.user,
         )
 
 
-class MyFollower(View):
+class MyFollower(ApiView):
     @no_content
     def put(self, request: ReaderRequest, username: str) -> None:
         """Approve a request."""
@@ -133,19 +142,19 @@ class MyFollower(View):
         follows.remove_follower(request.user, lookups.reader_within_reach(request.user, username))
 
 
-class MyBlocks(View):
+class MyBlocks(ApiView):
     @lists(ReaderShape)
     def get(self, request: ReaderRequest) -> Response:
         """Those whom I have blocked."""
         return newest_page(
             request,
             lambda _, found: [reader_json(each.blocked) for each in found],
-            _blocks,
+            blocks_of,
             request.user,
         )
 
 
-class MyBlock(View):
+class MyBlock(ApiView):
     @no_content
     def put(self, request: ReaderRequest, username: str) -> None:
         """Block a reader. Follows between us end, and neither sees anything of the other's."""
@@ -155,15 +164,3 @@ class MyBlock(View):
     def delete(self, request: ReaderRequest, username: str) -> None:
         """Unblock."""
         follows.unblock(request.user, lookups.reader_within_reach(request.user, username))
-
-
-def _follows(reader: Reader) -> QuerySet[Follow]:
-    return reader.follows.select_related("followed__source")
-
-
-def _followers(reader: Reader) -> QuerySet[Follow]:
-    return reader.followers.select_related("follower__source", "followed")
-
-
-def _blocks(reader: Reader) -> QuerySet[Block]:
-    return reader.blocks.select_related("blocked__source")

@@ -9,25 +9,26 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from bookrec import lookups
-from bookrec.api.base import (
+from bookrec.api.books import books_json
+from bookrec.api.core.base import (
+    ApiView,
     PageQuery,
     ReaderRequest,
-    View,
     Writer,
     lists,
     newest_page,
     no_content,
     ranked_page,
 )
-from bookrec.api.books import books_json
-from bookrec.api.fields import Serializer, parsed
+from bookrec.api.core.fields import Serializer, parsed
 from bookrec.api.shapes import BookShape
-from catalog.prepared import Span, prepared
+from bookrec.presenters import lookups
 from catalog.ratings import writes
-from catalog.ratings.models import MAX_SCORE, MAX_TEXT, ORDERS, Rating, RatingQuerySet, Shelf
+from catalog.ratings.models import MAX_SCORE, MAX_TEXT, ORDERS, Rating, Shelf
+from catalog.ratings.queries import reads_of, shelf_in_order, shelf_of
 from catalog.readers.models import Reader
-from catalog.readers.visibility import Viewer
+
+TAG = "ratings"
 
 
 class Score(Serializer):
@@ -76,28 +77,14 @@ def entry_json(rating: Rating) -> dict[str, Any]:
     return fields | {"shelf": rating.shelf or Shelf.TO_READ, "is_shelved": bool(rating.shelf)}
 
 
-def _entries(viewer: Viewer, owner: Reader, shelf: str | None) -> RatingQuerySet:
-    entries = Rating.objects.of(owner).visible_to(viewer).for_lists()
-    return entries if shelf is None else entries.filter(shelf=shelf)
-
-
-@prepared
-def _in_order(
-    viewer: Viewer, owner: Reader, shelf: str | None, order: tuple[str], span: Span
-) -> RatingQuerySet:
-    return _entries(viewer, owner, shelf).in_order(*order)[span]
-
-
-def _reads(reader: Reader) -> RatingQuerySet:
-    return Rating.objects.of(reader).reads().select_related("book__author")
-
-
 def shelf_page(request: Request, to_json: Writer[Rating], owner: Reader) -> Response:
     query = parsed(ShelfQuery, request.query_params)
     whose = request.user, owner, query.get("shelf")
     if "order" not in query:
-        return newest_page(request, to_json, _entries, *whose)
-    return ranked_page(request, lambda span: _in_order(*whose, (query["order"],), span), to_json)
+        return newest_page(request, to_json, shelf_of, *whose)
+    return ranked_page(
+        request, lambda span: shelf_in_order(*whose, (query["order"],), span), to_json
+    )
 
 
 def ratings_json(request: Request, ratings: Sequence[Rating]) -> list[dict[str, Any]]:
@@ -107,14 +94,14 @@ def ratings_json(request: Request, ratings: Sequence[Rating]) -> list[dict[str, 
     ]
 
 
-class MyRatings(View):
+class MyRatings(ApiView):
     @lists(RatingShape)
     def get(self, request: ReaderRequest) -> Response:
         """The books that I have read or scored, the last added first."""
-        return newest_page(request, ratings_json, _reads, request.user)
+        return newest_page(request, ratings_json, reads_of, request.user)
 
 
-class MyRating(View):
+class MyRating(ApiView):
     @extend_schema(request=Score, responses=RatingShape)
     def put(self, request: ReaderRequest, book_id: int) -> Response:
         """Set my one vote for a book, which puts it on my read shelf."""
@@ -131,14 +118,14 @@ class MyRating(View):
         writes.unrate(request.user, lookups.book(request.user, book_id))
 
 
-class MyBooks(View):
+class MyBooks(ApiView):
     @lists(RatingShape, ShelfQuery)
     def get(self, request: ReaderRequest) -> Response:
         """The books on all of my shelves, or on one."""
         return shelf_page(request, ratings_json, request.user)
 
 
-class MyBook(View):
+class MyBook(ApiView):
     @extend_schema(responses=RatingShape)
     def get(self, request: ReaderRequest, book_id: int) -> Response:
         """All that I keep about a book."""
@@ -154,10 +141,10 @@ class MyBook(View):
         Until a shelf is sent, a score, a review or a finish means read, and a start means reading.
         """
         changes = parsed(EntryFields, request.data, partial=True)
-        rating = writes.update_entry(request.user, lookups.book(request.user, book_id), **changes)
+        rating = writes.update_rating(request.user, lookups.book(request.user, book_id), **changes)
         return Response(ratings_json(request, [rating])[0])
 
     @no_content
     def delete(self, request: ReaderRequest, book_id: int) -> None:
         """Remove the whole entry."""
-        writes.remove_entry(request.user, lookups.book(request.user, book_id))
+        writes.delete_rating(request.user, lookups.book(request.user, book_id))

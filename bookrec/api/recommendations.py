@@ -7,31 +7,33 @@ from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from bookrec import lookups
-from bookrec.api.base import (
+from bookrec.api.books import books_json, entries_json
+from bookrec.api.core.base import (
     CURSOR_HELP,
+    ApiView,
     IdList,
     LimitQuery,
-    OpenView,
+    OpenApiView,
     ReaderRequest,
-    View,
     lists,
     newest_page,
     no_content,
     page,
     page_shape,
 )
-from bookrec.api.books import books_json, entries_json
-from bookrec.api.fields import parsed
+from bookrec.api.core.fields import parsed
 from bookrec.api.shapes import BookShape, RankedBookShape
+from bookrec.presenters import lookups
 from catalog.books.models import Book
 from catalog.ratings import writes
 from catalog.ratings.models import Dismissal
 from catalog.readers.models import Reader
 from recommender.serving import personal
-from recommender.serving.current import Serving
+from recommender.serving.current import CurrentBuild
 from recommender.serving.offers import Offers
 from recommender.serving.wall import wall_for
+
+TAG = "recommendations"
 
 
 class ListQuery(LimitQuery):
@@ -44,7 +46,7 @@ class VisitQuery(LimitQuery):
     books = IdList("The books looked at, the latest first")
 
 
-class ForMe(View):
+class ForMe(ApiView):
     @lists(RankedBookShape, ListQuery)
     def get(self, request: ReaderRequest) -> Response:
         """My recommendations. Later pages keep the order that the first page had, for a day."""
@@ -58,7 +60,7 @@ class ForMe(View):
         return page(request, entries_json(request, entries), cursor)
 
 
-class Suggestions(OpenView):
+class Suggestions(OpenApiView):
     @lists(RankedBookShape, VisitQuery)
     def get(self, request: Request) -> Response:
         """Suggestions for a visitor, from the books that they have looked at."""
@@ -67,15 +69,15 @@ class Suggestions(OpenView):
         return page(request, entries_json(request, entries), None)
 
 
-class StarterBooks(OpenView):
+class StarterBooks(OpenApiView):
     @extend_schema(responses=page_shape(BookShape))
     def get(self, request: Request) -> Response:
         """A varied wall of books for a new reader to rate."""
-        books = Book.objects.in_order(wall_for(Serving.now(), Offers(request.user)))
+        books = Book.objects.in_order(wall_for(CurrentBuild.now(), Offers(request.user)))
         return page(request, books_json(request, books), None)
 
 
-class MyDismissals(View):
+class MyDismissals(ApiView):
     @lists(BookShape)
     def get(self, request: ReaderRequest) -> Response:
         """The books that I am not interested in, the latest first."""
@@ -90,7 +92,7 @@ def _dismissed_json(request: Request, dismissals: Sequence[Dismissal]) -> list[A
     return books_json(request, [each.book for each in dismissals])
 
 
-class MyDismissal(View):
+class MyDismissal(ApiView):
     @no_content
     def put(self, request: ReaderRequest, book_id: int) -> None:
         """Not interested: never recommend this book to me."""
@@ -102,7 +104,7 @@ class MyDismissal(View):
         writes.set_dismissed(request.user, lookups.book(request.user, book_id), False)
 
 
-class MyIgnored(View):
+class MyIgnored(ApiView):
     @no_content
     def put(self, request: ReaderRequest, book_id: int) -> None:
         """Do not use this book, which I have read, for my recommendations."""

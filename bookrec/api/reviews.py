@@ -5,36 +5,39 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from bookrec import lookups
-from bookrec.api.base import OpenView, lists, newest_page
-from bookrec.api.fields import Serializer, parsed
-from bookrec.api.guards import limit
+from bookrec.api.core.base import OpenApiView, lists, newest_page
+from bookrec.api.core.fields import Serializer, parsed
+from bookrec.api.core.guards import limit
 from bookrec.api.social_shapes import SharedRatingShape, shared_ratings_json
+from bookrec.presenters import lookups
 from catalog.collections.models import Collection
 from catalog.ratings.models import Rating
+from catalog.ratings.queries import reviews_of
 from catalog.reports.writes import report
+
+TAG = "reviews"
 
 
 class Complaint(Serializer):
     reason = serializers.CharField(max_length=1000)
 
 
-class Reviews(OpenView):
+class Reviews(OpenApiView):
     @lists(SharedRatingShape)
     def get(self, request: Request, book_id: int) -> Response:
         """A book's reviews that I may see."""
         book = lookups.book(request.user, book_id)
-        return newest_page(request, shared_ratings_json, lookups.reviews_of, request.user, book)
+        return newest_page(request, shared_ratings_json, reviews_of, request.user, book)
 
 
-class ReportReview(OpenView):
+class ReportReview(OpenApiView):
     @extend_schema(request=Complaint, responses={204: None})
     def post(self, request: Request, review_id: int) -> Response:
         """Ask the staff to look at a review."""
         return _report(request, lookups.visible_review(request.user, review_id))
 
 
-class ReportCollection(OpenView):
+class ReportCollection(OpenApiView):
     @extend_schema(request=Complaint, responses={204: None})
     def post(self, request: Request, collection_id: int) -> Response:
         """Ask the staff to look at a collection."""

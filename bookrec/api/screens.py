@@ -1,22 +1,24 @@
 """Whole screens in one call."""
 
-from django.db.models import Exists, OuterRef, QuerySet
 from drf_spectacular.utils import extend_schema, extend_schema_serializer
 from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from bookrec import lookups, screens
-from bookrec.api.base import IdList, OpenView
-from bookrec.api.fields import Serializer, parsed
+from bookrec.api.core.base import IdList, OpenApiView
+from bookrec.api.core.fields import Serializer, parsed
 from bookrec.api.ratings import EntryShape, entry_json
 from bookrec.api.shapes import BookShape, RankedBookShape, book_json, ranked_json
-from bookrec.lookups import site_of
+from bookrec.presenters import lookups, screens
+from bookrec.presenters.lookups import site_of
 from catalog.books.links import link_to
-from catalog.books.models import Book, editions_of
-from catalog.collections.models import Collection, Item
-from catalog.imports import goodbooks
-from catalog.prepared import prepared
+from catalog.books.models import Book
+from catalog.books.queries import editions_of
+from catalog.collections.queries import ids_holding
+from catalog.collections.visible_books import books_with_isbn
+from catalog.imports.formats import goodbooks
+
+TAG = "screens"
 
 
 class HomeQuery(Serializer):
@@ -74,7 +76,7 @@ class BookDetailShape(BookShape):
     )
 
 
-class Home(OpenView):
+class Home(OpenApiView):
     @extend_schema(parameters=[HomeQuery], responses=HomeShape)
     def get(self, request: Request) -> Response:
         """Every row of the home screen."""
@@ -100,18 +102,18 @@ class Home(OpenView):
         )
 
 
-class BookDetail(OpenView):
+class BookDetail(OpenApiView):
     @extend_schema(responses=BookDetailShape)
     def get(self, request: Request, book_id: int) -> Response:
         """A book, with my state and its similar books. A merged book's id gives its heir."""
         return _book_screen(request, lookups.book(request.user, book_id))
 
 
-class Barcode(OpenView):
+class Barcode(OpenApiView):
     @extend_schema(responses=BookDetailShape)
     def get(self, request: Request, isbn: str) -> Response:
         """The same for a scanned or typed ISBN-10 or ISBN-13, with or without its price code."""
-        books = Book.objects.with_isbn(isbn, request.user)
+        books = books_with_isbn(isbn, request.user)
         if not books:
             raise exceptions.NotFound("No book here has that ISBN.")
         return _book_screen(request, books[0])
@@ -129,7 +131,7 @@ def _book_screen(request: Request, book: Book) -> Response:
             for each in editions_of(book)
         ],
         "my_entry": screen.own and entry_json(screen.own),
-        "my_collections": _holding(request.user.pk or 0, book),
+        "my_collections": ids_holding(request.user.pk or 0, book),
         "is_dismissed": screen.is_dismissed,
         "predicted_score": screen.predicted_score and round(screen.predicted_score, 2),
         "prediction": screen.prediction,
@@ -140,10 +142,3 @@ def _book_screen(request: Request, book: Book) -> Response:
         "by_author": [book_json(card, covers) for card in screen.by_author],
     }
     return Response(book_json(screen.card, covers) | details)
-
-
-@prepared
-def _holding(owner_id: int, book: Book) -> QuerySet[Collection, int]:
-    theirs = Collection.objects.filter(owner=owner_id).order_by("id")
-    holds = Exists(Item.objects.filter(collection=OuterRef("id"), book=book))
-    return theirs.filter(holds).values_list("id", flat=True)

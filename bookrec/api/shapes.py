@@ -5,8 +5,8 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers
 
-from bookrec.api.fields import Serializer
-from bookrec.cards import Card
+from bookrec.api.core.fields import Serializer
+from bookrec.presenters.cards import Card
 from catalog.ratings.models import Shelf
 
 
@@ -47,8 +47,8 @@ def book_json(card: Card, with_covers: bool) -> dict[str, Any]:
         "reader_count": tally.readers,
         "rating_count": tally.scores,
         "rating_mean": tally.mean and round(tally.mean, 3),
-        "my_score": card.state.score,
-        "my_shelf": card.state.shelf or None,
+        "my_score": card.own_rating.score,
+        "my_shelf": card.own_rating.shelf or None,
     }
 
 
@@ -62,11 +62,11 @@ class RankedBookShape(Serializer):
 
 
 def ranked_json(card: Card, with_covers: bool) -> dict[str, Any]:
-    assert card.entry is not None
+    assert card.recommendation is not None
     return {
         "book": book_json(card, with_covers),
-        "score": round(card.entry.score, 6),
-        "reason": card.entry.reason,
-        "basis": card.entry.basis,
-        "because_of": card.entry.source_id,
+        "score": round(card.recommendation.score, 6),
+        "reason": card.recommendation.reason,
+        "basis": card.recommendation.basis,
+        "because_of": card.recommendation.source_id,
     }

@@ -8,16 +8,16 @@ from rest_framework import serializers
 from rest_framework.request import Request
 
 from bookrec.api.books import books_json
-from bookrec.api.fields import Serializer
+from bookrec.api.core.fields import Serializer
 from bookrec.api.shapes import BookShape
-from bookrec.cards import deal_collections
-from bookrec.lookups import site_of
+from bookrec.presenters.cards import make_collection_cards
+from bookrec.presenters.lookups import site_of
 from catalog.collections.models import Collection
 from catalog.ratings.models import MAX_SCORE, Rating, Shelf
 from catalog.readers.models import Reader
 from catalog.readers.visibility import Visibility
-from recommender.serving.entries import CollectionEntry
-from recommender.serving.taste import Match
+from recommender.serving.recommendations import CollectionRecommendation
+from recommender.serving.taste import TasteMatch
 
 
 @extend_schema_serializer(component_name="Reader")
@@ -38,7 +38,7 @@ class MatchShape(Serializer):
     both_loved = BookShape(many=True)
 
 
-def matches_json(request: Request, matches: Sequence[Match]) -> list[dict[str, Any]]:
+def matches_json(request: Request, matches: Sequence[TasteMatch]) -> list[dict[str, Any]]:
     books = iter(books_json(request, [book for match in matches for book in match.both_loved]))
     return [
         {
@@ -117,7 +117,7 @@ class CollectionShape(CollectionFields):
 
 
 def collections_json(request: Request, collections: Sequence[Collection]) -> list[dict[str, Any]]:
-    [cards] = deal_collections(request.user, collections)
+    [cards] = make_collection_cards(request.user, collections)
     with_covers = site_of(request).show_publisher_covers
     return [
         {
@@ -155,7 +155,7 @@ class RankedCollectionShape(Serializer):
 
 
 def ranked_collections_json(
-    request: Request, entries: Sequence[CollectionEntry]
+    request: Request, entries: Sequence[CollectionRecommendation]
 ) -> list[dict[str, Any]]:
     collections = collections_json(request, [entry.collection for entry in entries])
     return [

@@ -4,14 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
-from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema, extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from bookrec.api.base import ReaderRequest, View, page
 from bookrec.api.books import books_json
-from bookrec.api.fields import Serializer, parsed
+from bookrec.api.core.base import ApiView, ReaderRequest, page
+from bookrec.api.core.fields import Serializer, parsed
 from bookrec.api.me import Profile
 from bookrec.api.people import FollowShape, follow_json
 from bookrec.api.ratings import RatingShape, ratings_json
@@ -19,11 +18,13 @@ from bookrec.api.shapes import BookShape
 from bookrec.api.social_shapes import CollectionFields, ReaderShape, reader_json
 from catalog.books.models import Book
 from catalog.collections.models import Item
-from catalog.prepared import Span, prepared
-from catalog.ratings.models import Rating
-from catalog.readers.models import Follow, Reader
+from catalog.ratings.queries import own_ratings
+from catalog.readers.queries import own_follows
 from catalog.site.models import Revision
-from catalog.sync.models import Change, Kind
+from catalog.sync.models import Kind
+from catalog.sync.queries import changes_after
+
+TAG = "sync"
 
 PAGE_SIZE, MAX_PAGE_SIZE = 200, 500
 
@@ -76,7 +77,7 @@ class ChangesShape(Serializer):
     reset = serializers.BooleanField(help_text="Empty your copy before you apply these.")
 
 
-class Sync(View):
+class Sync(ApiView):
     @extend_schema(parameters=[SyncQuery], responses=ChangesShape)
     def get(self, request: ReaderRequest) -> Response:
         """What has changed since a cursor, the oldest first.
@@ -89,7 +90,7 @@ class Sync(View):
         is_known = given_prefix == prefix and number.isdecimal() and len(number) < 19
         after = int(number) if is_known else 0
         # Things are read after this, so they can be newer than their numbers but never older.
-        rows = _changes(request.user, after, slice(limit + 1))
+        rows = changes_after(request.user.id, after, slice(limit + 1))
         has_more, rows = len(rows) > limit, rows[:limit]
 
         keys = defaultdict(list)
@@ -106,29 +107,13 @@ class Sync(View):
         return response
 
 
-@prepared
-def _changes(reader: Reader, after: int, span: Span) -> QuerySet[Change, Any]:
-    later = reader.changes.filter(number__gt=after).order_by("number")
-    return later.values_list("kind", "key", "number")[span]
-
-
-@prepared
-def _own_entries(reader: Reader, book_ids: list[int]) -> QuerySet[Rating]:
-    return Rating.objects.of(reader).filter(book__in=book_ids).select_related("book__author")
-
-
-@prepared
-def _own_follows(reader: Reader, ids: list[int]) -> QuerySet[Follow]:
-    return reader.follows.filter(followed__in=ids).select_related("followed__source")
-
-
 def _profile(request: ReaderRequest, keys: list[int]) -> Found:
     request.user.refresh_from_db()
     return {request.user.id: {"profile": Profile(request.user).data}}
 
 
 def _entries(request: ReaderRequest, keys: list[int]) -> Found:
-    mine = _own_entries(request.user, keys)
+    mine = own_ratings(request.user, keys)
     return {each["book"]["id"]: {"entry": each} for each in ratings_json(request, mine)}
 
 
@@ -154,16 +139,19 @@ def _collections(request: ReaderRequest, keys: list[int]) -> Found:
 
 
 def _verdicts(request: ReaderRequest, keys: list[int]) -> Found:
-    mine = request.user.verdicts.filter(collection__in=keys)
+    mine = request.user.collection_ratings.filter(collection__in=keys)
     return {each.collection_id: {"score": each.score} for each in mine}
 
 
 def _bookmarks(request: ReaderRequest, keys: list[int]) -> Found:
-    return {each.collection_id: {} for each in request.user.bookmarks.filter(collection__in=keys)}
+    return {
+        each.collection_id: {}
+        for each in request.user.saved_collections.filter(collection__in=keys)
+    }
 
 
 def _follows(request: ReaderRequest, keys: list[int]) -> Found:
-    mine = _own_follows(request.user, keys)
+    mine = own_follows(request.user, keys)
     return {each.followed_id: {"follow": follow_json(each, each.followed)} for each in mine}
 
 
@@ -179,7 +167,7 @@ def _blocks(request: ReaderRequest, keys: list[int]) -> Found:
 
 _FINDERS: dict[str, Callable[[ReaderRequest, list[int]], Found]] = {
     Kind.PROFILE: _profile,
-    Kind.ENTRY: _entries,
+    Kind.RATING: _entries,
     Kind.DISMISSAL: _dismissals,
     Kind.MERGED_BOOK: _merged_books,
     Kind.COLLECTION: _collections,

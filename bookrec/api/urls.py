@@ -7,18 +7,17 @@ from bookrec.api import (
     batch,
     books,
     collections,
-    errors,
     following,
-    library,
     me,
     people,
     ratings,
+    reader_imports,
     recommendations,
     reviews,
-    schema,
     screens,
     sync,
 )
+from bookrec.api.core import errors, schema
 
 app_name = "api"
 urlpatterns = [
@@ -34,11 +33,11 @@ urlpatterns = [
     path("me/devices/<int:device_id>/", account.MyDevice.as_view(), name="my_device"),
     path("me/sync/", sync.Sync.as_view(), name="sync"),
     path("me/batch/", batch.MyBatch.as_view(), name="batch"),
-    path("me/imports/", library.MyImports.as_view(), name="my_imports"),
-    path("me/imports/<int:import_id>/", library.MyImport.as_view(), name="my_import"),
-    path("me/matches/", library.MyMatches.as_view(), name="my_matches"),
-    path("me/matches/<int:match_id>/", library.MyMatch.as_view(), name="my_match"),
-    path("me/export/<slug:export_format>/", library.MyExport.as_view(), name="export"),
+    path("me/imports/", reader_imports.MyImports.as_view(), name="my_imports"),
+    path("me/imports/<int:import_id>/", reader_imports.MyImport.as_view(), name="my_import"),
+    path("me/matches/", reader_imports.MyMatches.as_view(), name="my_matches"),
+    path("me/matches/<int:match_id>/", reader_imports.MyMatch.as_view(), name="my_match"),
+    path("me/export/<slug:export_format>/", reader_imports.MyExport.as_view(), name="export"),
     path("genres/", books.Genres.as_view(), name="genres"),
     path("home/", screens.Home.as_view(), name="home"),
     path("barcodes/<str:isbn>/", screens.Barcode.as_view(), name="barcode"),

@@ -22,12 +22,12 @@ from django.db.models import Model
 
 from bookrec.backups.archive import MANIFEST, Manifest, member_of, stored_files, tables_at
 from bookrec.backups.secrets import SECRET_TABLES, replace_secrets
-from catalog import bulk
+from catalog.core import bulk
+from catalog.core.outages import is_damaged
 from catalog.imports import rejected
 from catalog.imports.models import undiscarded_uploads
-from catalog.outages import is_damaged
 from catalog.site.models import Revision, Site, new_era
-from catalog.site.setup import migrate
+from catalog.workflows.setup import migrate
 
 # JSON holds these as text or as itself, and each database wants them in its own way.
 _TYPES = {"DateTimeField": datetime, "DateField": date, "BinaryField": bytes, "JSONField": Any}

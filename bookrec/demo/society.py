@@ -7,8 +7,8 @@ import pandas as pd
 from django.utils import timezone
 
 from catalog.collections import writes
-from catalog.collections.models import Item, Verdict
-from catalog.frames import as_rows
+from catalog.collections.models import CollectionRating, Item
+from catalog.core.frames import as_rows
 from catalog.ratings.models import Rating
 from catalog.readers.models import Follow, Reader
 
@@ -75,8 +75,8 @@ def simulate_society(books: pd.DataFrame, votes: pd.DataFrame, seed: int) -> Non
             for place, book_id in enumerate(shelf.book_id.tolist()[:12], 1)
         )
         merit = rng.normal(8, 0.8)
-        Verdict.objects.bulk_create(
-            Verdict(
+        CollectionRating.objects.bulk_create(
+            CollectionRating(
                 reader_id=other,
                 collection=collection,
                 score=int(np.clip(round(rng.normal(merit, 1)), 1, 10)),

@@ -8,16 +8,17 @@ from django.db import transaction
 
 from bookrec.demo.simulation import READERS, SEED, simulate_ratings
 from bookrec.demo.society import simulate_society
-from catalog import bulk
 from catalog.books.models import Book
-from catalog.frames import as_rows
-from catalog.imports.books import import_books
-from catalog.imports.readers import ensure_readers
+from catalog.core import bulk
+from catalog.core.frames import as_rows
+from catalog.imports.storing.books import import_books
+from catalog.imports.storing.readers import ensure_readers
 from catalog.jobs.progress import Progress
 from catalog.ratings.models import Rating
 from catalog.readers.models import Source
 from catalog.search.indexing import reindex
-from recommender.console import rebuild_and_describe
+from catalog.site.steps import step
+from recommender.building.console import rebuild_and_describe
 
 SOURCE = "demo"
 
@@ -43,7 +44,7 @@ def stock_demo() -> None:
         votes["reader_id"] = [reader_ids[str(reader)] for reader in votes.reader]
         votes["book_id"] = [ids[book] for book in votes.book]
         ratings = as_rows(votes, ["reader_id", "book_id", "score"])
-        with bulk.step():
+        with step():
             columns = ["reader_id", "book_id", "score", "batch", "is_vote"]
             bulk.insert(
                 Rating, columns, [(*pair, score or None, 1, True) for *pair, score in ratings]

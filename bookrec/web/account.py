@@ -14,12 +14,13 @@ from django.urls import reverse_lazy
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from bookrec.accounts import ConfirmationForm, EmailForm, visibility_field
+from bookrec.accounts.forms import ConfirmationForm, EmailForm, visibility_field
 from bookrec.web.editing import NOTHING_CHANGED, EditForm
-from bookrec.web.requests import ReaderRequest, explaining_refusals, in_turn, limited
+from bookrec.web.requests import ReaderRequest, explaining_refusals, limited, locking_reader
 from catalog.collections.writes import close_collections
 from catalog.readers import hints, writes
 from catalog.readers.visibility import Visibility
+from catalog.workflows import deleting
 
 
 class LongSelect(forms.Select):
@@ -47,7 +48,7 @@ class ProfileForm(EditForm):
 
 
 @login_required
-@in_turn
+@locking_reader
 def account(request: ReaderRequest) -> HttpResponse:
     reader = request.user
     if "close" in request.POST:
@@ -105,7 +106,7 @@ def delete_account(request: ReaderRequest) -> HttpResponse:
     form = ConfirmationForm(request.POST or None, request.user)
     if form.is_valid():
         with explaining_refusals(request):
-            writes.delete_account(request.user)
+            deleting.delete_account(request.user)
             logout(request)
             messages.success(request, "Your account is deleted, with all that was in it.")
             return redirect("home")

@@ -1,19 +1,17 @@
-from django.db.models import F, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from bookrec import lookups, screens
-from bookrec.cards import deal
-from bookrec.lookups import site_of
+from bookrec.presenters import lookups, screens
+from bookrec.presenters.cards import make_cards
+from bookrec.presenters.lookups import site_of
 from bookrec.web import visit
 from bookrec.web.requests import PAGE_SIZE, page_of, uncounted_page
 from catalog.books.links import link_to
-from catalog.books.models import Author, Book, editions_of
-from catalog.prepared import Span, prepared
-from catalog.ratings.models import Rating
+from catalog.books.models import Author, Book
+from catalog.books.queries import editions_of
+from catalog.ratings.queries import best_ratings_of_followed, latest_reviews_of
 from catalog.readers.models import Reader
-from catalog.readers.visibility import Viewer
-from recommender.serving.current import Serving
+from recommender.serving.current import CurrentBuild
 from recommender.serving.popular import genres
 
 
@@ -24,35 +22,24 @@ def book(request: HttpRequest, book_id: int) -> HttpResponse:
         return redirect(book)
     screen = screens.book_screen(request.user, book)
     context = screen._asdict() | {
-        "page": uncounted_page(request, lambda span: _reviews(request.user, book, span)),
+        "page": uncounted_page(request, lambda span: latest_reviews_of(request.user, book, span)),
         "book": book,
         "prediction": screen.prediction,
         "editions": editions_of(book),
         "library_url": link_to(book, site_of(request).library_link),
-        "genres": [each.name for each in genres(Serving.now())] if book.subjects else [],
+        "genres": [each.name for each in genres(CurrentBuild.now())] if book.subjects else [],
         "bars": histogram_bars(screen.card.tally.histogram[1:]),
     }
     if isinstance(request.user, Reader):
-        context["friends"] = _friends(request.user, book)
+        context["friends"] = best_ratings_of_followed(request.user, book, slice(PAGE_SIZE))
     return visit.remember(request, render(request, "pages/book.html", context), "books", book.id)
 
 
 def author(request: HttpRequest, author_id: int) -> HttpResponse:
     author = get_object_or_404(Author, id=author_id)
     page = page_of(request, screens.books_by(author.id))
-    [cards] = deal(Serving.now(), request.user, Book.objects.in_order(list(page)))
+    [cards] = make_cards(CurrentBuild.now(), request.user, Book.objects.in_order(list(page)))
     return render(request, "pages/author.html", {"author": author, "page": page, "cards": cards})
-
-
-@prepared
-def _reviews(viewer: Viewer, book: Book, span: Span) -> QuerySet[Rating]:
-    return lookups.reviews_of(viewer, book).order_by("-reviewed_at", "-id")[span]
-
-
-@prepared
-def _friends(reader: Reader, book: Book) -> QuerySet[Rating]:
-    theirs = lookups.entries_of_followed(reader, book)
-    return theirs.order_by(F("score").desc(nulls_last=True), "id")[:PAGE_SIZE]
 
 
 def histogram_bars(counts: list[int]) -> list[dict[str, int]]:

@@ -8,13 +8,9 @@ from django.forms import model_to_dict
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from bookrec import lookups
+from bookrec.presenters import lookups
 from bookrec.web.editing import EditForm
-from bookrec.web.requests import (
-    ReaderRequest,
-    explaining_refusals,
-    in_turn,
-)
+from bookrec.web.requests import ReaderRequest, explaining_refusals, locking_reader
 from catalog.collections import writes
 from catalog.collections.models import Collection
 from catalog.readers.visibility import Visibility
@@ -38,7 +34,7 @@ class CollectionForm(EditForm, NewCollectionForm):
 
 
 @login_required
-@in_turn
+@locking_reader
 def new(request: ReaderRequest) -> HttpResponse:
     reader = request.user
     form = NewCollectionForm(request.POST or None, initial={"visibility": reader.visibility})
@@ -51,7 +47,7 @@ def new(request: ReaderRequest) -> HttpResponse:
 
 
 @login_required
-@in_turn
+@locking_reader
 def edit(request: ReaderRequest, collection_id: int | None = None) -> HttpResponse:
     if collection_id is None:
         return new(request)

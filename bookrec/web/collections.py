@@ -3,26 +3,26 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from bookrec import lookups
-from bookrec.cards import deal, deal_collections
+from bookrec.presenters import lookups
+from bookrec.presenters.cards import make_cards, make_collection_cards
 from bookrec.web import visit
 from bookrec.web.requests import (
     ReaderRequest,
     explaining_refusals,
-    in_turn,
     is_htmx,
+    locking_reader,
     page_of,
     return_address,
     uncounted_page,
 )
 from catalog.books.models import Book
 from catalog.collections import writes
-from catalog.collections.models import book_ids_in, private_book_ids_in, visible_in_order
+from catalog.collections.queries import book_ids_in, private_book_ids_in, visible_in_order
 from catalog.ratings.models import MAX_SCORE
 from catalog.search.books import MAX_QUERY, search_books
 from catalog.search.collections import find_collections
 from recommender.serving.collections import fitting_books, similar_collections
-from recommender.serving.current import Serving
+from recommender.serving.current import CurrentBuild
 
 ROW, FITTING = 4, 6
 SCORES = {str(score): score for score in range(1, MAX_SCORE + 1)}
@@ -42,7 +42,7 @@ def collections(request: HttpRequest) -> HttpResponse:
     page = uncounted_page(request, lambda span: find_collections(viewer, span, *wanted))
     seeds = list(page[:1]) if find else visible_in_order(viewer, visit.seen(request, "collections"))
     alike = similar_collections(viewer, seeds, slice(ROW)) if tab == "all" else []
-    cards, alike_cards = deal_collections(viewer, list(page), alike)
+    cards, alike_cards = make_collection_cards(viewer, list(page), alike)
     context = {
         "page": page,
         "cards": cards,
@@ -66,10 +66,10 @@ def collection(request: HttpRequest, collection_id: int) -> HttpResponse:
     hits = [pk for pk in search_books(viewer, find, 2 * FITTING) if pk not in held] if mine else []
     books = Book.objects.in_order(list(page))
     offered = Book.objects.in_order(hits[:FITTING]) if hits else []
-    cards, offers, fitting = deal(
-        Serving.now(), viewer, books, offered, fitting_books(viewer, found, FITTING).entries
+    cards, offers, fitting = make_cards(
+        CurrentBuild.now(), viewer, books, offered, fitting_books(viewer, found, FITTING).entries
     )
-    [card], alike = deal_collections(
+    [card], alike = make_collection_cards(
         viewer, [found], similar_collections(viewer, [found], slice(ROW))
     )
     context = {
@@ -91,7 +91,7 @@ def collection(request: HttpRequest, collection_id: int) -> HttpResponse:
 
 @require_POST
 @login_required
-@in_turn
+@locking_reader
 def arrange(request: ReaderRequest, collection_id: int, book_id: int) -> HttpResponse:
     """Add a book, move it to a position, or remove it."""
     found, book = (
@@ -109,7 +109,7 @@ def arrange(request: ReaderRequest, collection_id: int, book_id: int) -> HttpRes
 
 @require_POST
 @login_required
-@in_turn
+@locking_reader
 def judge(request: ReaderRequest, collection_id: int) -> HttpResponse:
     """Rate a collection, or save it."""
     found = lookups.visible_collection(request.user, collection_id)
@@ -121,5 +121,5 @@ def judge(request: ReaderRequest, collection_id: int) -> HttpResponse:
         raise Http404
     if not is_htmx(request):
         return redirect(found)
-    [[card]] = deal_collections(request.user, [found])
+    [[card]] = make_collection_cards(request.user, [found])
     return render(request, "parts/verdict.html", {"summary": card, "collection": found})

@@ -4,8 +4,8 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.utils.functional import SimpleLazyObject
 
-from bookrec.lookups import site_of
-from catalog.ratings.models import hidden_reviews_of
+from bookrec.presenters.lookups import site_of
+from catalog.ratings.queries import hidden_reviews_of
 
 
 def site(request: HttpRequest) -> dict[str, Any]:

@@ -5,14 +5,14 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.html import escape
 
-from bookrec.lookups import site_of
+from bookrec.presenters.lookups import site_of
 from bookrec.web.context import site_address
 from bookrec.web.tags import quick_url
 from catalog.books.models import Book
 from catalog.collections.models import Collection
-from catalog.prepared import prepared
+from catalog.core.prepared import prepared
 from catalog.readers.visibility import Viewer
-from recommender.serving.current import Serving
+from recommender.serving.current import CurrentBuild
 
 CLOSED = ["/accounts/", "/admin/", "/api/", "/search/", "/*?next="]
 MOST_COLLECTIONS = 1000
@@ -29,7 +29,7 @@ def robots(request: HttpRequest) -> HttpResponse:
 
 def sitemap(request: HttpRequest) -> HttpResponse:
     """The most-read books, and the latest collections. All else is a link or two from those."""
-    serving, root = Serving.now(), escape(site_address(request))
+    serving, root = CurrentBuild.now(), escape(site_address(request))
     books = _live(serving.ids(serving.arrays["read.books"])) if serving.arrays else []
     paths = [reverse(name) for name in ("home", "popular", "genres", "collections")]
     paths += [quick_url("book", pk) for pk in books]

@@ -3,14 +3,14 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from bookrec.cards import deal
+from bookrec.presenters.cards import make_cards
 from bookrec.web.requests import PAGE_SIZE, ReaderRequest, book_form, is_htmx, page_of
 from bookrec.web.tags import View, macros
 from catalog.books.models import Book
 from catalog.ratings import writes
 from catalog.readers.writes import update_profile
 from recommender.serving import personal
-from recommender.serving.current import Serving
+from recommender.serving.current import CurrentBuild
 
 
 @login_required
@@ -23,7 +23,7 @@ def for_you(request: ReaderRequest) -> HttpResponse:
         entries, cursor = personal.page_for_reader(request.user, PAGE_SIZE, asked)
     except personal.StaleCursor:
         return redirect("for_you")
-    [cards] = deal(Serving.now(), request.user, entries)
+    [cards] = make_cards(CurrentBuild.now(), request.user, entries)
     context = {
         "cards": cards,
         "cursor": cursor,
@@ -36,7 +36,7 @@ def for_you(request: ReaderRequest) -> HttpResponse:
 @login_required
 def dismissed(request: ReaderRequest) -> HttpResponse:
     page = page_of(request, request.user.dismissals.order_by("-id").values_list("book", flat=True))
-    [cards] = deal(Serving.now(), request.user, Book.objects.in_order(list(page)))
+    [cards] = make_cards(CurrentBuild.now(), request.user, Book.objects.in_order(list(page)))
     return render(request, "pages/dismissed.html", {"page": page, "cards": cards})
 
 

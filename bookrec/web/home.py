@@ -1,7 +1,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from bookrec import screens
+from bookrec.presenters import screens
 from bookrec.web import visit
 
 

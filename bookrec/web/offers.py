@@ -4,13 +4,15 @@ from typing import Any
 
 from django.http import HttpRequest
 
-from bookrec.cards import deal
+from bookrec.presenters.cards import make_cards
 from bookrec.web.requests import PAGE_SIZE, page_of
-from recommender.serving.current import Serving
+from recommender.serving.current import CurrentBuild
 from recommender.serving.offers import Offers, RankedBooks
 
 
-def offered_page(request: HttpRequest, serving: Serving, ranked: RankedBooks) -> dict[str, Any]:
+def offered_page(
+    request: HttpRequest, serving: CurrentBuild, ranked: RankedBooks
+) -> dict[str, Any]:
     """The cards, and what parts/offers_pager.html needs."""
     offers = Offers(request.user)
     page = page_of(request, offers.places(ranked).tolist())
@@ -18,5 +20,5 @@ def offered_page(request: HttpRequest, serving: Serving, ranked: RankedBooks) ->
     asked = request.GET.get("start", "")
     start = int(asked[:9]) if asked.isdecimal() else min(page, default=0)
     entries, next_start = offers.page(ranked, PAGE_SIZE, start)
-    [cards] = deal(serving, request.user, entries)
+    [cards] = make_cards(serving, request.user, entries)
     return {"cards": cards, "page": page, "next_start": next_start}

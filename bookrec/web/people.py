@@ -1,33 +1,30 @@
 """Profiles, and following."""
 
-from typing import Any
-
 from django.contrib.auth.decorators import login_required
-from django.db.models import Count, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from bookrec import lookups
-from bookrec.cards import deal, deal_collections
+from bookrec.presenters import lookups
+from bookrec.presenters.cards import make_cards, make_collection_cards
 from bookrec.web.requests import (
     ReaderRequest,
     explaining_refusals,
-    in_turn,
+    locking_reader,
     page_of,
     return_address,
     uncounted_page,
 )
 from catalog.books.models import Book
-from catalog.prepared import Span, prepared
 from catalog.ratings.models import Rating
+from catalog.ratings.queries import best_scored_ids, latest_reviews_by, shelf_counts
 from catalog.readers import follows
-from catalog.readers.models import Reader, visible_among
-from catalog.readers.visibility import Viewer
+from catalog.readers.models import Reader
+from catalog.readers.queries import visible_among
 from catalog.search.collections import find_collections
 from recommender.engine.votes import LIKED
-from recommender.serving.current import Serving
+from recommender.serving.current import CurrentBuild
 from recommender.serving.taste import match_with, readers_like
 
 ROW, SUGGESTED, REVIEWS = 12, 12, 5
@@ -49,18 +46,22 @@ TABS = {
 
 def profile(request: HttpRequest, username: str) -> HttpResponse:
     viewer, reader = request.user, lookups.known_reader(request.user, username)
-    [favourites] = deal(Serving.now(), viewer, Book.objects.in_order(_loved(viewer, reader)))
-    [collections] = deal_collections(
+    [favourites] = make_cards(
+        CurrentBuild.now(),
+        viewer,
+        Book.objects.in_order(best_scored_ids(viewer, reader, LIKED, slice(ROW))),
+    )
+    [collections] = make_collection_cards(
         viewer, find_collections(viewer, slice(ROW), owner=reader.username)
     )
-    _, book_count, review_count = next(iter(_counts(viewer, reader)), (0, 0, 0))
+    _, book_count, review_count = next(iter(shelf_counts(viewer, reader)), (0, 0, 0))
     context = {
         "reader": reader,
         "is_open": bool(visible_among(viewer, [reader.id])),
         "book_count": book_count,
         "favourites": favourites,
         "collections": collections,
-        "reviews": _reviews(viewer, reader, slice(REVIEWS)) if review_count else [],
+        "reviews": latest_reviews_by(viewer, reader, slice(REVIEWS)) if review_count else [],
     }
     if isinstance(viewer, Reader) and viewer != reader:
         context["match"] = match_with(viewer, reader)
@@ -70,29 +71,13 @@ def profile(request: HttpRequest, username: str) -> HttpResponse:
     return render(request, "pages/profile.html", context)
 
 
-@prepared
-def _loved(viewer: Viewer, reader: Reader) -> QuerySet[Rating, Any]:
-    liked = Rating.objects.of(reader).visible_to(viewer).filter(score__gte=LIKED)
-    return liked.order_by("-score", "-id").values_list("book", flat=True)[:ROW]
-
-
-@prepared
-def _counts(viewer: Viewer, reader: Reader) -> QuerySet[Rating, Any]:
-    theirs = Rating.objects.of(reader).visible_to(viewer).values_list("reader")
-    return theirs.annotate(Count("id"), Count("reviewed_at"))
-
-
-@prepared
-def _reviews(viewer: Viewer, reader: Reader, span: Span) -> QuerySet[Rating]:
-    reviews = Rating.objects.of(reader).visible_to(viewer).reviews()
-    return reviews.for_lists().order_by("-reviewed_at", "-id")[span]
-
-
 def their_books(request: HttpRequest, username: str) -> HttpResponse:
     reader = lookups.known_reader(request.user, username)
     ratings = Rating.objects.of(reader).visible_to(request.user).select_related("book__author")
     page = page_of(request, ratings.in_order("best"))
-    [cards] = deal(Serving.now(), request.user, [rating.book for rating in page if rating.book])
+    [cards] = make_cards(
+        CurrentBuild.now(), request.user, [rating.book for rating in page if rating.book]
+    )
     remarks = {rating.book_id: rating for rating in page}
     context = {"reader": reader, "page": page, "cards": cards, "remarks": remarks}
     return render(request, "pages/their_books.html", context)
@@ -101,14 +86,14 @@ def their_books(request: HttpRequest, username: str) -> HttpResponse:
 def their_collections(request: HttpRequest, username: str) -> HttpResponse:
     viewer, reader = request.user, lookups.known_reader(request.user, username)
     page = uncounted_page(request, lambda span: find_collections(viewer, span, owner=username))
-    [cards] = deal_collections(viewer, list(page))
+    [cards] = make_collection_cards(viewer, list(page))
     context = {"reader": reader, "page": page, "cards": cards}
     return render(request, "pages/their_collections.html", context)
 
 
 def their_reviews(request: HttpRequest, username: str) -> HttpResponse:
     reader = lookups.known_reader(request.user, username)
-    page = uncounted_page(request, lambda span: _reviews(request.user, reader, span))
+    page = uncounted_page(request, lambda span: latest_reviews_by(request.user, reader, span))
     return render(request, "pages/their_reviews.html", {"reader": reader, "page": page})
 
 
@@ -141,7 +126,7 @@ def people(request: ReaderRequest) -> HttpResponse:
 
 @require_POST
 @login_required
-@in_turn
+@locking_reader
 def relate(request: ReaderRequest, username: str) -> HttpResponse:
     other = lookups.reader_within_reach(request.user, username)
     action = ACTIONS.get(request.POST.get("action", ""))

@@ -3,7 +3,7 @@ from django.shortcuts import render
 
 from bookrec.web.offers import offered_page
 from catalog.books.models import Book
-from recommender.serving.current import Serving
+from recommender.serving.current import CurrentBuild
 from recommender.serving.offers import Offers, RankedBooks
 from recommender.serving.popular import Genre, Order, decades, genres, popular_books
 
@@ -14,7 +14,7 @@ def popular(request: HttpRequest) -> HttpResponse:
     order: Order = "read" if request.GET.get("order") == "read" else "top"
     asked = request.GET.get("decade", "")
     decade = int(asked) // 10 * 10 if asked.isdecimal() and len(asked) == 4 else None
-    serving = Serving.now()
+    serving = CurrentBuild.now()
     names = [each.name for each in genres(serving)]
     genre = request.GET.get("genre") if request.GET.get("genre") in names else None
     books = popular_books(serving, order, decade, genre)
@@ -30,7 +30,7 @@ def popular(request: HttpRequest) -> HttpResponse:
 
 
 def all_genres(request: HttpRequest) -> HttpResponse:
-    serving, offers = Serving.now(), Offers(request.user)
+    serving, offers = CurrentBuild.now(), Offers(request.user)
     # Each shows books that no earlier one does, since bestsellers are in several.
     ids: dict[Genre, list[int]] = {}
     for genre in sorted(genres(serving), key=lambda each: each.size):

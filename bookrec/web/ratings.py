@@ -5,14 +5,14 @@ from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 
-from bookrec.cards import deal
+from bookrec.presenters.cards import make_cards
 from bookrec.web.books import histogram_bars
 from bookrec.web.requests import ReaderRequest, book_form, is_htmx, page_of
 from bookrec.web.tags import View, macros
 from catalog.books.models import Book
 from catalog.ratings import writes
 from catalog.ratings.models import MAX_SCORE, ORDERS, Rating, Shelf
-from recommender.serving.current import Serving
+from recommender.serving.current import CurrentBuild
 
 SCORES = {str(score): score for score in range(1, MAX_SCORE + 1)} | {"read": None}
 
@@ -28,9 +28,9 @@ def rate(request: ReaderRequest, book: Book, back: str) -> HttpResponse:
         return HttpResponseBadRequest(f"A score is a whole number from 1 to {MAX_SCORE}.")
     if not is_htmx(request):
         return redirect(back)
-    [[card]] = deal(Serving.now(), request.user, [book])
+    [[card]] = make_cards(CurrentBuild.now(), request.user, [book])
     html = str(
-        macros().stars_form(View(request, back), book, card.state, "on_wall" in request.POST)
+        macros().stars_form(View(request, back), book, card.own_rating, "on_wall" in request.POST)
     )
     if urlsplit(back).path == book.get_absolute_url():
         context = {
@@ -53,7 +53,7 @@ def my_books(request: ReaderRequest) -> HttpResponse:
     if shelf:
         ratings = ratings.filter(shelf=shelf)
     page = page_of(request, ratings.values_list("book", flat=True))
-    [cards] = deal(Serving.now(), request.user, Book.objects.in_order(list(page)))
+    [cards] = make_cards(CurrentBuild.now(), request.user, Book.objects.in_order(list(page)))
     orders = {key: label for key, (label, _) in ORDERS.items()}
     context = {
         "page": page,

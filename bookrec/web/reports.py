@@ -4,7 +4,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from bookrec import lookups
+from bookrec.presenters import lookups
 from catalog.collections.models import Collection
 from catalog.ratings.models import Rating
 from catalog.reports.writes import report

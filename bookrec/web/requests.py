@@ -18,10 +18,11 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
-from bookrec import lookups
+from bookrec.presenters import lookups
 from catalog.books.models import Book
+from catalog.core.locks import lock_reader
 from catalog.readers.models import Reader
-from catalog.sync import journal
+from recommender.serving.current import CurrentBuild
 
 # Divides by every number of columns that the grid takes.
 PAGE_SIZE = 24
@@ -110,13 +111,17 @@ def limited(action: str) -> Callable[[View], View]:
     return decorate
 
 
-def in_turn(view: View) -> View:
+def locking_reader(view: View) -> View:
     """What a form's view looks up cannot then be merged or deleted before it has written."""
 
     @wraps(view)
     def wrapper(request: HttpRequest, **ids: Any) -> HttpResponse:
-        is_write = request.method == "POST" and request.user.is_authenticated
-        return (journal.turn()(view) if is_write else view)(request, **ids)
+        if request.method != "POST" or request.user.pk is None:
+            return view(request, **ids)
+        # The first request after a rebuild checks the new build, which is slow.
+        CurrentBuild.now()
+        with lock_reader(request.user.pk):
+            return view(request, **ids)
 
     return wrapper
 
@@ -128,7 +133,7 @@ def book_form(
 
     @require_POST
     @login_required
-    @in_turn
+    @locking_reader
     @wraps(view)
     def wrapper(request: ReaderRequest, book_id: int) -> HttpResponse:
         book = lookups.book(request.user, book_id)

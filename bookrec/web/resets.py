@@ -7,8 +7,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from bookrec import passwords
-from bookrec.accounts import NewPasswordForm
+from bookrec.accounts import passwords
+from bookrec.accounts.forms import NewPasswordForm
 from catalog.readers.resets import reader_to_reset
 
 

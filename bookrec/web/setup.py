@@ -4,10 +4,10 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from bookrec.accounts import PASSWORD_ADVICE
+from bookrec.accounts.forms import PASSWORD_ADVICE
 from catalog.books.models import Book
 from catalog.readers.models import Reader
-from catalog.site.setup import create_first_administrator, is_setup_token
+from catalog.workflows.setup import create_first_administrator, is_setup_token
 
 
 class AdministratorForm(BaseUserCreationForm[Reader]):

@@ -22,7 +22,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from bookrec.lookups import site_of
+from bookrec.presenters.lookups import site_of
 from catalog.books.models import Book
 from catalog.ratings.models import Rating, Shelf
 

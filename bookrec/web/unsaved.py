@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views import csrf
 
-from bookrec import unsaved
+from bookrec.accounts import unsaved
 from bookrec.web.editing import OPENED
 from bookrec.web.requests import (
     ReaderRequest,

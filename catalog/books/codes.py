@@ -5,7 +5,7 @@ import re
 
 from stdnum import isbn
 
-from catalog.text import words
+from catalog.core.text import words
 
 # Sets apart the codes that we make up, so that rows with no ISBN can refer to a book.
 STAND_IN_MARK = ":"

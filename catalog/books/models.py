@@ -4,17 +4,16 @@ from typing import ClassVar
 from django.conf import settings
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Q
 from django.urls import reverse
 
-from catalog.books.codes import EXPORT_PREFIX, STAND_IN_MARK, code_or_none
-from catalog.prepared import prepared
-from catalog.readers.visibility import Viewer
+from catalog.books.codes import EXPORT_PREFIX, STAND_IN_MARK
+from catalog.core.prepared import prepared
 
 MAX_TITLE = 600
 MAX_NAME = 300
 MAX_CODE = 120
-_IDS_A_QUERY = 10_000
+IDS_A_QUERY = 10_000
 
 
 class Author(models.Model):
@@ -31,16 +30,6 @@ class Author(models.Model):
 class BookQuerySet(models.QuerySet["Book"]):
     def for_lists(self) -> "BookQuerySet":
         return self.select_related("author")
-
-    def visible_to(self, viewer: "Viewer | None") -> "BookQuerySet":
-        # Imported here, since those models refer to this one.
-        from catalog.collections.models import Item
-        from catalog.ratings.models import Rating
-
-        entries = Rating.objects.votes().visible_to(viewer).filter(book=OuterRef("id"))
-        items = Item.objects.visible_to(viewer).filter(book=OuterRef("id"))
-        own = Q(added_by=viewer.pk) if viewer and viewer.pk else Q()
-        return self.filter(Q(is_added=False) | own | Exists(entries) | Exists(items))
 
 
 class BookManager(models.Manager["Book"]):
@@ -60,11 +49,6 @@ class BookManager(models.Manager["Book"]):
     def by_id(self, ids: Iterable[int]) -> dict[int, "Book"]:
         return {pk: book for pk, book in _by_id(ids).items() if not book.merged_into_id}
 
-    def with_isbn(self, text: str, viewer: "Viewer | None") -> list["Book"]:
-        """The catalog's book comes before any that readers have added."""
-        code = code_or_none(text)
-        return self.shown(_with_code(code), viewer) if code else []
-
     def in_catalog(self) -> BookQuerySet:
         return self.get_queryset().filter(is_added=False)
 
@@ -75,23 +59,6 @@ class BookManager(models.Manager["Book"]):
     def added(self) -> BookQuerySet:
         """Those that may join the catalog once enough readers have them."""
         return self.outside_catalog().filter(is_removed=False)
-
-    def visible_to(self, viewer: "Viewer | None") -> BookQuerySet:
-        return self.get_queryset().visible_to(viewer)
-
-    def shown(self, books: Iterable["Book"], viewer: "Viewer | None") -> list["Book"]:
-        """`visible_to` for books in hand, which costs nothing unless one is a reader's."""
-        books = list(books)
-        hidden = self.hidden_among([book.id for book in books if book.is_added], viewer)
-        return [book for book in books if book.id not in hidden]
-
-    def hidden_among(self, ids: Sequence[int], viewer: "Viewer | None") -> set[int]:
-        hidden: set[int] = set()
-        for start in range(0, len(ids), _IDS_A_QUERY):
-            outside = self.outside_catalog().filter(id__in=ids[start : start + _IDS_A_QUERY])
-            if found := set(outside.values_list("id", flat=True)):
-                hidden |= found - set(outside.visible_to(viewer).values_list("id", flat=True))
-        return hidden
 
     def heirs(self, ids: Sequence[int]) -> dict[int, "Book"]:
         """The book that each id stands for today, unless it has been deleted."""
@@ -190,25 +157,8 @@ def _with_authors(ids: list[int]) -> models.QuerySet[Book]:
 
 def _by_id(ids: Iterable[int]) -> dict[int, Book]:
     ids = list(ids)
-    batches = (ids[start : start + _IDS_A_QUERY] for start in range(0, len(ids), _IDS_A_QUERY))
+    batches = (ids[start : start + IDS_A_QUERY] for start in range(0, len(ids), IDS_A_QUERY))
     return {book.id: book for some in batches for book in _with_authors(some)}
-
-
-@prepared
-def _with_code(code: str) -> models.QuerySet[Book]:
-    added = Book.with_merged.filter(is_added=True, isbn=code).values("id")
-    holders = Edition.objects.filter(code=code).values("book").union(added)
-    return Book.objects.for_lists().filter(id__in=holders).order_by("is_added", "id")
-
-
-@prepared
-def ids_by(author_id: int) -> models.QuerySet[Book, int]:
-    return (
-        Book.objects.in_catalog()
-        .filter(author=author_id)
-        .order_by("id")
-        .values_list("id", flat=True)
-    )
 
 
 class EditionQuerySet(models.QuerySet["Edition"]):
@@ -252,10 +202,10 @@ class Merge(models.Model):
         return f"Merge of {self.book}"
 
 
-class Holding(models.Model):
+class MergedItem(models.Model):
     """What one reader had of a merged book. It is theirs, and goes with their account."""
 
-    merge = models.ForeignKey(Merge, models.CASCADE, related_name="holdings")
+    merge = models.ForeignKey(Merge, models.CASCADE, related_name="items")
     reader = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     # "entry", "dismissal", "item", or "shown" for an item that the merge made private.
     kind = models.CharField(max_length=9)
@@ -276,9 +226,3 @@ class Distinction(models.Model):
 
     def __str__(self) -> str:
         return f"{self.book_id} is not {self.other_id}"
-
-
-@prepared
-def editions_of(book: Book) -> models.QuerySet[Edition]:
-    """The earliest first."""
-    return book.editions.printed().order_by(models.F("year").asc(nulls_last=True), "code")

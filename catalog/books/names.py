@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from catalog.text import words
+from catalog.core.text import words
 
 _SUFFIX = r"(?:jr|sr|ii|iii|iv|ph\.?\s?d|m\.\s?d|md|dr|sir|esq)\b\.?"
 # Book-Crossing has "Kurt, Jr. Vonnegut" and "Arthur Conan, Sir Doyle".

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from catalog.text import words
+from catalog.core.text import words
 
 _NUMBER_NAMES = {
     name: str(value)

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from catalog.books.names import Name, best_spelling, usual_names
 from catalog.books.titles import Title, parse_title, series_key, title_key
-from catalog.text import words
+from catalog.core.text import words
 
 T = TypeVar("T")
 

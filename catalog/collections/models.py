@@ -9,7 +9,6 @@ from django.urls import reverse
 from django.utils import timezone
 
 from catalog.books.models import Book
-from catalog.prepared import prepared
 from catalog.ratings.models import MAX_SCORE, Rating
 from catalog.readers.models import Reader, unshown
 from catalog.readers.visibility import SharedQuerySet, Viewer, Visibility
@@ -80,7 +79,7 @@ class Collection(models.Model):
         return reverse("collection", args=[self.pk])
 
 
-def _has_private_entry() -> Exists:
+def has_private_rating() -> Exists:
     """Whether the owner of an item's collection has marked its book private."""
     entries = Rating.objects.votes().filter(reader=OuterRef("collection__owner"))
     return Exists(entries.filter(book=OuterRef("book"), is_private=True))
@@ -92,7 +91,7 @@ class ItemQuerySet(SharedQuerySet["Item"]):
 
     def visible_to(self, viewer: "Viewer | None") -> Self:
         """As visible as its collection, unless the owner's entry for the book is private."""
-        is_shown = ~Q(_has_private_entry())
+        is_shown = ~Q(has_private_rating())
         if viewer is not None and viewer.is_authenticated:
             is_shown |= Q(collection__owner=viewer.pk)
         return super().visible_to(viewer).filter(is_shown)
@@ -131,22 +130,24 @@ class Item(models.Model):
         return f"{self.book_id} in {self.collection_id}"
 
 
-class VerdictQuerySet(SharedQuerySet["Verdict"]):
-    def totals(self, collection_ids: Iterable[int]) -> models.QuerySet["Verdict", Any]:
+class CollectionRatingQuerySet(SharedQuerySet["CollectionRating"]):
+    def totals(self, collection_ids: Iterable[int]) -> models.QuerySet["CollectionRating", Any]:
         """Each collection, with its count and mean."""
         rows = self.filter(collection__in=collection_ids).values_list("collection")
         return rows.annotate(Count("id"), Avg("score"))
 
 
-class Verdict(models.Model):
+class CollectionRating(models.Model):
     """A reader's score for a collection. It is as visible as their ratings of books."""
 
-    reader = models.ForeignKey(Reader, models.CASCADE, related_name="verdicts", db_index=False)
-    collection = models.ForeignKey(Collection, models.CASCADE, related_name="verdicts")
+    reader = models.ForeignKey(
+        Reader, models.CASCADE, related_name="collection_ratings", db_index=False
+    )
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="ratings")
     score = models.PositiveSmallIntegerField()
     changed_at = models.DateTimeField(default=timezone.now)
 
-    objects = VerdictQuerySet.as_manager()
+    objects = CollectionRatingQuerySet.as_manager()
 
     class Meta:
         constraints = [
@@ -157,52 +158,19 @@ class Verdict(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"Verdict on {self.collection_id}"
+        return f"Rating of collection {self.collection_id}"
 
 
-class Bookmark(models.Model):
+class SavedCollection(models.Model):
     """A reader has saved a collection. Nobody else learns of it."""
 
-    reader = models.ForeignKey(Reader, models.CASCADE, related_name="bookmarks", db_index=False)
-    collection = models.ForeignKey(Collection, models.CASCADE, related_name="bookmarks")
+    reader = models.ForeignKey(
+        Reader, models.CASCADE, related_name="saved_collections", db_index=False
+    )
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="saves")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["reader", "collection"], name="saved_once")]
 
     def __str__(self) -> str:
-        return f"Bookmark of {self.collection_id}"
-
-
-@prepared
-def _visible(viewer: Viewer, ids: list[int]) -> models.QuerySet[Collection]:
-    return Collection.objects.visible_to(viewer).filter(id__in=ids).for_lists()
-
-
-def visible_in_order(viewer: Viewer, ids: list[int]) -> list[Collection]:
-    found = {each.id: each for each in _visible(viewer, ids)} if ids else {}
-    return [found[each] for each in ids if each in found]
-
-
-@prepared
-def _sizes(viewer: Viewer, ids: list[int]) -> models.QuerySet[Item, Any]:
-    items = Item.objects.visible_to(viewer).filter(collection__in=ids)
-    return items.values_list("collection").annotate(Count("book"))
-
-
-def sizes_of(viewer: Viewer, collection_ids: Iterable[int]) -> dict[int, int]:
-    return dict(_sizes(viewer, list(collection_ids)))
-
-
-@prepared
-def book_ids_in(viewer: Viewer, collection: Collection) -> models.QuerySet[Item, int]:
-    return collection.items.visible_to(viewer).in_order().values_list("book", flat=True)
-
-
-@prepared
-def _private_book_ids(collection: Collection) -> models.QuerySet[Item, int]:
-    return collection.items.filter(_has_private_entry()).values_list("book", flat=True)
-
-
-def private_book_ids_in(viewer: Viewer, collection: Collection) -> set[int]:
-    """The books that the viewer sees there only because the collection is their own."""
-    return set(_private_book_ids(collection)) if collection.owner_id == viewer.pk else set()
+        return f"Saved collection {self.collection_id}"

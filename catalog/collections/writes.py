@@ -1,21 +1,39 @@
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
+from functools import wraps
 from itertools import compress, islice
+from typing import Concatenate, ParamSpec
 
 from django.core.exceptions import ValidationError
 from django.db.models import Count, Max, QuerySet
 from django.utils import timezone
 
 from catalog.books.models import Book
-from catalog.collections.models import Bookmark, Collection, Item, Verdict
+from catalog.collections.models import Collection, CollectionRating, Item, SavedCollection
+from catalog.core.locks import lock_reader, reader_write
+from catalog.core.text import words
 from catalog.readers.hidden_texts import hidden_texts_of, repeats_any
 from catalog.readers.models import Reader
 from catalog.readers.visibility import Visibility
 from catalog.sync import journal
 from catalog.sync.models import Kind
-from catalog.text import words
 
+P = ParamSpec("P")
 MAX_COLLECTIONS, MAX_BOOKS = 1000, 5000
+
+
+def _owner_write(
+    write: Callable[Concatenate[Collection, P], None],
+) -> Callable[Concatenate[Collection, P], None]:
+    """Run a function in the lock of the owner of its first argument."""
+
+    @wraps(write)
+    def locked(collection: Collection, /, *args: P.args, **kwargs: P.kwargs) -> None:
+        with lock_reader(collection.owner_id):
+            write(collection, *args, **kwargs)
+
+    return locked
 
 
 def item_part(book_id: int) -> str:
@@ -23,7 +41,7 @@ def item_part(book_id: int) -> str:
     return f"book {book_id}"
 
 
-@journal.turn()
+@reader_write
 def create_collection(
     owner: Reader, title: str, description: str = "", visibility: str | None = None
 ) -> Collection:
@@ -37,8 +55,8 @@ def create_collection(
     return collection
 
 
-@journal.turn()
-def describe(collection: Collection, **changes: str) -> None:
+@_owner_write
+def describe(collection: Collection, /, **changes: str) -> None:
     """Change its title, description or visibility."""
     collection.refresh_from_db()
     for name in journal.accept(collection.owner_id, Kind.COLLECTION, collection.id, changes):
@@ -46,7 +64,7 @@ def describe(collection: Collection, **changes: str) -> None:
     _save(collection)
 
 
-@journal.turn()
+@reader_write
 def close_collections(owner: Reader) -> None:
     """Make those that are open to everyone as visible as their owner's ratings."""
     for collection in owner.collections.filter(visibility=Visibility.PUBLIC):
@@ -62,7 +80,7 @@ def _save(collection: Collection) -> None:
     collection.save()
 
 
-@journal.turn()
+@_owner_write
 def put_book(collection: Collection, book: Book, position: int | None = None) -> None:
     """Add a book at the end, unless it is there; or add or move it to a position, from 1."""
     journal.accept(collection.owner_id, Kind.COLLECTION, collection.id, [item_part(book.id)])
@@ -84,7 +102,7 @@ def put_book(collection: Collection, book: Book, position: int | None = None) ->
         Item.objects.bulk_update(moved, ["position"], batch_size=200)
 
 
-@journal.turn()
+@_owner_write
 def append_books(collection: Collection, books: dict[int, datetime]) -> None:
     """By id, each as of the moment at which it was added."""
     held = dict(collection.items.values_list("book", "position"))
@@ -99,41 +117,57 @@ def append_books(collection: Collection, books: dict[int, datetime]) -> None:
     )
 
 
-@journal.turn()
+@_owner_write
 def remove_book(collection: Collection, book: Book) -> None:
     journal.accept(collection.owner_id, Kind.COLLECTION, collection.id, [item_part(book.id)])
     collection.items.filter(book=book).delete()
 
 
-@journal.turn()
+@_owner_write
 def delete_collection(collection: Collection) -> None:
+    holders = [collection.ratings.values_list("reader"), collection.saves.values_list("reader")]
+    journal.reserve([collection.owner_id, *(pk for rows in holders for (pk,) in rows)])
     journal.accept_removal(collection.owner_id, Kind.COLLECTION, collection.id)
     delete_collections(Collection.objects.filter(id=collection.id))
 
 
-@journal.turn()
 def delete_collections(collections: QuerySet[Collection]) -> None:
-    for kind, model in {Kind.COLLECTION_RATING: Verdict, Kind.SAVED_COLLECTION: Bookmark}.items():
+    """Call it inside a lock."""
+    for kind, model in {
+        Kind.COLLECTION_RATING: CollectionRating,
+        Kind.SAVED_COLLECTION: SavedCollection,
+    }.items():
         rows = model._default_manager.filter(collection__in=collections)
         journal.touch(kind, rows.values_list("reader", "collection"))
     collections.delete()
 
 
-@journal.turn()
+@reader_write
 def rate_collection(reader: Reader, collection: Collection, score: int | None) -> None:
     """None takes the score back."""
+    _hold(reader, collection)
     journal.accept(reader.id, Kind.COLLECTION_RATING, collection.id)
     if score is None:
-        Verdict.objects.filter(reader=reader, collection=collection).delete()
+        CollectionRating.objects.filter(reader=reader, collection=collection).delete()
     else:
         defaults = {"score": score, "changed_at": journal.now()}
-        Verdict.objects.update_or_create(reader=reader, collection=collection, defaults=defaults)
+        CollectionRating.objects.update_or_create(
+            reader=reader, collection=collection, defaults=defaults
+        )
 
 
-@journal.turn()
+@reader_write
 def set_saved(reader: Reader, collection: Collection, is_saved: bool) -> None:
+    _hold(reader, collection)
     journal.accept(reader.id, Kind.SAVED_COLLECTION, collection.id)
     if is_saved:
-        Bookmark.objects.get_or_create(reader=reader, collection=collection)
+        SavedCollection.objects.get_or_create(reader=reader, collection=collection)
     else:
-        Bookmark.objects.filter(reader=reader, collection=collection).delete()
+        SavedCollection.objects.filter(reader=reader, collection=collection).delete()
+
+
+def _hold(reader: Reader, collection: Collection) -> None:
+    """Keep its owner from deleting it until this transaction ends."""
+    journal.reserve([reader.id, collection.owner_id])
+    if not Collection.objects.filter(id=collection.id).exists():
+        raise ValidationError("That collection has just been deleted.")

@@ -10,10 +10,10 @@ from django.urls import URLPattern, path
 from django.views.decorators.http import require_POST
 
 from catalog.imports import uploads
-from catalog.imports.formats import BOOKS, HEADERS, RATINGS, USERS
+from catalog.imports.formats.columns import BOOKS, HEADERS, RATINGS, USERS
 from catalog.imports.forms import ConfirmationForm, UploadForm, readings_of
-from catalog.imports.limits import Refusal
 from catalog.imports.models import Import, delete_files, import_payload
+from catalog.imports.reading.limits import Refusal
 from catalog.jobs import queue
 from catalog.jobs.admin import ReadOnlyAdmin
 from catalog.site.models import Site

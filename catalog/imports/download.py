@@ -8,7 +8,7 @@ from django.conf import settings
 from rich.console import Console
 from rich.progress import DownloadColumn, Progress
 
-from catalog.imports.limits import Allowance, Refusal
+from catalog.imports.reading.limits import Allowance, Refusal
 
 FILES = ["books.csv", "tags.csv", "book_tags.csv", "to_read.csv", "ratings.csv"]
 

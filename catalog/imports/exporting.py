@@ -13,10 +13,10 @@ from django.db.models import Q, QuerySet
 from catalog.books.codes import EXPORT_PREFIX, is_stand_in
 from catalog.books.matching import citation_of
 from catalog.books.models import Book, Edition
+from catalog.core.text import inert
 from catalog.ratings.models import Rating, Shelf
 from catalog.readers.models import Reader, Source
 from catalog.readers.visibility import Visibility
-from catalog.text import inert
 
 BOOKS = ["ISBN", "Book-Title", "Book-Author", "Year-Of-Publication", "Publisher"]
 COVERS = ["Image-URL-S", "Image-URL-M", "Image-URL-L"]

@@ -7,12 +7,12 @@ from django.core.files.uploadedfile import UploadedFile
 from django.forms import BoundField
 
 from catalog.imports import uploads
-from catalog.imports.formats import LABELS
-from catalog.imports.layout import decode_lines
-from catalog.imports.limits import Refusal
+from catalog.imports.formats.columns import LABELS
 from catalog.imports.models import MAX_SCALE
-from catalog.imports.reading import read_import
-from catalog.imports.recognition import LOANS, TO_READ, NotATable, Reading, recognise
+from catalog.imports.reading.files import read_import
+from catalog.imports.reading.layout import decode_lines
+from catalog.imports.reading.limits import Refusal
+from catalog.imports.reading.recognition import LOANS, TO_READ, NotATable, Reading, recognise
 from catalog.jobs.progress import Progress
 
 PREVIEW_ROWS = 5

@@ -8,22 +8,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from catalog import bulk
-from catalog.books.added import settle_added_books
 from catalog.books.models import Book
-from catalog.imports import goodbooks, rejected
-from catalog.imports.books import choose_lead_editions, import_books
-from catalog.imports.cleaning import RATING_KINDS
-from catalog.imports.favourites import draw_favourites
-from catalog.imports.ratings import import_ratings, relink_ratings
-from catalog.imports.readers import import_users
-from catalog.imports.reading import Contents, read_import
+from catalog.core import bulk
+from catalog.imports import rejected
+from catalog.imports.formats import goodbooks
+from catalog.imports.reading.cleaning import RATING_KINDS
+from catalog.imports.reading.files import Contents, read_import
 from catalog.imports.report import Outcomes, file_report, rejection_causes
+from catalog.imports.storing.books import choose_lead_editions, import_books
+from catalog.imports.storing.favourites import draw_favourites
+from catalog.imports.storing.ratings import import_ratings
+from catalog.imports.storing.readers import import_users
 from catalog.jobs.models import Job
 from catalog.jobs.progress import Progress
+from catalog.ratings.linking import relink_ratings
 from catalog.readers.models import Source
 from catalog.search.indexing import reindex
 from catalog.site.models import Revision, Site
+from catalog.workflows.adding import settle_added_books
 
 
 def run_import(job: Job, progress: Progress) -> dict[str, Any]:

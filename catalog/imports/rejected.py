@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from catalog import storage
-from catalog.imports.tables import Table
-from catalog.text import inert
+from catalog.core import storage
+from catalog.core.text import inert
+from catalog.imports.reading.tables import Table
 
 FOLDER = "reports"
 # The storage adds to a name that is taken, as when a job runs twice.

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from catalog.imports.tables import Table
+from catalog.imports.reading.tables import Table
 
 Outcomes = NDArray[np.int8]
 

@@ -9,9 +9,9 @@ from typing import Any
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from catalog import storage
-from catalog.imports.containers import Part, parts_of
-from catalog.imports.limits import Allowance
+from catalog.core import storage
+from catalog.imports.reading.containers import Part, parts_of
+from catalog.imports.reading.limits import Allowance
 
 FOLDER = "uploads"
 # It tells ours from those of other programs, which name theirs by random ids too.

@@ -10,9 +10,9 @@ from django.db.models.functions import Now
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
+from catalog.core.restore_lock import using_site
 from catalog.jobs import queue
 from catalog.jobs.models import Job
-from catalog.site.usage import using_site
 
 
 @contextmanager

@@ -13,10 +13,10 @@ from django.db.models.functions import Now
 from django.utils.module_loading import import_string
 from kombu.exceptions import KombuError
 
+from catalog.core.outages import describe_failure, is_disk_full, is_passing
 from catalog.jobs.lease import Lease, LeaseLost, claim, holder_name
 from catalog.jobs.models import Job
 from catalog.jobs.progress import Progress
-from catalog.outages import describe_failure, is_disk_full, is_passing
 
 MAX_ATTEMPTS = 25
 WORKER_SILENCE_SECONDS = 20

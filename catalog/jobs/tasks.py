@@ -1,6 +1,6 @@
 from celery import shared_task
 
-from catalog import bulk
+from catalog.core import bulk
 from catalog.jobs import queue
 from catalog.jobs.models import Job
 

@@ -5,8 +5,8 @@ from collections import Counter
 from django.db.models import Count, F
 
 from catalog.ratings.models import SMALLEST_GROUP, RatingQuerySet
+from catalog.ratings.standing import accounts_with_standing
 from catalog.readers.models import Reader, Standing
-from catalog.readers.standing import accounts_with_standing
 
 
 def reader_counts(ratings: RatingQuerySet) -> dict[int, int]:

@@ -1,4 +1,3 @@
-from collections.abc import Collection
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -7,7 +6,6 @@ from django.db.models import F, Q
 from django.db.models.functions import Lower
 
 from catalog.books.models import MAX_CODE, Book
-from catalog.prepared import prepared
 from catalog.readers.models import Reader, unshown
 from catalog.readers.visibility import SharedQuerySet
 
@@ -76,7 +74,7 @@ class RatingQuerySet(SharedQuerySet["Rating"]):
         return self.order_by(ORDERS[order][1], "-id")
 
 
-class State(NamedTuple):
+class RatingSummary(NamedTuple):
     """Where a book stands with a reader. The shelf is empty if it is on none."""
 
     score: int | None = None
@@ -195,20 +193,6 @@ class Rating(models.Model):
     @property
     def shown_review(self) -> str:
         return "" if self.is_review_hidden else self.review
-
-
-@prepared
-def _states(reader: Reader, book_ids: list[int]) -> models.QuerySet[Rating, Any]:
-    return Rating.objects.of(reader).filter(book__in=book_ids).values_list("book", *State._fields)
-
-
-def states_of(reader: Reader, book_ids: Collection[int]) -> dict[int, State]:
-    return {book_id: State(*fields) for book_id, *fields in _states(reader, list(book_ids))}
-
-
-@prepared
-def hidden_reviews_of(reader: Reader) -> models.QuerySet[Rating]:
-    return Rating.objects.filter(reader=reader, is_review_hidden=True).select_related("book")
 
 
 class Dismissal(models.Model):

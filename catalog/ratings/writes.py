@@ -7,24 +7,25 @@ from django.db.models import F
 from django.db.models.lookups import Exact
 
 from catalog.books.models import Book
+from catalog.core.locks import reader_write
 from catalog.ratings.models import NO_SHELF, OWN_FIELDS, Dismissal, Rating, Shelf
 from catalog.readers.hidden_texts import hidden_texts_of, repeats_any
 from catalog.readers.models import Reader
-from catalog.site.models import record_change
+from catalog.site.models import record_reader_change
 from catalog.sync import journal
 from catalog.sync.models import Kind
 
 DATES = {"started_on", "finished_on"}
 
 
-@journal.turn()
+@reader_write
 def rate(reader: Reader, book: Book, score: int | None) -> Rating:
     """Set the reader's vote, whichever edition they read. None means read, not scored."""
     # The shelf only follows from the score, so it must not move if the score is stale.
-    journal.accept(reader.id, Kind.ENTRY, book.id, ["score"])
+    journal.accept(reader.id, Kind.RATING, book.id, ["score"])
     old = Rating.objects.of(reader).filter(book=book).first()
     gave_up = old is not None and old.shelf == Shelf.UNFINISHED
-    rating = update_entry(
+    rating = update_rating(
         reader, book, score=score, shelf=Shelf.UNFINISHED if gave_up and score else Shelf.READ
     )
     if old is not None:
@@ -35,10 +36,10 @@ def rate(reader: Reader, book: Book, score: int | None) -> Rating:
     return rating
 
 
-@journal.turn()
-def update_entry(reader: Reader, book: Book, **changes: Any) -> Rating:
+@reader_write
+def update_rating(reader: Reader, /, book: Book, **changes: Any) -> Rating:
     """Change any of the score, shelf, dates, review, note and privacy. The rest stays."""
-    fresh = journal.accept(reader.id, Kind.ENTRY, book.id, changes)
+    fresh = journal.accept(reader.id, Kind.RATING, book.id, changes)
     found = Rating.objects.of(reader).filter(book=book).first()
     rating = found or Rating(reader=reader, book=book, is_vote=True)
     rating.revise({name: changes[name] for name in fresh}, journal.now())
@@ -50,16 +51,16 @@ def update_entry(reader: Reader, book: Book, **changes: Any) -> Rating:
     if reader.dismissals.filter(book=book).exists():
         with suppress(journal.Stale):
             set_dismissed(reader, book, False)
-    record_change()
+    record_reader_change()
     return rating
 
 
-@journal.turn()
-def update_entries(reader: Reader, edits: dict[int, tuple[dict[str, Any], datetime]]) -> set[int]:
+@reader_write
+def update_ratings(reader: Reader, edits: dict[int, tuple[dict[str, Any], datetime]]) -> set[int]:
     """Many at once, by book id, each as of its own moment. Returns the ids of those changed."""
     stored = {each.book_id: each for each in Rating.objects.of(reader).filter(book__in=edits)}
     accepted = journal.accept_many(
-        reader.id, Kind.ENTRY, [(pk, *edit) for pk, edit in edits.items()]
+        reader.id, Kind.RATING, [(pk, *edit) for pk, edit in edits.items()]
     )
     changed, hidden_texts = {}, hidden_texts_of(reader.id)
     for (book_id, (changes, moment)), fresh in zip(edits.items(), accepted, strict=True):
@@ -81,14 +82,14 @@ def update_entries(reader: Reader, edits: dict[int, tuple[dict[str, Any], dateti
         dismissed = reader.dismissals.filter(book__in=changed)
         journal.touch(Kind.DISMISSAL, dismissed.values_list("reader", "book"))
         dismissed.delete()
-        record_change()
+        record_reader_change()
     return set(changed)
 
 
-@journal.turn()
+@reader_write
 def unrate(reader: Reader, book: Book) -> None:
     """Remove the vote, and put the book back where it was. Its review, note and dates stay."""
-    journal.accept(reader.id, Kind.ENTRY, book.id, ["score"])
+    journal.accept(reader.id, Kind.RATING, book.id, ["score"])
     entry = Rating.objects.of(reader).filter(book=book).first()
     if entry is None:
         return
@@ -97,22 +98,22 @@ def unrate(reader: Reader, book: Book) -> None:
         shelf = NO_SHELF
     if shelf == NO_SHELF and not entry.has_details:
         with suppress(journal.Stale):
-            journal.accept(reader.id, Kind.ENTRY, book.id, ["shelf"])
-            _delete_entry(reader, book)
+            journal.accept(reader.id, Kind.RATING, book.id, ["shelf"])
+            _delete(reader, book)
             return
     if shelf is None:
-        update_entry(reader, book, score=None)
+        update_rating(reader, book, score=None)
     else:
-        update_entry(reader, book, score=None, shelf=shelf)
+        update_rating(reader, book, score=None, shelf=shelf)
 
 
-@journal.turn()
-def remove_entry(reader: Reader, book: Book) -> None:
-    journal.accept_removal(reader.id, Kind.ENTRY, book.id)
-    _delete_entry(reader, book)
+@reader_write
+def delete_rating(reader: Reader, book: Book) -> None:
+    journal.accept_removal(reader.id, Kind.RATING, book.id)
+    _delete(reader, book)
 
 
-@journal.turn()
+@reader_write
 def set_dismissed(reader: Reader, book: Book, is_dismissed: bool) -> None:
     journal.accept(reader.id, Kind.DISMISSAL, book.id)
     if is_dismissed:
@@ -121,12 +122,12 @@ def set_dismissed(reader: Reader, book: Book, is_dismissed: bool) -> None:
         Dismissal.objects.filter(reader=reader, book=book).delete()
 
 
-@journal.turn()
+@reader_write
 def set_ignored(reader: Reader, book: Book, is_ignored: bool) -> bool:
     """Whether the reader's recommendations draw on a book. False if they have not read it."""
     if not Rating.objects.of(reader).filter(book=book).update(is_ignored=is_ignored):
         return False
-    journal.accept(reader.id, Kind.ENTRY, book.id, ["is_ignored"])
+    journal.accept(reader.id, Kind.RATING, book.id, ["is_ignored"])
     return True
 
 
@@ -135,13 +136,13 @@ def _uncross_dates(rating: Rating, book: Book, given: set[str]) -> None:
     if len(given) != 1 or not journal.is_late():
         raise ValidationError({"finished_on": "A book cannot be finished before it is started."})
     try:
-        [older] = journal.accept(rating.reader_id, Kind.ENTRY, book.id, DATES - given)
+        [older] = journal.accept(rating.reader_id, Kind.RATING, book.id, DATES - given)
     except journal.Stale:
         [older] = given
     setattr(rating, older, None)
 
 
-def _delete_entry(reader: Reader, book: Book) -> None:
+def _delete(reader: Reader, book: Book) -> None:
     # The sum keeps SQLite from reading all of a bestseller's ratings.
     if reader.ratings.filter(Exact(F("book") + 0, book.id)).delete()[0]:
-        record_change()
+        record_reader_change()

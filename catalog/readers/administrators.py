@@ -8,9 +8,9 @@ from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.sessions.models import Session
 from django.core.exceptions import ValidationError
 
+from catalog.core.locks import lock_site
 from catalog.readers.models import Reader
 from catalog.site.models import record_change
-from catalog.sync import journal
 
 ONLY_ADMINISTRATOR = "That would shut out the only administrator. Make another one first."
 
@@ -31,7 +31,7 @@ def keeping_an_administrator() -> Iterator[None]:
     """Undoes and refuses a change after which no administrator could log in to the admin."""
     able = Reader.objects.administrators().filter(is_active=True, is_staff=True)
     able = able.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX)
-    with journal.turn():
+    with lock_site():
         had_one = able.exists()
         yield
         if had_one and not able.exists():

@@ -2,6 +2,7 @@
 
 from django.core.exceptions import ValidationError
 
+from catalog.core.locks import reader_write
 from catalog.readers.models import Block, Follow, Reader
 from catalog.sync import journal
 from catalog.sync.models import Kind
@@ -9,9 +10,10 @@ from catalog.sync.models import Kind
 MAX_FOLLOWS = 5000
 
 
-@journal.turn()
+@reader_write
 def follow(reader: Reader, other: Reader) -> Follow:
     """At once if the other is public; otherwise it is a request."""
+    journal.reserve([reader.id, other.id])
     if other == reader or not Reader.objects.known_to(reader).filter(id=other.id).exists():
         raise ValidationError("You cannot follow this reader.")
     if reader.follows.exclude(followed=other).count() >= MAX_FOLLOWS:
@@ -22,31 +24,35 @@ def follow(reader: Reader, other: Reader) -> Follow:
     return Follow.objects.get_or_create(follower=reader, followed=other, defaults=defaults)[0]
 
 
-@journal.turn()
+@reader_write
 def unfollow(reader: Reader, other: Reader) -> None:
     """Also withdraws a request."""
+    journal.reserve([reader.id, other.id])
     journal.accept(reader.id, Kind.FOLLOW, other.id)
     _end_follow(reader, other)
 
 
-@journal.turn()
+@reader_write
 def remove_follower(reader: Reader, other: Reader) -> None:
     """Also declines a request."""
+    journal.reserve([reader.id, other.id])
     journal.accept(reader.id, Kind.FOLLOWER, other.id)
     _end_follow(other, reader)
 
 
-@journal.turn()
+@reader_write
 def approve(reader: Reader, other: Reader) -> None:
+    journal.reserve([reader.id, other.id])
     journal.accept(reader.id, Kind.FOLLOWER, other.id)
     if not Follow.objects.filter(follower=other, followed=reader).update(is_approved=True):
         raise ValidationError("This reader has not asked to follow you.")
     journal.touch(Kind.FOLLOW, [(other.id, reader.id)])
 
 
-@journal.turn()
+@reader_write
 def block(reader: Reader, other: Reader) -> None:
     """Neither then sees anything of the other's."""
+    journal.reserve([reader.id, other.id])
     if other == reader:
         raise ValidationError("You cannot block yourself.")
     journal.accept(reader.id, Kind.BLOCK, other.id)
@@ -55,7 +61,7 @@ def block(reader: Reader, other: Reader) -> None:
     _end_follow(other, reader)
 
 
-@journal.turn()
+@reader_write
 def unblock(reader: Reader, other: Reader) -> None:
     journal.accept(reader.id, Kind.BLOCK, other.id)
     Block.objects.filter(blocker=reader, blocked=other).delete()

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from catalog.core.text import words
 from catalog.readers.models import HiddenText
-from catalog.text import words
 
 # A text of fewer words could be part of an innocent one.
 FEWEST_WORDS_TO_QUOTE = 5

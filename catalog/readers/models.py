@@ -1,5 +1,5 @@
 import secrets
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any, ClassVar
 
@@ -16,7 +16,7 @@ from django.utils import timezone
 from knox.models import AbstractAuthToken
 from knox.settings import knox_settings
 
-from catalog.prepared import prepared
+from catalog.core.prepared import prepared
 from catalog.readers import hints
 from catalog.readers.handles import is_handle
 from catalog.readers.visibility import SharedQuerySet, Viewer, Visibility
@@ -211,15 +211,6 @@ class Reader(AbstractBaseUser, PermissionsMixin):  # type: ignore[django-manager
 @prepared
 def _requests_to_follow(reader: Reader) -> "models.QuerySet[Follow, int]":
     return reader.followers.filter(is_approved=False).values_list("id", flat=True)
-
-
-@prepared
-def _visible_ids(viewer: Viewer, ids: list[int]) -> models.QuerySet[Reader, int]:
-    return Reader.objects.visible_to(viewer).filter(id__in=ids).values_list("id", flat=True)
-
-
-def visible_among(viewer: Viewer, ids: Iterable[int]) -> list[int]:
-    return sorted(_visible_ids(viewer, list(ids)))
 
 
 class Device(AbstractAuthToken):  # type: ignore[misc]

@@ -4,22 +4,22 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import F, QuerySet
 
-from catalog.books.models import Book
-from catalog.collections.models import Collection
-from catalog.collections.writes import delete_collections
-from catalog.readers.administrators import keeping_an_administrator
-from catalog.readers.models import Block, Device, Follow, Invitation, Reader, Source, Standing
+from catalog.core.locks import reader_write
+from catalog.readers.models import Device, Invitation, Reader, Source, Standing
 from catalog.readers.visibility import Visibility
-from catalog.site.models import record_change
+from catalog.site.models import record_change, record_reader_change
 from catalog.sync import journal
 from catalog.sync.models import Kind
 
 BAD_INVITATION = "That invitation is unknown, used up or out of date."
 
 
-@journal.turn()
-def update_profile(reader: Reader, **changes: Any) -> None:
+@reader_write
+def update_profile(reader: Reader, /, **changes: Any) -> None:
     """Any of `visibility`, `new_authors_only`, `age_band` and `country`. The rest stays."""
+    unapproved = reader.followers.filter(is_approved=False)
+    if "visibility" in changes:
+        journal.reserve([reader.id, *unapproved.values_list("follower", flat=True)])
     reader.refresh_from_db()
     before = (reader.visibility, reader.age, reader.location)
     was_public = reader.visibility == Visibility.PUBLIC
@@ -28,14 +28,13 @@ def update_profile(reader: Reader, **changes: Any) -> None:
     reader.save(update_fields=["visibility", "new_authors_only", "age", "location"])
     if was_public != (reader.visibility == Visibility.PUBLIC):
         # These follows have just begun to work, or have become requests again.
-        unapproved = reader.followers.filter(is_approved=False)
         journal.touch(Kind.FOLLOW, unapproved.values_list("follower", "followed"))
         journal.touch(Kind.FOLLOWER, unapproved.values_list("followed", "follower"))
     if before != (reader.visibility, reader.age, reader.location):
-        record_change()
+        record_reader_change()
 
 
-@journal.turn()
+@reader_write
 def set_email(reader: Reader, email: str) -> None:
     reader.email = email.lower()
     reader.save(update_fields=["email"])
@@ -63,7 +62,7 @@ def set_standing(readers: QuerySet[Reader], standing: Standing) -> int:
     return count
 
 
-@journal.turn()
+@reader_write
 def add_device(reader: Reader, name: str) -> str:
     """Returns its token."""
     # For its first sync. Undated, so that a choice made offline before this is not stale.
@@ -73,29 +72,6 @@ def add_device(reader: Reader, name: str) -> str:
 
 def revoke_device(reader: Reader, device_id: int) -> None:
     reader.devices.filter(id=device_id).delete()
-
-
-@journal.turn()
-def delete_account(reader: Reader) -> None:
-    with keeping_an_administrator():
-        delete_readers(Reader.objects.filter(id=reader.id))
-
-
-@journal.turn()
-def delete_readers(readers: QuerySet[Reader]) -> None:
-    followed = Follow.objects.filter(followed__in=readers)
-    following = Follow.objects.filter(follower__in=readers)
-    journal.touch(Kind.FOLLOW, followed.values_list("follower", "followed"))
-    journal.touch(Kind.FOLLOWER, following.values_list("followed", "follower"))
-    blocks = Block.objects.filter(blocked__in=readers)
-    journal.touch(Kind.BLOCK, blocks.values_list("blocker", "blocked"))
-    delete_collections(Collection.objects.filter(owner__in=readers))
-    added = list(Book.with_merged.filter(added_by__in=readers).values_list("id", flat=True))
-    readers.delete()
-    for start in range(0, len(added), 5000):
-        theirs = Book.with_merged.filter(id__in=added[start : start + 5000], is_added=True)
-        theirs.filter(ratings=None, items=None).delete()
-    record_change()
 
 
 @transaction.atomic

@@ -1,6 +1,7 @@
 from django.db.models import Q, QuerySet
 
 from catalog.collections.models import Collection
+from catalog.core.locks import lock_site
 from catalog.ratings.models import Rating
 from catalog.readers.hidden_texts import hidden_texts_of, repeats_any
 from catalog.readers.models import HiddenText, Reader
@@ -22,7 +23,7 @@ def report(viewer: Viewer, subject: Rating | Collection, reason: str) -> None:
         found.save()
 
 
-@journal.turn()
+@lock_site()
 def decide(reports: QuerySet[Report], hide: bool) -> None:
     """Hide or show what was reported, and close every report about it."""
     status = Report.Status.UPHELD if hide else Report.Status.DISMISSED
@@ -52,7 +53,7 @@ def _apply_hidden_texts(reader_id: int) -> None:
         if review.is_review_hidden != repeats_any(review.review, hidden):
             review.is_review_hidden = not review.is_review_hidden
             review.save(update_fields=["is_review_hidden"])
-            journal.touch(Kind.ENTRY, [(reader_id, review.book_id)])
+            journal.touch(Kind.RATING, [(reader_id, review.book_id)])
     for collection in Collection.objects.filter(owner=reader_id):
         if collection.is_hidden != repeats_any(text_of(collection), hidden):
             collection.is_hidden = not collection.is_hidden

@@ -8,17 +8,18 @@ from typing import Any, NamedTuple
 import tantivy
 from django.db.models import QuerySet
 
-from catalog import folders
 from catalog.books.models import Book, BookQuerySet
-from catalog.prepared import prepared
+from catalog.collections.visible_books import books_with_isbn, visible_added_books
+from catalog.core import folders
+from catalog.core.prepared import prepared
+from catalog.core.text import words
 from catalog.ratings.counts import reader_counts
 from catalog.ratings.models import Rating
 from catalog.readers.visibility import Viewer
 from catalog.search.documents import SCHEMA, documents, write_index
 from catalog.search.indexing import MOST_RECENT_BOOKS
-from catalog.search.models import FOLDER_KIND, Snapshot
+from catalog.search.models import FOLDER_KIND, SearchIndex
 from catalog.search.queries import attempts, in_catalog_or_among
-from catalog.text import words
 
 MAX_QUERY = 200
 MAX_RESULTS = 480
@@ -36,7 +37,7 @@ class Hit(NamedTuple):
 def search_books(viewer: Viewer, text: str, limit: int) -> list[int]:
     """Ids, best first."""
     text = text[:MAX_QUERY].strip()
-    if _LOOKS_LIKE_CODE.fullmatch(text) and (books := Book.objects.with_isbn(text, viewer)):
+    if _LOOKS_LIKE_CODE.fullmatch(text) and (books := books_with_isbn(text, viewer)):
         return [books[0].id]
     parts = words(text)
     if not parts:
@@ -83,8 +84,8 @@ def _visible_hits(
 
 
 @prepared
-def _latest_snapshot() -> QuerySet[Snapshot, Any]:
-    return Snapshot.objects.order_by("-id").values_list("folder", "revision")[:1]
+def _latest_snapshot() -> QuerySet[SearchIndex, Any]:
+    return SearchIndex.objects.order_by("-id").values_list("folder", "revision")[:1]
 
 
 @prepared
@@ -99,7 +100,7 @@ def _changed_in_catalog(revision: int) -> QuerySet[Book, Any]:
 
 @prepared
 def _added_since(viewer: Viewer, revision: int) -> QuerySet[Book, Any]:
-    visible = Book.objects.outside_catalog().visible_to(viewer)
+    visible = visible_added_books(viewer)
     return _latest(visible, revision).values_list("id", "revision")
 
 
@@ -109,12 +110,12 @@ def _latest(books: BookQuerySet, revision: int) -> QuerySet[Book]:
 
 @prepared
 def _visible_among(viewer: Viewer, ids: list[int]) -> QuerySet[Book, int]:
-    return Book.objects.visible_to(viewer).filter(id__in=ids).values_list("id", flat=True)
+    return visible_added_books(viewer).filter(id__in=ids).values_list("id", flat=True)
 
 
 @prepared
 def _visible_added(viewer: Viewer) -> QuerySet[Book, int]:
-    return Book.objects.outside_catalog().visible_to(viewer).values_list("id", flat=True)
+    return visible_added_books(viewer).values_list("id", flat=True)
 
 
 def _hits(searcher: tantivy.Searcher, query: tantivy.Query, limit: int) -> list[Hit]:

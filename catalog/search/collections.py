@@ -7,11 +7,11 @@ from django.db.models.functions import StrIndex
 from django.db.models.lookups import GreaterThan
 
 from catalog.collections.models import Collection, Item
-from catalog.prepared import Span, prepared
+from catalog.core.prepared import Span, prepared
+from catalog.core.text import words
 from catalog.readers.visibility import Viewer
 from catalog.search.books import MAX_QUERY, search_books
 from catalog.search.queries import MOST_WORDS
-from catalog.text import words
 
 # A bestseller is among the Favourites of thousands, and one of those is much like another.
 MOST_FAVOURITES = 120
@@ -47,7 +47,7 @@ def _find(
 ) -> QuerySet[Collection]:
     found = Collection.objects.visible_to(viewer).for_lists().latest_first()
     found = found if owner is None else found.filter(owner__username=owner)
-    found = found.filter(bookmarks__reader=viewer.pk or 0) if saved else found
+    found = found.filter(saves__reader=viewer.pk or 0) if saved else found
     found = found.with_books_for(viewer) if with_books else found
     if not parts:
         return found[span]

@@ -8,7 +8,7 @@ from django.db.models import F, QuerySet, TextField
 from django.db.models.functions import Coalesce
 
 from catalog.books.models import Book, Edition
-from catalog.text import words
+from catalog.core.text import words
 
 ARTICLES = ("the", "a", "an")
 

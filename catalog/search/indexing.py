@@ -6,14 +6,14 @@ from typing import Any
 import tantivy
 from django.utils import timezone
 
-from catalog import folders
 from catalog.books.models import Book
+from catalog.core import folders
 from catalog.jobs.models import Job
 from catalog.jobs.progress import Progress
 from catalog.ratings.counts import reader_counts
 from catalog.ratings.models import Rating
 from catalog.search.documents import SCHEMA, documents, write_index
-from catalog.search.models import FOLDER_KIND, Snapshot
+from catalog.search.models import FOLDER_KIND, SearchIndex
 from catalog.site.models import Revision
 
 # Books changed since the snapshot are indexed by each web process, so they must stay few.
@@ -27,9 +27,9 @@ def reindex() -> None:
     with folders.writing(FOLDER_KIND) as folder:
         entries = documents(Book.objects.all(), reader_counts(Rating.objects.all()))
         write_index(tantivy.Index(SCHEMA, str(folder)), entries)
-    Snapshot.objects.create(folder=folder.name, revision=revision)
+    SearchIndex.objects.create(folder=folder.name, revision=revision)
     # The one before stays for requests that are about to open it.
-    for old in Snapshot.objects.order_by("-id")[2:]:
+    for old in SearchIndex.objects.order_by("-id")[2:]:
         folders.remove(FOLDER_KIND, old.folder)
         old.delete()
 
@@ -41,7 +41,7 @@ def run_reindex(job: Job, progress: Progress) -> dict[str, Any]:
 
 
 def is_stale() -> bool:
-    snapshot = Snapshot.objects.last()
+    snapshot = SearchIndex.objects.last()
     if snapshot is None or not folders.is_stored(FOLDER_KIND, snapshot.folder):
         return Book.objects.exists()
     if snapshot.revision == Revision.load().number:

@@ -3,7 +3,7 @@ from django.db import models
 FOLDER_KIND = "search"
 
 
-class Snapshot(models.Model):
+class SearchIndex(models.Model):
     """A search index of the books as they were at one revision. The latest serves."""
 
     folder = models.CharField(max_length=32)

@@ -1,11 +1,10 @@
 import secrets
 
 from django.core.validators import RegexValidator
-from django.db import models, transaction
+from django.db import connection, models, transaction
 from django.db.models import F, Q
-from django.db.models.expressions import CombinedExpression
 
-from catalog.prepared import prepared
+from catalog.core.prepared import prepared
 
 
 class Site(models.Model):
@@ -68,8 +67,6 @@ class Revision(models.Model):
 
     number = models.BigIntegerField(default=0)
     last_bulk_change = models.BigIntegerField(default=0)
-    # The number of the last change in readers' journals.
-    journal = models.BigIntegerField(default=0)
     # A restored site counts from an earlier number again, so its cursors must differ.
     era = models.CharField(max_length=8, default=new_era)
 
@@ -92,17 +89,17 @@ def record_change(*, bulk: bool = False) -> int:
     changes = {"number": F("number") + 1}
     if bulk:
         changes["last_bulk_change"] = changes["number"]
-    return _advance(changes).number
-
-
-def advance_journal(count: int) -> int:
-    """Returns the last number taken. The row stays locked until the caller's transaction ends."""
-    return _advance({"journal": F("journal") + count}).journal
-
-
-def _advance(changes: dict[str, CombinedExpression]) -> Revision:
     with transaction.atomic(savepoint=False):
         if not Revision.objects.update(**changes):
             Revision.objects.get_or_create(id=1)
             Revision.objects.update(**changes)
-        return Revision.load()
+        return Revision.load().number
+
+
+def record_reader_change() -> None:
+    """For a reader's own write, which needs no number and must keep nobody else waiting."""
+    if connection.vendor == "sqlite":
+        record_change()
+    else:
+        # Inside the transaction, the row would stay locked until its end.
+        transaction.on_commit(record_change, robust=True)

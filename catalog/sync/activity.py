@@ -5,18 +5,20 @@ use if its latest number has risen since we last looked.
 """
 
 from django.db.models import Max
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from catalog.sync import journal
+from catalog.core.locks import write_transaction
 from catalog.sync.models import Activity, Change, Kind
 
 
-@journal.turn()
+@write_transaction()
 def note_activity() -> None:
     """Count today for those who have changed an entry since the last call."""
     today = timezone.localdate()
-    counted = Activity.objects.aggregate(last=Max("last_change"))["last"] or 0
-    changes = Change.objects.filter(kind=Kind.ENTRY, number__gt=counted)
+    changes = Change.objects.filter(kind=Kind.RATING).exclude(
+        number__lte=Coalesce("reader__activity__last_change", 0)
+    )
     latest = dict(changes.values_list("reader").annotate(Max("number")))
     known, noted = Activity.objects.in_bulk(latest), []
     for reader_id, number in latest.items():

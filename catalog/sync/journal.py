@@ -9,20 +9,22 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import count
+from typing import Any
 
+from django.contrib.auth import get_user_model
 from django.core.exceptions import ValidationError
-from django.db import transaction
+from django.db import connection
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
-from catalog.site.models import advance_journal
+from catalog.core.prepared import prepared
 from catalog.sync.models import Change, Kind
-from catalog.writers import in_line
 
 # The stamp of a thing's removal, and that of a thing which has no parts.
 _REMOVED, _WHOLE = "removed", "whole"
 
 _moment: ContextVar[datetime | None] = ContextVar("moment", default=None)
-_in_turn = ContextVar("in_turn", default=False)
 
 
 class Stale(ValidationError):
@@ -74,20 +76,15 @@ def is_late() -> bool:
     return _moment.get() is not None
 
 
-@contextmanager
-def turn() -> Iterator[None]:
-    """A transaction that no other write of a reader's overlaps. All lock in this order."""
-    if _in_turn.get():
-        with transaction.atomic():
-            yield
-        return
-    with in_line(), transaction.atomic():
-        advance_journal(0)
-        token = _in_turn.set(True)
-        try:
-            yield
-        finally:
-            _in_turn.reset(token)
+def reserve(reader_ids: Iterable[int]) -> None:
+    """Keep others from writing to these readers' journals until the transaction ends.
+
+    Every write to a journal does so itself. A change that concerns several readers calls this
+    first, for all of them at once, so that two such changes cannot wait for each other.
+    """
+    if connection.features.has_select_for_no_key_update:
+        readers = get_user_model().objects.filter(id__in=list(reader_ids)).order_by("id")
+        list(readers.select_for_update(no_key=True).values_list("id"))
 
 
 def accept(reader_id: int, kind: Kind, key: int, parts: Collection[str] = (_WHOLE,)) -> list[str]:
@@ -105,6 +102,7 @@ def accept_many(
 ) -> list[list[str]]:
     """The same for many (key, parts, moment). A stale one gets no parts."""
     edits = list(edits)
+    reserve([reader_id])
     stored = Change.objects.filter(reader=reader_id, kind=kind, key__in={edit[0] for edit in edits})
     changes = {key: Change(stamps=stamps) for key, stamps in stored.values_list("key", "stamps")}
     results, accepted = [], {}
@@ -157,11 +155,11 @@ def _renumber(
 ) -> None:
     if not stamps:
         return
-    first = advance_journal(len(stamps)) - len(stamps) + 1
+    numbers = _next_numbers({reader_id for reader_id, _ in stamps})
     Change.objects.bulk_create(
         [
-            Change(reader_id=reader_id, kind=kind, key=key, number=number, stamps=each)
-            for number, ((reader_id, key), each) in enumerate(stamps.items(), first)
+            Change(reader_id=who, kind=kind, key=key, number=next(numbers[who]), stamps=each)
+            for (who, key), each in stamps.items()
         ],
         update_conflicts=True,
         unique_fields=["reader", "kind", "key"],
@@ -186,7 +184,21 @@ def hand_on_part(kind: Kind, part: str, heir_part: str) -> None:
 
 
 def _advanced(reader_id: int, kind: Kind, key: int) -> Change:
-    number, which = advance_journal(1), {"reader_id": reader_id, "kind": kind, "key": key}
+    number = next(_next_numbers([reader_id])[reader_id])
+    which = {"reader_id": reader_id, "kind": kind, "key": key}
     change = Change.objects.filter(**which).first() or Change(**which)
     change.number = number
     return change
+
+
+def _next_numbers(reader_ids: Collection[int]) -> dict[int, Iterator[int]]:
+    """Each reader's journal counts by itself."""
+    reserve(reader_ids)
+    return {pk: count((last or 0) + 1) for pk, last in _last_numbers(list(reader_ids))}
+
+
+@prepared
+def _last_numbers(reader_ids: list[int]) -> QuerySet[Any, Any]:
+    latest = Change.objects.filter(reader=OuterRef("id")).order_by("-number").values("number")
+    readers = get_user_model().objects.filter(id__in=reader_ids)
+    return readers.values_list("id", Subquery(latest[:1]))

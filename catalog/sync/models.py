@@ -6,7 +6,7 @@ class Kind(models.TextChoices):
     """What a reader keeps. The key is the id of a book, a collection or a reader."""
 
     PROFILE = "profile"
-    ENTRY = "entry"
+    RATING = "entry", "Entry"
     DISMISSAL = "dismissal"
     MERGED_BOOK = "merged-book"
     COLLECTION = "collection"
@@ -25,7 +25,7 @@ class Change(models.Model):
     )
     kind = models.CharField(max_length=17, choices=Kind)
     key = models.BigIntegerField()
-    # These rise in the order of commits, so a cursor can pass none that is still to appear.
+    # A reader's rise in the order of commits, so a cursor can pass none that is still to appear.
     number = models.BigIntegerField()
     # When the reader last set each part of the thing, in Unix time.
     stamps = models.JSONField(default=dict)

@@ -11,7 +11,7 @@ from recommender.engine.personal.evidence import Signals
 from recommender.engine.personal.profile import Profile
 from recommender.engine.personal.recommend import recommend
 from recommender.engine.personal.training import fit_personal_stage
-from recommender.engine.similar_stage import fit_similar_stage
+from recommender.engine.similar.stage import fit_similar_stage
 from recommender.engine.votes import INTEREST, Votes
 from recommender.evaluation import metrics
 from recommender.evaluation.metrics import TOP

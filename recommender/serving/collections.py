@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 from django.db.models import Count, Q, QuerySet
 
-from catalog.collections.models import Collection, Item, Verdict, book_ids_in, visible_in_order
-from catalog.prepared import prepared
+from catalog.collections.models import Collection, CollectionRating, Item
+from catalog.collections.queries import book_ids_in, visible_in_order
+from catalog.core.prepared import prepared
 from catalog.readers.visibility import Viewer
 from recommender.engine.social import Table, closeness
 from recommender.serving import personal
-from recommender.serving.current import Serving
-from recommender.serving.entries import CollectionEntry
+from recommender.serving.current import CurrentBuild
 from recommender.serving.offers import Offered, Offers
+from recommender.serving.recommendations import CollectionRecommendation
 
 LONGEST, CANDIDATES = 60, 80
 MOST_BOOKS = 400
@@ -25,7 +26,7 @@ FEW_RATINGS = 3
 
 def similar_collections(
     viewer: Viewer, seeds: Sequence[Collection], span: slice
-) -> list[CollectionEntry]:
+) -> list[CollectionRecommendation]:
     """Rated alike by the readers whom the viewer may see or, while those are few, filled alike."""
     if not seeds:
         return []
@@ -52,7 +53,7 @@ def similar_collections(
             count = shared[collection.id]
             whose = _name(seeds[0]) if len(seeds) == 1 else "collections that you looked at"
             reason, basis = f"Shares {count} book{'s' * (count != 1)} with {whose}", "books"
-        entries.append(CollectionEntry(collection, scores[collection.id], reason, basis))
+        entries.append(CollectionRecommendation(collection, scores[collection.id], reason, basis))
     return entries
 
 
@@ -90,7 +91,7 @@ def _filled_alike(
     viewer: Viewer, seeds: Sequence[Collection]
 ) -> tuple[dict[int, float], dict[int, int]]:
     """The cosine between sets of books, and how many are shared."""
-    serving = Serving.now()
+    serving = CurrentBuild.now()
     books = set(islice((pk for seed in seeds for pk in book_ids_in(viewer, seed)), MOST_BOOKS))
     proposed = dict(_holders(viewer, books, serving.has_latest_import))
     proposed |= serving.holders("favourites", list(books), CANDIDATES)
@@ -101,21 +102,21 @@ def _filled_alike(
 
 
 @prepared
-def _verdicts_on(viewer: Viewer, ids: list[int]) -> QuerySet[Verdict, Any]:
-    verdicts = Verdict.objects.visible_to(viewer).filter(collection__in=ids)
+def _verdicts_on(viewer: Viewer, ids: list[int]) -> QuerySet[CollectionRating, Any]:
+    verdicts = CollectionRating.objects.visible_to(viewer).filter(collection__in=ids)
     return verdicts.values_list("collection", "reader", "score")
 
 
 @prepared
-def _verdicts_by(viewer: Viewer, reader_ids: set[int]) -> QuerySet[Verdict, Any]:
+def _verdicts_by(viewer: Viewer, reader_ids: set[int]) -> QuerySet[CollectionRating, Any]:
     has_books = Collection.objects.with_books_for(viewer).includes("collection")
-    verdicts = Verdict.objects.visible_to(viewer).filter(has_books, reader__in=reader_ids)
+    verdicts = CollectionRating.objects.visible_to(viewer).filter(has_books, reader__in=reader_ids)
     return verdicts.values_list("collection", "reader", "score")
 
 
 @prepared
-def _totals(viewer: Viewer, ids: list[int]) -> QuerySet[Verdict, Any]:
-    return Verdict.objects.visible_to(viewer).totals(ids)
+def _totals(viewer: Viewer, ids: list[int]) -> QuerySet[CollectionRating, Any]:
+    return CollectionRating.objects.visible_to(viewer).totals(ids)
 
 
 @prepared

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from django.db.models import QuerySet
 
-from catalog.prepared import prepared
+from catalog.core.prepared import prepared
 from catalog.site.models import Revision
-from recommender.builds import open_arrays
+from recommender.building.builds import open_arrays
 from recommender.engine.arrays import Arrays, Ints, Rows, positions
 from recommender.models import Build
 
@@ -21,14 +21,14 @@ def latest_folders(stage: Build.Stage) -> QuerySet[Build, Any]:
 
 
 @dataclass(frozen=True)
-class Serving:
+class CurrentBuild:
     """A request asks for this once, so that all it shows comes from one build."""
 
     # Empty until the first rebuild.
     arrays: Arrays
 
     @classmethod
-    def now(cls) -> "Serving":
+    def now(cls) -> "CurrentBuild":
         for folder, *_ in latest_folders(Build.Stage.SIMILAR):
             return cls(open_arrays(folder) or {})
         return cls({})

@@ -6,27 +6,32 @@ import numpy as np
 from django.db.models import F, QuerySet
 
 from catalog.books.models import Book
-from catalog.collections.models import Collection, CollectionQuerySet, Verdict, visible_in_order
-from catalog.prepared import prepared
+from catalog.collections.models import Collection, CollectionQuerySet, CollectionRating
+from catalog.collections.queries import visible_in_order
+from catalog.core.prepared import prepared
 from catalog.readers.models import Reader
 from recommender.engine import social
 from recommender.engine.arrays import Floats, Ints, Rows, positions
 from recommender.engine.personal.profile import MOST_SOURCES
 from recommender.engine.social import Table
 from recommender.engine.votes import LIKED
-from recommender.serving.current import Serving
-from recommender.serving.entries import CollectionEntry, Entry, stars_in_words
+from recommender.serving.current import CurrentBuild
 from recommender.serving.offers import RankedBooks
+from recommender.serving.recommendations import (
+    CollectionRecommendation,
+    Recommendation,
+    stars_in_words,
+)
 from recommender.serving.shelves import shelves_of
 from recommender.serving.taste import compare
 
 NAMED = 2
 
 
-class Circle:
+class FollowedReaders:
     """The people whom one reader follows, for the length of one request."""
 
-    def __init__(self, serving: Serving, reader: Reader) -> None:
+    def __init__(self, serving: CurrentBuild, reader: Reader) -> None:
         self._serving, self._reader, self._names = serving, reader, dict(_followed(reader))
         taste = compare(serving, reader, list(self._names))
         self._ids, self._closeness = taste.readers, taste.closeness
@@ -49,7 +54,7 @@ class Circle:
             withheld=shelves_of(self._reader).books,
         )
 
-    def _book_entries(self, pleased: Table, book_ids: Ints, scores: Floats) -> list[Entry]:
+    def _book_entries(self, pleased: Table, book_ids: Ints, scores: Floats) -> list[Recommendation]:
         score_of = dict(zip(book_ids.tolist(), scores.tolist(), strict=True))
         table, entries = pleased.where(np.isin(pleased.columns, book_ids)), []
         for book in Book.objects.in_order(list(score_of)):
@@ -62,10 +67,10 @@ class Circle:
                 reason = f"{self._named(table.rows[fans])} liked it"
             else:
                 reason = f"{self._named(table.rows[at])} read it"
-            entries.append(Entry(book, score_of[book.id], reason, "following"))
+            entries.append(Recommendation(book, score_of[book.id], reason, "following"))
         return entries
 
-    def collections(self, span: slice) -> list[CollectionEntry]:
+    def collections(self, span: slice) -> list[CollectionRecommendation]:
         """Those that they rated or made, and the reader has not rated."""
         if not self._names:
             return []
@@ -98,7 +103,9 @@ class Circle:
                 stars = stars_in_words(round(table.scores[at].mean()))
                 parts.append(f"{self._named(table.rows[at])} gave it {stars}{average}")
             entries.append(
-                CollectionEntry(collection, score_of[collection.id], " · ".join(parts), "following")
+                CollectionRecommendation(
+                    collection, score_of[collection.id], " · ".join(parts), "following"
+                )
             )
         return entries
 
@@ -125,12 +132,14 @@ def _followed(reader: Reader) -> QuerySet[Reader, Any]:
 
 def _unrated(reader: Reader) -> CollectionQuerySet:
     others = Collection.objects.with_books_for(reader).exclude(owner=reader)
-    return others.exclude(id__in=reader.verdicts.values("collection"))
+    return others.exclude(id__in=reader.collection_ratings.values("collection"))
 
 
 @prepared
-def _verdicts(reader: Reader) -> QuerySet[Verdict, Any]:
-    theirs = Verdict.objects.from_followed(reader).filter(_unrated(reader).includes("collection"))
+def _verdicts(reader: Reader) -> QuerySet[CollectionRating, Any]:
+    theirs = CollectionRating.objects.from_followed(reader).filter(
+        _unrated(reader).includes("collection")
+    )
     # As on a collection's card, its maker's own score does not count.
     theirs = theirs.exclude(reader=F("collection__owner"))
     return theirs.values_list("reader", "collection", "score")

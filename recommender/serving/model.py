@@ -7,17 +7,17 @@ import numpy as np
 
 from catalog.readers import hints
 from catalog.readers.models import Reader
-from recommender.builds import open_arrays
+from recommender.building.builds import open_arrays
 from recommender.engine.arrays import Arrays, Ints
 from recommender.engine.personal.evidence import Signals
 from recommender.engine.personal.profile import Profile
 from recommender.models import Build
-from recommender.serving.current import Serving, latest_folders
+from recommender.serving.current import CurrentBuild, latest_folders
 from recommender.serving.shelves import shelves_of
 
 
 @dataclass(frozen=True)
-class Model(Serving):
+class Model(CurrentBuild):
     signals: Signals
 
     @classmethod

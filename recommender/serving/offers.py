@@ -14,8 +14,8 @@ from catalog.readers.models import Reader
 from catalog.readers.visibility import Viewer
 from recommender.engine.arrays import Bools, Ints
 from recommender.engine.personal.profile import NO_BOOKS
-from recommender.serving.entries import Entry
 from recommender.serving.popular import PopularList
+from recommender.serving.recommendations import Recommendation
 from recommender.serving.shelves import dismissed_ids
 
 
@@ -24,18 +24,18 @@ class RankedBooks(NamedTuple):
 
     book_ids: Ints
     # Takes ascending places in `book_ids`, and leaves out books that no longer exist.
-    entries_at: Callable[[Ints], list[Entry]]
+    entries_at: Callable[[Ints], list[Recommendation]]
     # Books that keep their places, as dismissed ones do, and are not offered either.
     withheld: Ints = NO_BOOKS
 
     @classmethod
-    def of(cls, entries: Sequence[Entry]) -> "RankedBooks":
+    def of(cls, entries: Sequence[Recommendation]) -> "RankedBooks":
         ids = np.array([entry.book.id for entry in entries], np.int64)
         return cls(ids, lambda places: [entries[at] for at in places.tolist()])
 
     @classmethod
     def popular(cls, books: PopularList) -> "RankedBooks":
-        def entries_at(places: Ints) -> list[Entry]:
+        def entries_at(places: Ints) -> list[Recommendation]:
             wanted = set(books.book_ids[places].tolist())
             return [each for each in books[places[0] : places[-1] + 1] if each.book.id in wanted]
 
@@ -43,7 +43,7 @@ class RankedBooks(NamedTuple):
 
 
 class Offered(NamedTuple):
-    entries: list[Entry]
+    entries: list[Recommendation]
     # The place at which the next page starts, if there is one.
     next_start: int | None
 
@@ -76,7 +76,7 @@ class Offers:
         """The first `count` from this place on."""
         places = self.places(ranked)
         places = places[places >= start]
-        entries: list[Entry] = []
+        entries: list[Recommendation] = []
         while len(places) and len(entries) < count:
             batch, places = np.split(places, [count - len(entries)])
             entries += ranked.entries_at(batch)

@@ -14,11 +14,11 @@ from recommender.engine.arrays import Ints
 from recommender.engine.personal.profile import Profile
 from recommender.engine.personal.reasons import explain
 from recommender.engine.personal.recommend import recommend
-from recommender.serving.current import Serving
-from recommender.serving.entries import Entry, stars_in_words
+from recommender.serving.current import CurrentBuild
 from recommender.serving.model import Model
 from recommender.serving.offers import Offered, Offers, RankedBooks
 from recommender.serving.popular import popular_books
+from recommender.serving.recommendations import Recommendation, stars_in_words
 
 LONGEST = 240
 MOST_SEEN = 12
@@ -49,11 +49,13 @@ class StaleCursor(Exception):
     """The list that a cursor points into is no longer kept."""
 
 
-def for_reader(reader: Reader, count: int) -> list[Entry]:
+def for_reader(reader: Reader, count: int) -> list[Recommendation]:
     return _page(reader, count, None)[0]
 
 
-def page_for_reader(reader: Reader, count: int, cursor: str) -> tuple[list[Entry], str | None]:
+def page_for_reader(
+    reader: Reader, count: int, cursor: str
+) -> tuple[list[Recommendation], str | None]:
     """The first page fixes the order, so that rating between pages repeats and skips nothing."""
     ranking, start = None, 0
     if cursor:
@@ -75,7 +77,7 @@ def page_for_reader(reader: Reader, count: int, cursor: str) -> tuple[list[Entry
     return entries, f"{name}-{end}"
 
 
-def for_visit(offers: Offers, book_ids: list[int], count: int) -> list[Entry]:
+def for_visit(offers: Offers, book_ids: list[int], count: int) -> list[Recommendation]:
     return going_with(offers, book_ids, "Because you looked at {}", count).entries
 
 
@@ -90,7 +92,7 @@ def going_with(
     profile = Profile(books, np.zeros(len(books), np.int64))
     ranking = _rank(model, profile)
 
-    def entries_at(places: Ints) -> list[Entry]:
+    def entries_at(places: Ints) -> list[Recommendation]:
         chosen = [ranking[at] for at in places.tolist()]
         return _entries(model, profile, chosen, len(chosen), lambda title, _: wording.format(title))
 
@@ -103,7 +105,7 @@ def going_with(
 
 def _page(
     reader: Reader, count: int, ranking: Ranking | None, start: int = 0
-) -> tuple[list[Entry], Ranking]:
+) -> tuple[list[Recommendation], Ranking]:
     model = Model.serving()
     if model is None:
         entries = _before_any_build(reader)
@@ -122,12 +124,12 @@ def _rank(model: Model, profile: Profile) -> Ranking:
 
 def _entries(
     model: Model, profile: Profile, ranking: Ranking, count: int, because: Callable[[str, int], str]
-) -> list[Entry]:
+) -> list[Recommendation]:
     """The first `count` that may still be offered, with reasons that hold now."""
     scores = dict(ranking)
     numbers = model.known(list(scores))
     numbers = numbers[~profile.barred(model.arrays)[numbers]]
-    entries: list[Entry] = []
+    entries: list[Recommendation] = []
     while len(numbers) and len(entries) < count:
         batch, numbers = np.split(numbers, [count - len(entries)])
         reasons = explain(model.signals, profile, batch)
@@ -144,7 +146,9 @@ def _entries(
             else:
                 basis, reason = GENERAL_REASONS.get(basis, GENERAL_REASONS["shelf"])
             entries.append(
-                Entry(books[book_id], scores[book_id], reason, basis, named.id if named else None)
+                Recommendation(
+                    books[book_id], scores[book_id], reason, basis, named.id if named else None
+                )
             )
     return entries
 
@@ -157,7 +161,7 @@ def _rated(title: str, score: int) -> str:
     )
 
 
-def _before_any_build(reader: Reader) -> list[Entry]:
-    entries = popular_books(Serving({}), "top")[:LONGEST]
+def _before_any_build(reader: Reader) -> list[Recommendation]:
+    entries = popular_books(CurrentBuild({}), "top")[:LONGEST]
     offers, own = Offers(reader), set(Rating.objects.of(reader).values_list("book", flat=True))
     return [each for each in entries if offers.allows(each.book.id) and each.book.id not in own]

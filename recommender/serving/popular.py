@@ -7,8 +7,8 @@ import numpy as np
 
 from catalog.books.models import Book
 from recommender.engine.arrays import Floats, Ints, Rows
-from recommender.serving.current import Serving
-from recommender.serving.entries import Entry
+from recommender.serving.current import CurrentBuild
+from recommender.serving.recommendations import Recommendation
 
 Order = Literal["top", "read"]
 NEWEST_SHOWN = 240
@@ -36,17 +36,19 @@ class PopularList:
     def __len__(self) -> int:
         return len(self.book_ids)
 
-    def __getitem__(self, span: slice) -> list[Entry]:
+    def __getitem__(self, span: slice) -> list[Recommendation]:
         scores = dict(zip(self.book_ids[span].tolist(), self.scores[span].tolist(), strict=True))
         books = Book.objects.in_order(list(scores))
         return [
-            Entry(book, scores[book.id], self.own_reasons.get(book.id, self.reason), "popular")
+            Recommendation(
+                book, scores[book.id], self.own_reasons.get(book.id, self.reason), "popular"
+            )
             for book in books
         ]
 
 
 def popular_books(
-    serving: Serving, order: Order, decade: int | None = None, genre: str | None = None
+    serving: CurrentBuild, order: Order, decade: int | None = None, genre: str | None = None
 ) -> PopularList:
     arrays = serving.arrays
     if not genre and (not arrays or not len(arrays["read.books"])):
@@ -85,7 +87,7 @@ def popular_books(
     return PopularList(ids, scores, title, explanation, reason, is_fallback, own_reasons)
 
 
-def genres(serving: Serving) -> list[Genre]:
+def genres(serving: CurrentBuild) -> list[Genre]:
     """In alphabetical order."""
     if not serving.arrays:
         return []
@@ -93,14 +95,14 @@ def genres(serving: Serving) -> list[Genre]:
     return list(map(Genre, names, sizes))
 
 
-def _of_genre(serving: Serving, order: str, genre: str) -> tuple[Ints, Floats]:
+def _of_genre(serving: CurrentBuild, order: str, genre: str) -> tuple[Ints, Floats]:
     names = [each.name.casefold() for each in genres(serving)]
     if genre.casefold() not in names:
         return np.zeros(0, np.int64), np.zeros(0)
     return Rows.load(serving.arrays, f"genre_{order}").row(names.index(genre.casefold()))
 
 
-def starter_books(serving: Serving) -> list[int]:
+def starter_books(serving: CurrentBuild) -> list[int]:
     """Well-liked books of many kinds, for a new reader to pick from."""
     return (
         serving.ids(serving.arrays["wall"])
@@ -109,7 +111,7 @@ def starter_books(serving: Serving) -> list[int]:
     )
 
 
-def decades(serving: Serving, order: Order) -> list[int]:
+def decades(serving: CurrentBuild, order: Order) -> list[int]:
     """Those that have books in the list."""
     if not serving.arrays:
         return []

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db.models import F, QuerySet, Subquery
 
-from catalog.prepared import prepared
+from catalog.core.prepared import prepared
 from catalog.ratings.models import Dismissal, Rating, Shelf
 from catalog.readers.models import Reader
 from catalog.site.models import Revision

@@ -4,14 +4,15 @@ from collections import Counter
 
 import numpy as np
 
-from catalog.books.models import Book, ids_by
+from catalog.books.models import Book
+from catalog.books.queries import ids_by
 from catalog.books.titles import title_key
 from recommender.engine.arrays import Bools, Floats, Ints, Rows, rank_within
 from recommender.engine.facts import CONTENT_FIELDS
-from recommender.serving.current import Serving
-from recommender.serving.entries import Entry
+from recommender.serving.current import CurrentBuild
 from recommender.serving.offers import Offered, Offers, RankedBooks
 from recommender.serving.popular import popular_books
+from recommender.serving.recommendations import Recommendation
 
 MOST_PER_AUTHOR = 3
 LONGEST = 60
@@ -29,7 +30,7 @@ READERS_REASON = "Read by the same readers"
 
 
 def similar_books(
-    serving: Serving, offers: Offers, book: Book, count: int, start: int = 0
+    serving: CurrentBuild, offers: Offers, book: Book, count: int, start: int = 0
 ) -> Offered:
     # One more, to tell whether there is a next page.
     length = min(start + count + 1, LONGEST)
@@ -38,7 +39,9 @@ def similar_books(
     if not entries:
         ids = _others_by_author(serving, book)
         by_author = Book.objects.in_order(ids[: offers.reach(ids, MOST_PER_AUTHOR)])
-        entries = [Entry(other, 0, CONTENT_REASONS["author"], "author") for other in by_author]
+        entries = [
+            Recommendation(other, 0, CONTENT_REASONS["author"], "author") for other in by_author
+        ]
     if not entries:
         popular = popular_books(serving, "top")
         first = popular[: offers.reach(popular.book_ids.tolist(), length + SPARE)]
@@ -51,17 +54,19 @@ def similar_books(
     return offers.page(RankedBooks.of(entries[:end]), count, start)
 
 
-def more_by_author(serving: Serving, offers: Offers, book: Book, count: int) -> list[Book]:
+def more_by_author(serving: CurrentBuild, offers: Offers, book: Book, count: int) -> list[Book]:
     return Book.objects.in_order(offers.among(_others_by_author(serving, book))[:count])
 
 
-def _others_by_author(serving: Serving, book: Book) -> list[int]:
+def _others_by_author(serving: CurrentBuild, book: Book) -> list[int]:
     if book.author_id is None:
         return []
     return serving.most_read_first([pk for pk in ids_by(book.author_id) if pk != book.id])
 
 
-def _from_build(serving: Serving, offers: Offers, number: int, count: int) -> list[Entry]:
+def _from_build(
+    serving: CurrentBuild, offers: Offers, number: int, count: int
+) -> list[Recommendation]:
     """Enough to offer `count`, with the dismissed books that lie among them."""
     wanted = count + SPARE
     measure = "chosen" if "chosen.indptr" in serving.arrays else "cosine"
@@ -83,18 +88,18 @@ def _from_build(serving: Serving, offers: Offers, number: int, count: int) -> li
         place = at[other.id]
         basis = "readers" if place < len(read_alike) else _basis(serving, number, numbers[place])
         reason = CONTENT_REASONS.get(basis, READERS_REASON)
-        entries.append(Entry(other, float(scores[place]), reason, basis))
+        entries.append(Recommendation(other, float(scores[place]), reason, basis))
     return entries
 
 
-def _within_author_limit(serving: Serving, offers: Offers, numbers: Ints) -> Bools:
+def _within_author_limit(serving: CurrentBuild, offers: Offers, numbers: Ints) -> Bools:
     """A dismissed book takes none of its author's places."""
     is_allowed = offers.allows_each(serving.arrays["book_ids"][numbers])
     authors = np.where(is_allowed, serving.arrays["authors"][numbers], -1)
     return np.asarray((authors < 0) | (rank_within(authors) < MOST_PER_AUTHOR))
 
 
-def _by_content(serving: Serving, number: int) -> tuple[Ints, Floats]:
+def _by_content(serving: CurrentBuild, number: int) -> tuple[Ints, Floats]:
     terms, weights = Rows.load(serving.arrays, "terms_of_book").row(number)
     others, matches = Rows.load(serving.arrays, "books_of_term").weighted_sum(terms, weights)
     keep = (matches >= WEAKEST_CONTENT_MATCH) & (others != number)
@@ -106,7 +111,7 @@ def _by_content(serving: Serving, number: int) -> tuple[Ints, Floats]:
     return others[order], scores[order]
 
 
-def _basis(serving: Serving, number: int, other: int) -> str:
+def _basis(serving: CurrentBuild, number: int, other: int) -> str:
     vectors = Rows.load(serving.arrays, "terms_of_book")
     ours, theirs = (dict(zip(*vectors.row(each), strict=True)) for each in (number, other))
     shared = [term for term in ours if term in theirs]
@@ -119,7 +124,7 @@ def _basis(serving: Serving, number: int, other: int) -> str:
     return next(named, max(shares, key=lambda basis: shares[basis]))
 
 
-def _varied(offers: Offers, book: Book, entries: list[Entry]) -> list[Entry]:
+def _varied(offers: Offers, book: Book, entries: list[Recommendation]) -> list[Recommendation]:
     """Without the book itself, or a namesake: it may be an edition under a misspelt author."""
     titles = {title_key(book.title)}
     authors: Counter[int | None] = Counter()

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db.models import QuerySet
 
-from catalog.prepared import prepared
+from catalog.core.prepared import prepared
 from catalog.ratings.models import Rating
 from catalog.readers.models import Standing
 from recommender.engine.arrays import positions
 from recommender.engine.tallies import COLUMNS, counts_and_sums
-from recommender.serving.current import Serving
+from recommender.serving.current import CurrentBuild
 
 
 class Tally(NamedTuple):
@@ -26,7 +26,7 @@ class Tally(NamedTuple):
         return self.mean / 2 if self.mean else None
 
 
-def tallies_of(serving: Serving, book_ids: Iterable[int]) -> dict[int, Tally]:
+def tallies_of(serving: CurrentBuild, book_ids: Iterable[int]) -> dict[int, Tally]:
     ids = np.array(sorted(set(book_ids)), np.int64)
     histogram = np.zeros((len(ids), COLUMNS), np.int64)
     if serving.arrays:

@@ -8,14 +8,15 @@ from django.db.models import Count, F, QuerySet
 from django.db.models.functions import Coalesce
 
 from catalog.books.models import Book
-from catalog.collections.models import Collection, Verdict
-from catalog.prepared import prepared
+from catalog.collections.models import Collection, CollectionRating
+from catalog.core.prepared import prepared
 from catalog.ratings.models import Rating
-from catalog.readers.models import Follow, Reader, Standing, visible_among
+from catalog.readers.models import Follow, Reader, Standing
+from catalog.readers.queries import visible_among
 from recommender.engine.arrays import Floats, Ints, Rows, positions
 from recommender.engine.social import Table, closeness
 from recommender.engine.votes import LIKED
-from recommender.serving.current import Serving
+from recommender.serving.current import CurrentBuild
 from recommender.serving.shelves import shelves_of
 
 CANDIDATES, MOST_LOVED = 100, 200
@@ -24,7 +25,7 @@ BOOKS_NAMED = 3
 WITHOUT_COLLECTIONS = 0.5
 
 
-class Match(NamedTuple):
+class TasteMatch(NamedTuple):
     reader: Reader
     closeness: float
     books_in_common: int
@@ -41,7 +42,7 @@ class Taste(NamedTuple):
     shared: Table
 
 
-def compare(serving: Serving, reader: Reader, others: list[int]) -> Taste:
+def compare(serving: CurrentBuild, reader: Reader, others: list[int]) -> Taste:
     """Those who show the reader nothing are left out."""
     others, shelves = visible_among(reader, others), shelves_of(reader)
     books, scores = shelves.books[shelves.is_used], shelves.scores[shelves.is_used]
@@ -56,14 +57,14 @@ def compare(serving: Serving, reader: Reader, others: list[int]) -> Taste:
     return Taste(ids, close, own, theirs, shared)
 
 
-def match_with(reader: Reader, other: Reader) -> Match:
-    found = _matches(compare(Serving.now(), reader, [other.id]), [other.id])
-    return found[0] if found else Match(other, 0, 0, [])
+def match_with(reader: Reader, other: Reader) -> TasteMatch:
+    found = _matches(compare(CurrentBuild.now(), reader, [other.id]), [other.id])
+    return found[0] if found else TasteMatch(other, 0, 0, [])
 
 
-def readers_like(reader: Reader, count: int) -> list[Match]:
+def readers_like(reader: Reader, count: int) -> list[TasteMatch]:
     """Public readers who loved the same books, and whom the reader does not follow yet."""
-    serving, shelves = Serving.now(), shelves_of(reader)
+    serving, shelves = CurrentBuild.now(), shelves_of(reader)
     scores = shelves.scores * shelves.is_used
     loved = shelves.books[
         np.argsort(-scores, kind="stable")[: min(MOST_LOVED, np.count_nonzero(scores >= LIKED))]
@@ -80,7 +81,7 @@ def readers_like(reader: Reader, count: int) -> list[Match]:
     return _matches(taste, taste.readers[best].tolist())
 
 
-def _books_of(serving: Serving, viewer: Reader, others: list[int]) -> Table:
+def _books_of(serving: CurrentBuild, viewer: Reader, others: list[int]) -> Table:
     """Imported readers' come from the build, which is many times quicker than the database."""
     ids, built = np.array(others, np.int64), Table.of([])
     if serving.has_latest_import:
@@ -93,7 +94,7 @@ def _books_of(serving: Serving, viewer: Reader, others: list[int]) -> Table:
     return built.plus(Table.of(_ratings(viewer, ids.tolist()))) if len(ids) else built
 
 
-def _matches(taste: Taste, reader_ids: list[int]) -> list[Match]:
+def _matches(taste: Taste, reader_ids: list[int]) -> list[TasteMatch]:
     close = dict(zip(taste.readers.tolist(), taste.closeness.tolist(), strict=True))
     shared = taste.shared.where(np.isin(taste.shared.rows, reader_ids))
     order = np.argsort(taste.own.columns)
@@ -110,7 +111,7 @@ def _matches(taste: Taste, reader_ids: list[int]) -> list[Match]:
         Counter(shared.rows.tolist()),
     )
     return [
-        Match(
+        TasteMatch(
             readers[pk], close.get(pk, 0), common[pk], [books[b] for b in loved[pk] if b in books]
         )
         for pk in reader_ids
@@ -126,15 +127,15 @@ def _ratings(viewer: Reader, others: list[int]) -> QuerySet[Rating, Any]:
 
 
 @prepared
-def _verdicts(viewer: Reader, others: list[int]) -> QuerySet[Verdict, Any]:
+def _verdicts(viewer: Reader, others: list[int]) -> QuerySet[CollectionRating, Any]:
     is_seen = Collection.objects.visible_to(viewer).includes("collection")
-    theirs = Verdict.objects.visible_to(viewer).filter(is_seen, reader__in=others)
+    theirs = CollectionRating.objects.visible_to(viewer).filter(is_seen, reader__in=others)
     return theirs.values_list("reader", -F("collection"), "score")
 
 
 @prepared
-def _own_verdicts(reader: Reader) -> QuerySet[Verdict, Any]:
-    return reader.verdicts.values_list("reader", -F("collection"), "score")
+def _own_verdicts(reader: Reader) -> QuerySet[CollectionRating, Any]:
+    return reader.collection_ratings.values_list("reader", -F("collection"), "score")
 
 
 @prepared

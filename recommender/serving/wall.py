@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from recommender.serving.current import Serving
+from recommender.serving.current import CurrentBuild
 from recommender.serving.offers import Offers
 from recommender.serving.popular import popular_books, starter_books
 
 
-def wall_for(serving: Serving, offers: Offers) -> list[int]:
+def wall_for(serving: CurrentBuild, offers: Offers) -> list[int]:
     """Book ids. For each that the reader has dismissed, another comes at the end."""
     wall = starter_books(serving)
     kept = offers.among(wall)
     return kept + list(islice(_spares(serving, offers, kept), len(wall) - len(kept)))
 
 
-def _spares(serving: Serving, offers: Offers, kept: list[int]) -> Iterator[int]:
+def _spares(serving: CurrentBuild, offers: Offers, kept: list[int]) -> Iterator[int]:
     """As on the wall itself: well liked, no later volume of a series, and one an author."""
     if not serving.arrays:
         newest = popular_books(serving, "read").book_ids.tolist()

@@ -15,7 +15,7 @@ from catalog.books.models import Book
 from catalog.collections import writes as collections
 from catalog.collections.models import Item
 from catalog.ratings.models import Rating
-from catalog.ratings.writes import rate, update_entry
+from catalog.ratings.writes import rate, update_rating
 from catalog.readers import follows
 from catalog.readers.models import Device, Follow
 from catalog.readers.writes import update_profile
@@ -178,8 +178,8 @@ def build_world(visibility):
     for reader in readers.values():
         rate(reader, book("Dune"), 9)
         collections.rate_collection(reader, open_list, 4 if reader == owner else 8)
-    review = update_entry(owner, emma, score=10, review="Shared review", note="Own note")
-    update_entry(owner, book("Foundation"), score=9, review="Own review", is_private=True)
+    review = update_rating(owner, emma, score=10, review="Shared review", note="Own note")
+    update_rating(owner, book("Foundation"), score=9, review="Own review", is_private=True)
     shared, own = (
         collections.create_collection(owner, title, visibility=level)
         for title, level in [("Shared shelf", visibility), ("Own shelf", "private")]
@@ -206,7 +206,7 @@ def build_world(visibility):
     ids |= {"collection_id": shared.id, "open_id": open_list.id, "own_id": own.id}
     ids["username"] = "owner"
     upload = upload_library(owner, "Title,Author,My Rating\nEmma Unpublished,Jane Austen,0")
-    update_entry(owner, book("Emma Unpublished"), is_private=True)
+    update_rating(owner, book("Emma Unpublished"), is_private=True)
     collections.put_book(shared, book("Emma Unpublished"))
     ids |= {"import_id": upload.id, "match_id": owner.matches.get().id}
     ids["added_id"] = book("Emma Unpublished").id
@@ -274,7 +274,7 @@ def test_nothing_hidden_shows(shop, visibility, role):
     world.own.delete()
     if not may_see:
         world.owner.collections.all().delete()
-        world.owner.verdicts.all().delete()
+        world.owner.collection_ratings.all().delete()
         if visibility == "public":
             # A public score counts towards its book for everyone, so it only changes hands.
             unnamed = account("unnamed", "public")

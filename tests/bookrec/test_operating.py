@@ -5,7 +5,7 @@ from ipaddress import ip_network
 
 from django.db import connection
 
-from bookrec.logs import Discreet
+from bookrec.runtime.logs import Discreet
 from catalog.jobs import queue
 from catalog.readers.models import Invitation, Reader
 from catalog.site.models import Site

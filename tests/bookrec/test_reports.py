@@ -4,7 +4,7 @@ import pytest
 from django.test import Client
 
 from catalog.collections.writes import create_collection, delete_collection
-from catalog.ratings.writes import remove_entry, update_entry
+from catalog.ratings.writes import delete_rating, update_rating
 from catalog.reports.models import Report
 from tests.support.data import account, book
 from tests.support.forms import Tab
@@ -15,7 +15,7 @@ SPAM = "Cheap watches for sale, this week only, ask me how."
 @pytest.fixture
 def writer(shop, api):
     reader = account("pat", "public")
-    review = update_entry(reader, book("Emma"), review=SPAM)
+    review = update_rating(reader, book("Emma"), review=SPAM)
     api.post(f"/api/v1/reviews/{review.id}/report/", {"reason": "Spam."})
     return reader
 
@@ -33,7 +33,7 @@ def reviews(api, title="Emma"):
 @pytest.mark.parametrize("again", [SPAM, SPAM.upper(), f"Also: {SPAM} Really."])
 def test_a_hidden_review_stays_hidden_when_it_is_posted_again(writer, operator, api, api_as, again):
     decide(operator, "uphold")
-    remove_entry(writer, book("Emma"))
+    delete_rating(writer, book("Emma"))
     for title in ("Emma", "Dune"):
         api_as(writer).patch(f"/api/v1/me/books/{book(title).id}/", {"review": again})
         assert reviews(api, title) == []
@@ -42,8 +42,8 @@ def test_a_hidden_review_stays_hidden_when_it_is_posted_again(writer, operator, 
 
 
 def test_a_review_posted_again_before_the_decision_is_hidden_too(writer, operator, api):
-    remove_entry(writer, book("Emma"))
-    update_entry(writer, book("Emma"), review=SPAM)
+    delete_rating(writer, book("Emma"))
+    update_rating(writer, book("Emma"), review=SPAM)
     decide(operator, "uphold")
     assert reviews(api) == []
 
@@ -74,6 +74,6 @@ def test_the_staff_see_a_count_and_a_link(writer, operator):
     assert "1 report is waiting" in operator.get("/admin/").text
     link = f'href="{book("Emma").get_absolute_url()}#reviews"'
     assert link in operator.get("/admin/reports/report/").text
-    update_entry(writer, book("Emma"), is_private=True, review="Between us.")
+    update_rating(writer, book("Emma"), is_private=True, review="Between us.")
     page = decide(operator, "dismiss")
     assert link not in page and "Between us" not in page and "is waiting" not in page

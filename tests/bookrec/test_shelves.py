@@ -2,7 +2,7 @@
 
 import pytest
 
-from catalog.ratings.writes import rate, update_entry
+from catalog.ratings.writes import rate, update_rating
 from catalog.readers.follows import follow
 from tests.support.data import account, book
 
@@ -50,23 +50,23 @@ def test_only_what_was_said_is_announced(feed, api_as, client, sent, announced):
 
 @pytest.mark.parametrize("shelf", ["to-read", "reading", "read", "did-not-finish"])
 def test_removing_a_star_puts_the_book_back(shop, reader, reader_client, shelf):
-    update_entry(reader, book("Emma"), shelf=shelf)
+    update_rating(reader, book("Emma"), shelf=shelf)
     for score in ("2", "9", "clear"):
         reader_client.post(f"/books/{book('Emma').id}/rate/", {"score": score})
     assert reader.ratings.values_list("shelf", "score").get() == (shelf, None)
 
 
 def test_removing_a_star_leaves_a_note_unannounced(feed, api_as):
-    update_entry(feed.reader, book("Emma"), note="Ask Bo.")
+    update_rating(feed.reader, book("Emma"), note="Ask Bo.")
     rate(feed.reader, book("Emma"), 4)
     api_as(feed.reader).delete(f"/api/v1/me/ratings/{book('Emma').id}/")
     assert feed() == [] and feed.reader.ratings.get().note == "Ask Bo."
 
 
 def test_a_book_that_was_reviewed_since_the_star_stays_read(shop, reader, api_as):
-    update_entry(reader, book("Emma"), shelf="to-read")
+    update_rating(reader, book("Emma"), shelf="to-read")
     rate(reader, book("Emma"), 4)
-    update_entry(reader, book("Emma"), review="Dull.")
+    update_rating(reader, book("Emma"), review="Dull.")
     api_as(reader).delete(f"/api/v1/me/ratings/{book('Emma').id}/")
     assert reader.ratings.get().shelf == "read"
 

@@ -14,7 +14,7 @@ from django.core.management import call_command
 from catalog.books.models import Book
 from catalog.jobs import queue
 from catalog.jobs.models import Job
-from catalog.libraries.importing import start_import
+from catalog.reader_imports.importing import start_import
 from catalog.readers.models import Reader
 
 PASSWORD = "a long passphrase"

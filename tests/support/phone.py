@@ -72,8 +72,12 @@ def on_the_server(reader):
     for each in Collection.objects.filter(owner=reader):
         found["collection", each.id] = each.title, [item.book_id for item in each.items.in_order()]
     found |= {("dismissal", each.book_id): () for each in reader.dismissals.all()}
-    found |= {("collection-rating", v.collection_id): (v.score,) for v in reader.verdicts.all()}
-    found |= {("saved-collection", each.collection_id): () for each in reader.bookmarks.all()}
+    found |= {
+        ("collection-rating", v.collection_id): (v.score,) for v in reader.collection_ratings.all()
+    }
+    found |= {
+        ("saved-collection", each.collection_id): () for each in reader.saved_collections.all()
+    }
     found |= {("block", each.blocked_id): () for each in reader.blocks.all()}
     status = {True: ("approved",), False: ("requested",)}
     found |= {("follow", f.followed_id): status[not f.is_waiting] for f in reader.follows.all()}

@@ -5,9 +5,9 @@ import random
 from django.db import transaction
 
 from catalog.books.models import Book
-from catalog.ratings.writes import update_entries
+from catalog.ratings.writes import update_ratings
 from catalog.sync import journal
-from recommender.console import rebuild_and_describe
+from recommender.building.console import rebuild_and_describe
 from tests.support.data import account, import_paths
 
 
@@ -30,7 +30,7 @@ def test_they_push_no_book_up_down_or_into_neighbours(site, shared, api):
             cover = bestsellers[:20] if at % 2 else rng.sample(bestsellers, 20)
             scores = {pk: rng.randint(6, 10) for pk in cover} | {known: 10, unread: 10, top[2]: 1}
             edits = {pk: ({"score": score}, journal.now()) for pk, score in scores.items()}
-            update_entries(account(f"new{at}", rng.choice(["public", "followers"])), edits)
+            update_ratings(account(f"new{at}", rng.choice(["public", "followers"])), edits)
     after, most_read = lists()
     alike = {pk for each in bestsellers[:40] for pk in ids(f"books/{each}/similar/?limit=60")}
     assert {known, unread}.isdisjoint({*after, *most_read, *alike})

@@ -7,9 +7,9 @@ from datetime import date
 import pytest
 
 from catalog.books.models import Book
-from catalog.imports.cleaning import clean
-from catalog.imports.layout import decode_lines
-from catalog.imports.recognition import recognise
+from catalog.imports.reading.cleaning import clean
+from catalog.imports.reading.layout import decode_lines
+from catalog.imports.reading.recognition import recognise
 from catalog.ratings.models import Rating
 from tests.support.data import account, import_paths, upload_library
 from tests.support.site import RealSite

@@ -9,8 +9,8 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import connection
 
 from bookrec.backups.writing import write_backup
-from catalog.site.setup import is_empty
-from catalog.site.usage import using_site
+from catalog.core.restore_lock import using_site
+from catalog.workflows.setup import is_empty
 
 
 class Command(BaseCommand):

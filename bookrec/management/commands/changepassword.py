@@ -7,7 +7,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 
 from catalog.readers import writes
 from catalog.readers.models import Reader
-from catalog.site.setup import migrate
+from catalog.workflows.setup import migrate
 
 TRIES = 3
 

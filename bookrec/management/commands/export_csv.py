@@ -3,10 +3,10 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
 
+from catalog.core.restore_lock import using_site
 from catalog.imports.exporting import export_tables
 from catalog.readers.sources import chosen_source
-from catalog.site.setup import migrate
-from catalog.site.usage import using_site
+from catalog.workflows.setup import migrate
 
 
 class Command(BaseCommand):

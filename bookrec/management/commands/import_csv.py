@@ -8,19 +8,19 @@ from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from catalog.imports import containers
+from catalog.core.restore_lock import using_site
 from catalog.imports.download import download_goodbooks
-from catalog.imports.formats import HEADERS
+from catalog.imports.formats.columns import HEADERS
 from catalog.imports.forms import ImportOptionsForm
-from catalog.imports.layout import columns_named
-from catalog.imports.limits import Allowance, Refusal
 from catalog.imports.models import Import, discard_finished_uploads, import_payload
-from catalog.imports.reading import EVERY_FILE
-from catalog.imports.recognition import LOANS, TO_READ
+from catalog.imports.reading import containers
+from catalog.imports.reading.files import EVERY_FILE
+from catalog.imports.reading.layout import columns_named
+from catalog.imports.reading.limits import Allowance, Refusal
+from catalog.imports.reading.recognition import LOANS, TO_READ
 from catalog.jobs.console import run_and_wait
-from catalog.site.setup import migrate
-from catalog.site.usage import using_site
-from recommender.console import rebuild_and_describe
+from catalog.workflows.setup import migrate
+from recommender.building.console import rebuild_and_describe
 
 
 class Command(BaseCommand):

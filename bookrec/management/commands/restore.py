@@ -4,8 +4,8 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from bookrec.backups.restoring import open_backup, restore_backup, set_damaged_database_aside
-from catalog.site.setup import is_empty
-from catalog.site.usage import having_site_alone
+from catalog.core.restore_lock import having_site_alone
+from catalog.workflows.setup import is_empty
 
 
 class Command(BaseCommand):

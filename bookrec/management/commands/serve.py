@@ -10,11 +10,11 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import connection
 
 import bookrec
-from bookrec.supervisor import Role, Supervisor
+from bookrec.runtime.supervisor import Role, Supervisor
 from catalog.books.models import Book
+from catalog.core.restore_lock import Lock, renew, using_site
 from catalog.jobs import queue
-from catalog.site.setup import issue_setup_token, migrate
-from catalog.site.usage import Lock, renew, using_site
+from catalog.workflows.setup import issue_setup_token, migrate
 
 EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from recommender.engine import tallies
 from recommender.engine.arrays import Floats, Ints, Rows, rank_within, sum_by
-from recommender.engine.cosine import CosineOptions, neighbours_by_votes
 from recommender.engine.facts import Facts, Groups
 from recommender.engine.personal.ease import fit_ease
 from recommender.engine.personal.svd import fit_factors
+from recommender.engine.similar.cosine import CosineOptions, neighbours_by_votes
 from recommender.engine.votes import COHORT_COUNT, LIKED, Votes
 
 # The dense matrices are this many squared, whatever the catalog's size.

@@ -4,9 +4,9 @@ import numpy as np
 import scipy.sparse as sp
 
 from recommender.engine.arrays import Bools, Floats, Ints, sum_by
-from recommender.engine.content import content_vectors
 from recommender.engine.predict.baselines import Baseline
 from recommender.engine.predict.interface import Options, Predictor, Ratings
+from recommender.engine.similar.content import content_vectors
 
 SHRINKAGE = 3
 

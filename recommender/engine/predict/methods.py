@@ -4,7 +4,7 @@ from functools import partial
 
 from recommender.engine.predict import baselines, content, factors, hybrid, neighbours
 from recommender.engine.predict.interface import Method
-from recommender.engine.similarity import MEASURES
+from recommender.engine.similar.similarity import MEASURES
 
 METHODS: dict[str, Method] = {
     "random": baselines.fit_random,

@@ -11,7 +11,7 @@ from recommender.engine.arrays import Bools, Floats, Ints, Rows
 from recommender.engine.best import keep_best
 from recommender.engine.predict.baselines import Baseline
 from recommender.engine.predict.interface import Options, Predictor, Ratings
-from recommender.engine.similarity import Comparison, Pairs
+from recommender.engine.similar.similarity import Comparison, Pairs
 
 # A similarity on this many shared ratings is halved, and so is the say of this many neighbours.
 SHRINKAGE, FEW_NEIGHBOURS = 50, 6

@@ -7,15 +7,15 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.template.loader import render_to_string
 
-from catalog.imports.containers import may_hold_table
-from catalog.imports.limits import Refusal
+from catalog.imports.reading.containers import may_hold_table
+from catalog.imports.reading.limits import Refusal
 from catalog.jobs.console import progress_bar, run_and_wait
-from catalog.site.setup import migrate
+from catalog.workflows.setup import migrate
 from recommender.engine.predict.methods import METHODS
 from recommender.evaluation.ratings import FEWEST_RATINGS, SWEEPS, Plan
 from recommender.evaluation.reports import comparison_report
 from recommender.models import Comparison, Evaluation
-from recommender.rating_files import STATED, read_ratings
+from recommender.studies.rating_files import STATED, read_ratings
 
 RANKING_HEADER = "Readers  Method       Number  NDCG@10  Recall@10  Coverage  Popularity bias"
 RANKING_ROW = (

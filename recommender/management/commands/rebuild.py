@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from catalog.site.setup import migrate
-from recommender.console import rebuild_and_describe
+from catalog.workflows.setup import migrate
+from recommender.building.console import rebuild_and_describe
 
 
 class Command(BaseCommand):

@@ -6,10 +6,10 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 from threadpoolctl import threadpool_limits
 
-from catalog.imports.layout import decode_lines
+from catalog.core.text import inert, words
+from catalog.imports.reading.layout import decode_lines
 from catalog.readers.sources import chosen_source
-from catalog.site.setup import migrate
-from catalog.text import inert, words
+from catalog.workflows.setup import migrate
 from recommender.serving import personal
 
 HEADER = ["User-ID", "Rank", "ISBN", "Title", "Author", "Score", "Reason"]

@@ -45,7 +45,7 @@ def test_cors_is_closed_unless_configured(api, settings):
 
 
 def test_errors_outside_a_view_have_the_same_shape(site, monkeypatch):
-    monkeypatch.setattr("bookrec.screens.home", lambda *_: 1 / 0)
+    monkeypatch.setattr("bookrec.presenters.screens.home", lambda *_: 1 / 0)
     api = APIClient(raise_request_exception=False)
     answers = {
         500: api.get("/api/v1/home/"),

@@ -8,13 +8,12 @@ from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from catalog.books.merging import merge_books, undo_merge
 from catalog.books.models import Book
-from catalog.books.writes import delete_books
 from catalog.collections import writes as collections
 from catalog.ratings import writes
 from catalog.readers import follows
-from catalog.readers.writes import delete_account
+from catalog.workflows.deleting import delete_account, delete_books
+from catalog.workflows.merging import merge_books, undo_merge
 from tests.support.data import account, book, books_file, import_files
 from tests.support.phone import Phone, on_the_server
 

@@ -10,7 +10,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.utils import timezone
 
-from bookrec import logins
+from bookrec.accounts import logins
 from catalog.collections.writes import create_collection
 from catalog.ratings.models import Rating
 from catalog.readers.models import Reader

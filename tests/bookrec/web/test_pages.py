@@ -8,7 +8,7 @@ from catalog.ratings.models import Rating
 from catalog.ratings.writes import rate
 from catalog.readers.models import Reader, Source
 from catalog.site.models import Site
-from catalog.site.setup import issue_setup_token
+from catalog.workflows.setup import issue_setup_token
 from tests.support.data import BOOKS, PASSWORD, book, code, import_files, table
 
 HOSTILE = '<script>alert("x")</script>'

@@ -4,7 +4,7 @@ from catalog.books.models import Book
 from catalog.collections.models import Collection
 from catalog.collections.writes import create_collection, put_book
 from catalog.ratings.models import Rating
-from catalog.ratings.writes import update_entry
+from catalog.ratings.writes import update_rating
 from catalog.readers import follows
 from tests.support.data import account, book, titles
 from tests.support.forms import Tab
@@ -116,9 +116,9 @@ def test_a_private_book_in_a_shared_collection_shows_to_its_owner_alone(
         put_book(shared, book(title))
     address = f"/api/v1/collections/{shared.id}/"
     assert "Private: only you" not in reader_client.get(shared.get_absolute_url()).text
-    update_entry(reader, book("Emma"), is_private=True)
+    update_rating(reader, book("Emma"), is_private=True)
     # Another reader's private entry hides nothing here.
-    update_entry(account("bob"), book("Dune"), is_private=True)
+    update_rating(account("bob"), book("Dune"), is_private=True)
 
     assert titles(api.get(f"{address}books/")) == ["Dune"]
     summary = api.get(address).json()
@@ -136,7 +136,7 @@ def test_see_all_leads_to_the_whole_of_each_row(site, reader, reader_client):
     follows.follow(reader, bob)
     for number in range(30):
         each = Book.objects.create(title=f"Book {number}")
-        update_entry(bob, each, score=9, review="Good.")
+        update_rating(bob, each, score=9, review="Good.")
         put_book(create_collection(bob, f"List {number}"), each)
 
     rows = {

@@ -1,7 +1,7 @@
 """A form that was opened earlier saves only what the reader changed in it."""
 
 from catalog.collections.writes import create_collection, describe, put_book
-from catalog.ratings.writes import remove_entry, update_entry
+from catalog.ratings.writes import delete_rating, update_rating
 from catalog.readers.writes import update_profile
 from tests.support.data import book
 from tests.support.forms import Tab
@@ -24,7 +24,7 @@ def test_an_older_tab_keeps_what_was_saved_since(shop, reader, reader_client):
 
 def test_where_both_changed_a_field_both_are_shown(shop, reader, reader_client):
     older = entry_tab(reader_client)
-    update_entry(reader, book("Emma"), review="From the <phone>.", score=3)
+    update_rating(reader, book("Emma"), review="From the <phone>.", score=3)
 
     page = older.save(review="From the desk.", note="Lent.").text
     assert "From the &lt;phone&gt;." in page and "From the desk." in page
@@ -38,9 +38,9 @@ def test_where_both_changed_a_field_both_are_shown(shop, reader, reader_client):
 
 
 def test_a_review_written_under_a_ticked_box_is_not_published(shop, reader, reader_client):
-    update_entry(reader, book("Emma"), shelf="read", is_private=True)
+    update_rating(reader, book("Emma"), shelf="read", is_private=True)
     older = entry_tab(reader_client)
-    remove_entry(reader, book("Emma"))
+    delete_rating(reader, book("Emma"))
 
     assert "not ticked" in older.save(review="A secret.").text
     assert not reader.ratings.exists()
@@ -49,9 +49,9 @@ def test_a_review_written_under_a_ticked_box_is_not_published(shop, reader, read
 
 
 def test_an_older_tab_does_not_remove_a_newer_review(shop, reader, reader_client):
-    update_entry(reader, book("Emma"), shelf="read")
+    update_rating(reader, book("Emma"), shelf="read")
     older = entry_tab(reader_client)
-    update_entry(reader, book("Emma"), review="Newer.")
+    update_rating(reader, book("Emma"), review="Newer.")
     older.press("remove")
     assert reader.ratings.get().review == "Newer."
     entry_tab(reader_client).press("remove")
@@ -61,7 +61,7 @@ def test_an_older_tab_does_not_remove_a_newer_review(shop, reader, reader_client
 def test_the_shelves_keep_their_places_once_the_book_is_shelved(shop, reader, reader_client):
     """After Back, a browser restores radio buttons by their position."""
     before = entry_tab(reader_client).choices["shelf"]
-    update_entry(reader, book("Emma"), shelf="reading")
+    update_rating(reader, book("Emma"), shelf="reading")
     assert entry_tab(reader_client).choices["shelf"] == before
 
 

@@ -1,7 +1,8 @@
 from catalog.books import writes
 from catalog.books.models import Book, Edition
 from catalog.ratings.models import Rating
-from catalog.ratings.writes import rate, update_entry
+from catalog.ratings.writes import rate, update_rating
+from catalog.workflows.deleting import delete_books
 from tests.support.data import (
     BOOKS,
     book,
@@ -104,7 +105,7 @@ def test_a_book_forgets_an_edition_that_moved_to_another_author(site):
 
 def test_ratings_outlive_their_book(site):
     import_files(books_file(*EMMAS), ratings_file((1, 0, 9), (1, 1, 4)))
-    writes.delete_books(Book.objects.all())
+    delete_books(Book.objects.all())
     import_files(books_file(*EMMAS))
     assert book("Emma").ratings.votes().get().score == 9
 
@@ -118,8 +119,8 @@ def test_the_isbn_may_be_in_either_column_or_marked_as_missing(site):
 def test_a_merge_joins_a_readers_two_entries(site, reader):
     dune = ("Dune", "Frank Herbert")
     import_files(books_file(dune, ("Dnue", "Frank Herbert")))
-    update_entry(reader, book("Dune"), shelf="to-read", note="One.")
-    update_entry(reader, book("Dnue"), score=9, review="Fine.", note="Two.", is_private=True)
+    update_rating(reader, book("Dune"), shelf="to-read", note="One.")
+    update_rating(reader, book("Dnue"), score=9, review="Fine.", note="Two.", is_private=True)
     import_files(books_file(dune, dune))
     joined = Rating.objects.reviews().values_list("score", "shelf", "review", "note", "is_private")
     assert joined.get() == (9, "read", "Fine.", "One.\n\nTwo.", True)

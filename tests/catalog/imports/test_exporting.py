@@ -4,7 +4,7 @@ from django.core.management import call_command
 
 from catalog.books.models import Book
 from catalog.ratings.models import Rating
-from catalog.ratings.writes import rate, update_entry
+from catalog.ratings.writes import rate, update_rating
 from catalog.readers.models import Reader
 from tests.support.data import (
     RATINGS,
@@ -56,7 +56,7 @@ def test_an_export_of_accounts_holds_nothing_that_they_keep_to_themselves(shop, 
     shown = account("shown", "public")
     for reader in (shown, account("hermit", "private"), account("departed", "public")):
         rate(reader, book("Emma"), 9)
-    update_entry(shown, book("Dune"), score=3, is_private=True)
+    update_rating(shown, book("Dune"), score=3, is_private=True)
     Reader.objects.filter(username="departed").update(is_active=False)
     text = export(tmp_path / "out", "--accounts")
     assert "hermit" not in text and "departed" not in text

@@ -11,10 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from catalog.books.models import Book, Edition
-from catalog.imports import limits
-from catalog.imports.cleaning import clean
-from catalog.imports.layout import decode_lines
-from catalog.imports.recognition import recognise
+from catalog.imports.reading import limits
+from catalog.imports.reading.cleaning import clean
+from catalog.imports.reading.layout import decode_lines
+from catalog.imports.reading.recognition import recognise
 from catalog.ratings.models import Rating
 from tests.support.data import (
     BOOKS,

@@ -3,7 +3,7 @@ from django.core.files.base import ContentFile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from catalog import bulk, frames
+from catalog.core import bulk, frames
 from catalog.imports.models import import_payload
 from catalog.jobs import queue
 from catalog.jobs.models import Job

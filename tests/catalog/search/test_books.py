@@ -5,14 +5,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from catalog.books import writes
-from catalog.books.added import cite, create_books
 from catalog.books.models import Book
 from catalog.jobs import queue
 from catalog.jobs.models import Job
-from catalog.ratings.writes import update_entry
+from catalog.ratings.writes import update_rating
 from catalog.search.books import search_books
 from catalog.search.indexing import MOST_RECENT_BOOKS, reindex
 from catalog.search.tasks import reindex_if_stale
+from catalog.workflows.adding import cite, create_books
+from catalog.workflows.deleting import delete_books
 from tests.support.data import account, book, books_file, code, import_files, titles
 
 
@@ -43,7 +44,7 @@ def test_changes_are_found_at_once(shop, api):
     emma = book("Emma")
     emma.title = "Sanditon"
     writes.save_edited_book(emma)
-    writes.delete_books(Book.objects.filter(title="Persuasion"))
+    delete_books(Book.objects.filter(title="Persuasion"))
     assert search(api, "middlem") == ["Middlemarch"]
     assert search(api, "austen") == ["Sanditon"]
 
@@ -58,7 +59,7 @@ def test_private_books_push_nothing_out(shop, reader, api, api_as, count, is_ind
     bob, cy = account("bob"), account("cy", "public")
     writes.save_edited_book(Book(title="The Barrier Method"))
     add_books(bob, "A Barrier of Bob’s")
-    update_entry(cy, *add_books(cy, "A Barrier of Cy’s"), shelf="read")
+    update_rating(cy, *add_books(cy, "A Barrier of Cy’s"), shelf="read")
     add_books(reader, "Barrier", count)
     if is_indexed:
         reindex()
@@ -73,7 +74,7 @@ def test_private_books_push_nothing_out(shop, reader, api, api_as, count, is_ind
 def test_nor_do_they_once_they_are_deleted(shop, reader, api):
     add_books(reader, "Santaroga", 40)
     reindex()
-    writes.delete_books(Book.objects.added())
+    delete_books(Book.objects.added())
     assert search(api, "santaroga") == ["The Santaroga Barrier"]
 
 

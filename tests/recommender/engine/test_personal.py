@@ -17,7 +17,7 @@ from recommender.engine.personal.reasons import explain
 from recommender.engine.personal.recommend import recommend
 from recommender.engine.personal.sums import add_rows, dot_fields, dot_rows
 from recommender.engine.personal.svd import fit_factors
-from recommender.engine.similar_stage import fit_similar_stage
+from recommender.engine.similar.stage import fit_similar_stage
 from recommender.engine.votes import IMPORTED, PUBLIC, Votes
 
 seeds = st.integers(0, 10_000)

@@ -1,0 +1,101 @@
+"""What the home screen and a book's screen hold, for pages and API alike."""
+
+from typing import NamedTuple
+
+from bookrec.presenters.cards import Card, make_cards
+from catalog.books.models import Book
+from catalog.books.queries import ids_by, volumes_from
+from catalog.ratings.models import Rating
+from catalog.ratings.queries import own_rating
+from catalog.readers.models import Reader
+from catalog.readers.visibility import Viewer
+from recommender.serving import personal
+from recommender.serving.current import CurrentBuild
+from recommender.serving.offers import Offers, RankedBooks
+from recommender.serving.popular import decades, genres, popular_books
+from recommender.serving.predicted import predicted_score
+from recommender.serving.recommendations import stars_in_words
+from recommender.serving.similar import MOST_PER_AUTHOR, more_by_author, similar_books
+
+ROW = 12
+ROW_KINDS = ["for-you", "looked-at", "top", "read"]
+
+
+class HomeRow(NamedTuple):
+    kind: str
+    title: str
+    explanation: str
+    cards: list[Card]
+
+
+class HomeScreen(NamedTuple):
+    rows: list[HomeRow]
+    genres: list[str]
+    decades: list[int]
+
+
+class BookScreen(NamedTuple):
+    card: Card
+    similar: list[Card]
+    in_series: list[Card]
+    by_author: list[Card]
+    own: Rating | None
+    is_dismissed: bool
+    predicted_score: float | None
+
+    @property
+    def prediction(self) -> str | None:
+        if self.predicted_score is None:
+            return None
+        return f"You would probably give this {stars_in_words(round(self.predicted_score))}."
+
+
+def home(viewer: Viewer, looked_at: list[int]) -> HomeScreen:
+    serving, offers = CurrentBuild.now(), Offers(viewer)
+    top, read = popular_books(serving, "top"), popular_books(serving, "read")
+    if isinstance(viewer, Reader):
+        mine = personal.for_reader(viewer, ROW)
+        is_personal = any(entry.source_id for entry in mine)
+        explanation = "" if is_personal else "These are popular books, until we know your taste."
+        first = ("for-you", "For you", explanation)
+    else:
+        mine = personal.for_visit(offers, looked_at, ROW)
+        first = ("looked-at", "From what you have looked at", "")
+    heads = [first, ("top", top.title, top.explanation), ("read", read.title, read.explanation)]
+    top_row, read_row = offers.page(RankedBooks.popular(top), ROW).entries, []
+    if read.title != top.title:
+        read_row = offers.page(RankedBooks.popular(read), ROW).entries
+    cards = make_cards(serving, viewer, mine, top_row, read_row)
+    rows = [HomeRow(*head, row) for head, row in zip(heads, cards, strict=True) if row]
+    return HomeScreen(rows, [each.name for each in genres(serving)], decades(serving, "top")[-10:])
+
+
+def book_screen(viewer: Viewer, book: Book) -> BookScreen:
+    serving, offers = CurrentBuild.now(), Offers(viewer)
+    similar = similar_books(serving, offers, book, ROW).entries
+    in_series = _series_of(book)
+    shown = {entry.book.id for entry in similar} | {other.id for other in in_series}
+    by_author = more_by_author(serving, offers, book, ROW + MOST_PER_AUTHOR + len(in_series))
+    by_author = [other for other in by_author if other.id not in shown][:ROW]
+    [card], *rows = make_cards(serving, viewer, [book], similar, in_series, by_author)
+    own, is_dismissed, predicted = None, False, None
+    if isinstance(viewer, Reader):
+        own = next(iter(own_rating(viewer, book)), None)
+        is_dismissed = not offers.allows(book.id)
+        predicted = None if card.own_rating.score else predicted_score(viewer, book)
+    return BookScreen(card, rows[0], rows[1], rows[2], own, is_dismissed, predicted)
+
+
+def _series_of(book: Book) -> list[Book]:
+    """The numbered volumes around this one."""
+    if not book.series or not book.author_id:
+        return []
+    found = volumes_from(
+        book.author_id, book.series, max(0, (book.volume or 0) - ROW // 2), slice(ROW)
+    )
+    return found if len(found) > 1 else []
+
+
+def books_by(author_id: int) -> list[int]:
+    """Ids, the most read first."""
+    return CurrentBuild.now().most_read_first(ids_by(author_id))

@@ -1,0 +1,134 @@
+"""Bringing a library in, taking it out, and adding a book by hand."""
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import ValidationError
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.text import capfirst
+
+from bookrec.presenters import lookups
+from bookrec.presenters.downloads import export_response
+from bookrec.web.requests import (
+    ReaderRequest,
+    explaining_refusals,
+    limited,
+    locking_reader,
+    page_of,
+    return_address,
+)
+from catalog.books.models import MAX_NAME, MAX_TITLE, Book
+from catalog.reader_imports.correcting import correct_match
+from catalog.reader_imports.importing import (
+    MOST_ARCHIVE_BYTES,
+    MOST_BYTES,
+    PROBLEMS_A_PAGE,
+    describe,
+    start_import,
+)
+from catalog.reader_imports.models import RowMatch
+from catalog.reader_imports.services import MOST_ROWS
+from catalog.search.books import MAX_QUERY, search_books
+from catalog.workflows.adding import add_book, cite
+
+UPLOADS_SHOWN, CHOICES = 10, 8
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(
+        label="Your export",
+        help_text="Importing it twice changes nothing. A bookrec export may have "
+        f"{MOST_ARCHIVE_BYTES // 2**20} MB, and any other {MOST_BYTES // 2**20} MB "
+        f"and {MOST_ROWS:,} books.",
+    )
+
+
+class BookForm(forms.Form):
+    title = forms.CharField(max_length=MAX_TITLE)
+    author = forms.CharField(max_length=MAX_NAME, required=False)
+    isbn = forms.CharField(label="ISBN (optional)", max_length=30, required=False)
+    year = forms.IntegerField(label="Year (optional)", min_value=1, max_value=2200, required=False)
+
+
+@login_required
+@limited("library")
+def library(request: ReaderRequest) -> HttpResponse:
+    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    if form.is_valid():
+        try:
+            return redirect(start_import(request.user, form.cleaned_data["file"]))
+        except ValidationError as refusal:
+            form.add_error(None, refusal)
+    uploads = lookups.uploads_of(request.user).order_by("-id")[:UPLOADS_SHOWN]
+    return render(
+        request, "pages/library.html", {"form": form, "uploads": list(map(describe, uploads))}
+    )
+
+
+@login_required
+def library_import(request: ReaderRequest, import_id: int) -> HttpResponse:
+    upload = get_object_or_404(lookups.uploads_of(request.user), id=import_id)
+    problems = upload.report.get("problems", [])
+    page = Paginator(problems, PROBLEMS_A_PAGE).get_page(request.GET.get("page"))
+    return render(request, "pages/library_import.html", {"upload": describe(upload), "page": page})
+
+
+@login_required
+def matches(request: ReaderRequest) -> HttpResponse:
+    how = request.GET.get("how", "")
+    how = how if how in RowMatch.How.values else RowMatch.How.TITLE
+    page = page_of(request, request.user.matches.filter(how=how).order_by("id"))
+    books = Book.objects.heirs([each.book_id for each in page])
+    rows = [(each, books[each.book_id]) for each in page]
+    return render(
+        request,
+        "pages/matches.html",
+        {"page": page, "rows": rows, "how": how, "tabs": RowMatch.How.choices},
+    )
+
+
+@login_required
+@locking_reader
+def match(request: ReaderRequest, match_id: int) -> HttpResponse:
+    found = get_object_or_404(request.user.matches.all(), id=match_id)
+    back = return_address(request, reverse("matches"))
+    if request.method == "POST":
+        chosen = request.POST.get("book", "")
+        book = lookups.book(request.user, int(chosen[:19])) if chosen.isdecimal() else None
+        before = found.book_id
+        with explaining_refusals(request):
+            not_applied = correct_match(found, book)
+            state = "already" if found.book_id == before else "now"
+            messages.success(request, f"“{found.title}” is {state} {book or 'a book of its own'}.")
+            for problem in not_applied:
+                messages.warning(request, capfirst(problem))
+        return redirect(back)
+    find = request.GET.get("find", found.title.partition(" (")[0])[:MAX_QUERY]
+    books = Book.objects.in_order(search_books(request.user, find, CHOICES))
+    return render(
+        request, "pages/match.html", {"match": found, "find": find, "books": books, "back": back}
+    )
+
+
+@login_required
+def export(request: ReaderRequest, export_format: str) -> HttpResponse:
+    return export_response(request.user, export_format, request.GET.get("private") == "true")
+
+
+@login_required
+def new_book(request: ReaderRequest) -> HttpResponse:
+    form = BookForm(request.POST or None, initial={"title": request.GET.get("title", "")})
+    if form.is_valid():
+        try:
+            book, is_new = add_book(request.user, cite(**form.cleaned_data))
+        except ValidationError as refusal:
+            form.add_error(None, refusal)
+        else:
+            messages.success(
+                request, "Added. Now rate or shelve it." if is_new else "It is here already."
+            )
+            return redirect(book)
+    return render(request, "pages/new_book.html", {"form": form})

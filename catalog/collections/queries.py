@@ -1,0 +1,79 @@
+"""The reads of collections that requests make."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import Count, Exists, F, OuterRef, QuerySet
+
+from catalog.books.models import Book
+from catalog.collections.models import Collection, CollectionRating, Item, has_private_rating
+from catalog.core.prepared import prepared
+from catalog.readers.models import Reader
+from catalog.readers.visibility import Viewer
+
+
+@prepared
+def first_items(viewer: Viewer, ids: set[int], count: int) -> QuerySet[Item, Any]:
+    items = Item.objects.visible_to(viewer).filter(collection__in=ids)
+    return items.first_of_each(count).values_list("collection", "book")
+
+
+@prepared
+def score_totals(viewer: Viewer, ids: set[int]) -> QuerySet[CollectionRating, Any]:
+    return (
+        CollectionRating.objects.visible_to(viewer)
+        .exclude(reader=F("collection__owner"))
+        .totals(ids)
+    )
+
+
+@prepared
+def own_scores(reader: Reader, ids: set[int]) -> QuerySet[CollectionRating, Any]:
+    return reader.collection_ratings.filter(collection__in=ids).values_list("collection", "score")
+
+
+@prepared
+def saved_ids(reader: Reader, ids: set[int]) -> QuerySet[Any, int]:
+    return reader.saved_collections.filter(collection__in=ids).values_list("collection", flat=True)
+
+
+@prepared
+def ids_holding(owner_id: int, book: Book) -> QuerySet[Collection, int]:
+    theirs = Collection.objects.filter(owner=owner_id).order_by("id")
+    holds = Exists(Item.objects.filter(collection=OuterRef("id"), book=book))
+    return theirs.filter(holds).values_list("id", flat=True)
+
+
+@prepared
+def _visible(viewer: Viewer, ids: list[int]) -> QuerySet[Collection]:
+    return Collection.objects.visible_to(viewer).filter(id__in=ids).for_lists()
+
+
+def visible_in_order(viewer: Viewer, ids: list[int]) -> list[Collection]:
+    found = {each.id: each for each in _visible(viewer, ids)} if ids else {}
+    return [found[each] for each in ids if each in found]
+
+
+@prepared
+def _sizes(viewer: Viewer, ids: list[int]) -> QuerySet[Item, Any]:
+    items = Item.objects.visible_to(viewer).filter(collection__in=ids)
+    return items.values_list("collection").annotate(Count("book"))
+
+
+def sizes_of(viewer: Viewer, collection_ids: Iterable[int]) -> dict[int, int]:
+    return dict(_sizes(viewer, list(collection_ids)))
+
+
+@prepared
+def book_ids_in(viewer: Viewer, collection: Collection) -> QuerySet[Item, int]:
+    return collection.items.visible_to(viewer).in_order().values_list("book", flat=True)
+
+
+@prepared
+def _private_book_ids(collection: Collection) -> QuerySet[Item, int]:
+    return collection.items.filter(has_private_rating()).values_list("book", flat=True)
+
+
+def private_book_ids_in(viewer: Viewer, collection: Collection) -> set[int]:
+    """The books that the viewer sees there only because the collection is their own."""
+    return set(_private_book_ids(collection)) if collection.owner_id == viewer.pk else set()

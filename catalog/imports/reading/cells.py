@@ -1,0 +1,117 @@
+"""Reading single cells. Each function raises ValueError, with the cause, to reject a row."""
+
+import math
+import re
+import unicodedata
+from datetime import date
+
+import ftfy
+
+from catalog.books.models import MAX_NAME, MAX_TITLE
+from catalog.core.text import inert
+from catalog.imports.reading.limits import MAX_CELL
+from catalog.ratings.models import MAX_SCORE
+
+_NEEDS_REPAIR = re.compile(r"[^ -%'-~]")
+# Book-Crossing encoded accents twice and lost a byte on the way, which ftfy cannot guess.
+_LOST_BYTE = re.compile("Ã[\x83ƒ]?\\?(?:Ã[\x82‚])?Â")
+_SHARP_S = re.compile(r"(?<=[a-z\x80-\xbf])Ã\?")
+_FTFY = ftfy.TextFixerConfig(unescape_html=True, uncurl_quotes=False, explain=False)
+_YEAR = re.compile(r"(?<!\d)(?<!^-)\d{4}(?!\d)")
+_AMAZON_COVERS = "http://images.amazon.com/"
+_MISSING = {"", "null", "nan", "n/a", "#n/a", "none", "-", "\\n"}
+
+
+def text(cell: str, longest: int = MAX_CELL) -> str:
+    _check_length(cell, longest)
+    if _NEEDS_REPAIR.search(cell):
+        cell = ftfy.fix_text(_SHARP_S.sub("ÃŸ", _LOST_BYTE.sub("Ã", cell)), _FTFY)
+    if cell.startswith("'") and inert(cell[1:]) == cell:
+        cell = cell[1:]
+    return " ".join(cell.split())
+
+
+def _requoted(cell: str) -> str:
+    """Kaggle's copy turned `a \\"b\\" c` into `a \\b\\" c"`."""
+    is_damaged = "\\" in cell and cell.endswith('"')
+    return cell[:-1].replace('\\"', '"').replace("\\", '"') if is_damaged else cell
+
+
+def title(cell: str) -> str:
+    if found := _requoted(text(cell, MAX_TITLE)):
+        return found
+    raise ValueError("no title")
+
+
+def name(cell: str) -> str:
+    """Of an author or a publisher."""
+    return _requoted(text(cell, MAX_NAME))
+
+
+def paragraphs(cell: str) -> str:
+    _check_length(cell, MAX_CELL)
+    return "\n".join(text(line) for line in cell.strip().splitlines())
+
+
+def is_missing(cell: str) -> bool:
+    return cell.strip().lower() in _MISSING
+
+
+def identifier(cell: str, what: str = "reader") -> str:
+    if cell.isdecimal() and len(cell) <= 64:
+        return cell
+    cell = text(cell, 64)
+    if is_missing(cell):
+        raise ValueError(f"no {what} id")
+    if re.fullmatch(r"(?i)\d[.,]\d+e\+\d+", cell):
+        raise ValueError(f"a spreadsheet rounded the {what} id to scientific notation")
+    return cell[:-2] if re.fullmatch(r"\d+[.,]0", cell) else cell
+
+
+def number(cell: str) -> float | None:
+    try:
+        value = float(unicodedata.normalize("NFKC", cell).replace(",", "."))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
+
+
+def score(cell: str, scale: int) -> int:
+    """From 1 to 10, or 0 for "read, not scored"."""
+    value = number(cell)
+    if value is None:
+        raise ValueError("the rating is not a number" if cell.strip() else "no rating")
+    if not 0 <= value <= scale:
+        raise ValueError(f"the rating is outside 0 to {scale}")
+    return max(1, math.floor(value * MAX_SCORE / scale + 0.5)) if value else 0
+
+
+def year(cell: str) -> int | None:
+    cell = f"{number(cell)}" if "E+0" in cell.upper() else cell
+    found = _YEAR.search(re.sub(r"^(\d)[, .\xa0](\d{3})\b", r"\1\2", cell.strip()))
+    return int(found[0]) if found and 1000 <= int(found[0]) <= date.today().year + 1 else None
+
+
+def age(cell: str) -> int | None:
+    value = number(cell)
+    return int(value) if value is not None and 5 <= value <= 100 else None
+
+
+def volume(cell: str) -> int | None:
+    value = number(cell)
+    return int(value) if value is not None and value.is_integer() and 0 <= value < 10_000 else None
+
+
+def cover_url(cell: str) -> str:
+    cell = cell.strip()
+    if cell.startswith(_AMAZON_COVERS):
+        # That host has no valid certificate. This one serves the same paths.
+        cell = "https://images-na.ssl-images-amazon.com/" + cell[len(_AMAZON_COVERS) :]
+    elif cell.startswith("http://"):
+        cell = "https" + cell[4:]
+    return cell if cell.startswith("https://") and len(cell) < 1000 and cell.isprintable() else ""
+
+
+def _check_length(cell: str, longest: int) -> None:
+    if len(cell) > longest:
+        raise ValueError(f"a cell is longer than {longest:,} characters")

@@ -1,0 +1,176 @@
+"""Finding the tables in a file: plain, gzipped, in a zip, or as the sheets of a workbook."""
+
+import csv
+import gzip
+import io
+import lzma
+import warnings
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from pathlib import PurePath
+from typing import IO, Any
+
+from catalog.imports.reading.limits import MAX_COLUMNS, Allowance, Refusal
+
+TABLE_SUFFIXES = {".csv", ".tsv", ".gz", ".xlsx", ".zip"}
+# Folders and zips also hold read-me files, so these are passed over unless they are tables.
+MAYBE_TABLE_SUFFIXES = {".txt"}
+HEAD_BYTES = 2**18
+DEEPEST = 2
+# A workbook's texts, and a zip inside a zip, are held in memory whole.
+MOST_BYTES_HELD = 2**28
+
+_GZIP, _ZIP, _OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
+
+
+@dataclass
+class Part:
+    """What may be one table."""
+
+    name: str
+    is_optional: bool
+    open: Callable[[], IO[bytes]]
+
+    def head(self) -> bytes:
+        with _unpacking(self.name):
+            data = self.open().read(HEAD_BYTES)
+        if len(data) < HEAD_BYTES:
+            return data
+        # Cut at a line's end, so as not to cut a character. In UTF-16 that is two bytes.
+        end = 1 + max(data.rfind(b"\n"), data.rfind(b"\r"))
+        return data[: end + end % 2 * data.startswith(b"\xff\xfe")]
+
+    def measure(self, allowance: Allowance) -> None:
+        with _unpacking(self.name):
+            allowance.spend_on(self.name, self.open())
+
+    def read(self) -> bytes:
+        with _unpacking(self.name):
+            return self.open().read()
+
+
+def may_hold_table(path: PurePath) -> bool:
+    is_hidden = path.name.startswith((".", "~$"))
+    return not is_hidden and path.suffix.lower() in TABLE_SUFFIXES | MAYBE_TABLE_SUFFIXES
+
+
+def parts_of(name: str, file: IO[bytes], is_optional: bool = False) -> list[Part]:
+    def rewound() -> IO[bytes]:
+        file.seek(0)
+        return file
+
+    return _parts(Part(name, is_optional, rewound), 0)
+
+
+def _parts(part: Part, depth: int) -> list[Part]:
+    with _unpacking(part.name):
+        start = part.open().read(4)
+        if start == _OLD_EXCEL:
+            raise Refusal(f"{part.name} is an old or locked Excel file. Save it as .xlsx or CSV.")
+        is_zip = start == _ZIP or part.name.lower().endswith(".zip")
+        if not is_zip and not start.startswith(_GZIP):
+            return [part]
+        if depth > DEEPEST:
+            raise Refusal(f"{part.name} is packed too many times over. Unpack it.")
+        if not is_zip:
+            unzipped: Callable[[], Any] = lambda: gzip.GzipFile(fileobj=part.open())  # noqa: E731
+            return _parts(
+                Part(part.name.removesuffix(".gz"), part.is_optional, unzipped), depth + 1
+            )
+
+        file = part.open()
+        if depth:
+            file = io.BytesIO(file.read(MOST_BYTES_HELD + 1))
+            Allowance(MOST_BYTES_HELD).spend(size=file.getbuffer().nbytes)
+        archive = zipfile.ZipFile(file)
+        Allowance().spend(size=sum(member.file_size for member in archive.infolist()))
+        if "xl/workbook.xml" in archive.namelist():
+            return _sheets(part, file, archive)
+        members = [m for m in archive.infolist() if may_hold_table(PurePath(m.filename))]
+        if not members:
+            raise Refusal(f"{part.name} holds no CSV file. Save each table as CSV or .xlsx.")
+        found: list[Part] = []
+        for member in members:
+            path = PurePath(member.filename)
+            is_optional = path.suffix.lower() in MAYBE_TABLE_SUFFIXES
+            found += _parts(Part(path.name, is_optional, partial(archive.open, member)), depth + 1)
+            Allowance().spend(files=len(found))
+        return found
+
+
+def _sheets(part: Part, file: IO[bytes], archive: zipfile.ZipFile) -> list[Part]:
+    # Imported here, since few imports need it and it is slow to load.
+    import openpyxl
+
+    held = [each for each in archive.infolist() if not each.filename.startswith("xl/worksheets/")]
+    Allowance(MOST_BYTES_HELD).spend(size=sum(member.file_size for member in held))
+    with _reading_workbook(part.name):
+        sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
+    several = len(sheets) > 1
+    return [
+        Part(
+            f"{part.name}, sheet {sheet.title}" if several else part.name,
+            part.is_optional or several,
+            _Sheet(part.name, sheet).rewound,
+        )
+        for sheet in sheets
+    ]
+
+
+class _Sheet(io.BytesIO):
+    """A sheet as CSV, converted once, and only as far as it has been read."""
+
+    def __init__(self, name: str, sheet: Any) -> None:
+        # The stated size of a sheet is often wrong.
+        sheet.reset_dimensions()
+        self._name, self._rows = name, sheet.iter_rows(values_only=True)
+
+    def rewound(self) -> IO[bytes]:
+        self.seek(0)
+        return self
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        position, length = self.tell(), self.seek(0, io.SEEK_END)
+        wanted = float("inf") if size is None or size < 0 else position + size - length
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        with _reading_workbook(self._name):
+            while text.tell() < wanted and (row := next(self._rows, None)) is not None:
+                if len(row) > 10 * MAX_COLUMNS:
+                    raise Refusal(f"{self._name} has more than {MAX_COLUMNS} columns.")
+                writer.writerow(map(_cell_text, row))
+        self.write(text.getvalue().encode(errors="replace"))
+        self.seek(position)
+        return super().read(size)
+
+
+def _cell_text(value: object) -> object:
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return value.date() if isinstance(value, datetime) else value
+
+
+@contextmanager
+def _unpacking(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (*_DAMAGE, ValueError) as error:
+        raise Refusal(f"{name} cannot be unpacked: {error}.") from None
+
+
+@contextmanager
+def _reading_workbook(name: str) -> Iterator[None]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except Refusal:
+        raise
+    except Exception as error:
+        # openpyxl has no one error for a damaged file.
+        raise Refusal(f"{name} cannot be read as a workbook: {error}.") from None

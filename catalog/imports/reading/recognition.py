@@ -1,0 +1,189 @@
+"""Working out what a file holds, from its header, its first rows and the operator's word."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from catalog.books.codes import is_genuine
+from catalog.imports.formats import goodbooks
+from catalog.imports.formats.columns import (
+    BOOKS,
+    EXPECTED_COLUMNS,
+    HEADERS,
+    RATINGS,
+    USERS,
+    Format,
+    formats_in,
+)
+from catalog.imports.reading import cells
+from catalog.imports.reading.layout import (
+    Layout,
+    columns_named,
+    find_header,
+    guess_layout,
+    header_key,
+)
+from catalog.imports.reading.limits import MAX_COLUMNS, Refusal
+from catalog.imports.reading.tables import Table, read_rows
+
+LOANS, TO_READ = "loans", "to-read"
+_LOAN_WORDS = re.compile(r"loan|borrow|patron|checkout|checkedout|duedate|datedue|purchase")
+_WISH_WORDS = re.compile(r"toread|wishlist")
+_BOOK_CROSSING_BOOKS = ["code", "title", "author", "year", "publisher", "", "", "cover_url"]
+
+
+class NotATable(Refusal):
+    pass
+
+
+@dataclass
+class Reading:
+    name: str
+    layout: Layout
+    sample: list[list[str]]
+    # The position of each of our columns that the file has.
+    columns: dict[str, int]
+
+    @property
+    def formats(self) -> list[Format]:
+        return formats_in(self.columns)
+
+    @property
+    def is_unrated(self) -> bool:
+        return RATINGS in self.formats and "score" not in self.columns
+
+    @property
+    def unrated_kind(self) -> str:
+        """What its rows are, if they have no ratings and the file says."""
+        name, header = header_key(self.name), " ".join(map(header_key, self.layout.header))
+        if _WISH_WORDS.search(name):
+            return TO_READ
+        return LOANS if _LOAN_WORDS.search(f"{name} {header}") else ""
+
+    def tables(self, lines: list[str], unrated: str = "") -> list[Table]:
+        """One for each kind of thing in the file."""
+        self._check(unrated)
+        found, columns = self.formats, self.columns
+        needed = [name for each in found for name in each.needed(columns)] + ["score"]
+        if found == [USERS]:
+            needed = ["reader"]
+        fewest = 1 + max(columns.get(name, 0) for name in needed)
+        wanted = {name: columns[name] for each in found for name in each.columns if name in columns}
+        whole = read_rows(self.name, lines, self.layout, wanted, fewest)
+
+        tables = []
+        for each in found:
+            kind = each.kind
+            if each is RATINGS and self.is_unrated:
+                kind = unrated or self.unrated_kind
+            rows, rejected = whole.rows[[c for c in each.columns if c in wanted]], whole.rejected
+            if each is not found[-1]:
+                # A merged table repeats a book or a reader for each rating, or leaves it blank.
+                rows, rejected = rows.drop_duplicates(), {}
+                if each is BOOKS:
+                    rows = rows[rows.title.ne("")]
+            tables.append(Table(self.name, kind, whole.headers, whole.text, rows, rejected))
+        return tables
+
+    def _check(self, unrated: str) -> None:
+        how = "Say what each column holds (--column HEADER=User-ID)."
+        if not self.formats:
+            header = ", ".join(filter(None, self.layout.header))[:300]
+            has = f"has the columns {header}" if header else "has no header row"
+            raise NotATable(f"{self.name} {has}, and {EXPECTED_COLUMNS}. {how}")
+        if self.is_unrated and not (unrated or self.unrated_kind):
+            raise Refusal(
+                f"{self.name} has no Book-Rating column. Say which column holds the ratings "
+                "(--column HEADER=Book-Rating), or that its rows are loans or books to read "
+                "(--unrated)."
+            )
+
+
+def recognise(
+    name: str,
+    lines: list[str],
+    stated: Mapping[str, str],
+    is_other_header: Callable[[list[str]], bool] = lambda header: False,
+) -> Reading:
+    """`stated` gives our column, or "" for none, by a header or by a position from 1."""
+    layout = find_header(lines, lambda header: _is_header(header) or is_other_header(header))
+    layout = layout or guess_layout(lines, _is_data)
+    if layout is None:
+        raise NotATable(
+            f"{name} has no header row that names the columns expected: {EXPECTED_COLUMNS}."
+        )
+    if len(layout.header) > MAX_COLUMNS:
+        raise Refusal(f"{name} has more than {MAX_COLUMNS} columns.")
+    sample = layout.sample(lines)
+    values = [[row[at].strip() for row in sample] for at in range(len(layout.header))]
+    if any(layout.header):
+        columns = goodbooks.own_columns(layout.header, columns_named(layout.header, HEADERS))
+        _find_isbns(columns, values)
+    else:
+        columns = _by_content(values)
+
+    stated = {header_key(key): column for key, column in stated.items()}
+    for at, header in enumerate(layout.header):
+        column = stated.get(str(at + 1), stated.get(header_key(header)))
+        if column is not None:
+            columns = {other: place for other, place in columns.items() if place != at}
+            columns |= {column: at} if column else {}
+    if columns.get("other_code") == columns.get("code"):
+        columns.pop("other_code", None)
+    return Reading(name, layout, sample, columns)
+
+
+def _is_header(header: list[str]) -> bool:
+    return bool(formats_in(columns_named(header, HEADERS)))
+
+
+def _is_data(row: list[str]) -> bool:
+    # Pandas heads unnamed columns 0, 1, 2.
+    is_numbering = list(filter(None, row)) == list(map(str, range(sum(map(bool, row)))))
+    return not is_numbering and any(is_genuine(c) or cells.number(c) is not None for c in row)
+
+
+def _holds_isbns(values: Sequence[str]) -> bool:
+    filled = [value for value in values if value]
+    return sum(map(is_genuine, filled)) > 0.6 * len(filled)
+
+
+def _find_isbns(columns: dict[str, int], values: Sequence[Sequence[str]]) -> None:
+    """Under a header that is unknown, or that says only "book id"."""
+    if "code" in columns:
+        return
+    taken = {at for column, at in columns.items() if column != "record"}
+    found = [at for at, each in enumerate(values) if at not in taken and _holds_isbns(each)]
+    if found:
+        columns["code"] = found[0]
+        if columns.get("record") == found[0]:
+            del columns["record"]
+
+
+def _by_content(values: Sequence[Sequence[str]]) -> dict[str, int]:
+    """Book-Crossing's tables, where their cells leave no doubt."""
+
+    def are_numbers(at: int, highest: float = float("inf")) -> bool:
+        numbers = [cells.number(cell) for cell in values[at] if not cells.is_missing(cell)]
+        return sum(n is not None and n <= highest for n in numbers) >= 0.9 * len(numbers)
+
+    places = [at for at in range(len(values)) if any(values[at])]
+    if len(places) in (4, 6, 9) and _is_index(values[places[0]]):
+        del places[0]
+    isbns = [at for at in places if _holds_isbns(values[at])]
+    if len(places) == 3 and len(isbns) == 1:
+        others = [at for at in places if at != isbns[0]]
+        scores = [at for at in others if are_numbers(at, 10)]
+        if len(scores) == 1 or (scores and isbns == places[1:2]):
+            others.remove(scores[-1])
+            return {"reader": others[0], "code": isbns[0], "score": scores[-1]}
+    elif len(places) in (5, 8) and isbns == places[:1] and are_numbers(places[3]):
+        return {name: at for name, at in zip(_BOOK_CROSSING_BOOKS, places, strict=False) if name}
+    elif len(places) == 3 and are_numbers(places[0]) and are_numbers(places[2], 250):
+        are_places = sum("," in cell for cell in values[places[1]]) > len(values[0]) / 2
+        return dict(zip(("reader", "location", "age"), places, strict=True)) if are_places else {}
+    return {}
+
+
+def _is_index(values: Sequence[str]) -> bool:
+    return any(list(values) == [str(first + at) for at in range(len(values))] for first in (0, 1))

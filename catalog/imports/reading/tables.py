@@ -1,0 +1,183 @@
+"""From a file's lines to columns of text, with each row's line."""
+
+import csv
+import io
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from catalog.imports.reading.layout import Layout
+from catalog.imports.reading.limits import MAX_COLUMNS, Refusal
+
+BLOCK_RECORDS = 20_000
+
+
+@dataclass
+class Text:
+    """A file's lines, and how they divide into cells."""
+
+    lines: list[str]
+    dialect: dict[str, Any]
+    width: int
+    # The positions of the columns that are read.
+    wanted: set[int]
+
+    def row_at(self, line: int) -> str:
+        """Without the cells that were left out, which may name a library's borrowers."""
+        if len(self.wanted) == self.width:
+            return self.lines[line - 1].rstrip("\n")
+        _, cells = next(_records(self.lines, line - 1, self.width, self.dialect))
+        if cells is None or len(cells) != self.width:
+            # Any of its cells may belong to a column that was left out.
+            return ""
+        row = io.StringIO()
+        writer = csv.writer(row, delimiter=self.dialect.get("delimiter", ","))
+        writer.writerow(cell if at in self.wanted else "" for at, cell in enumerate(cells))
+        return row.getvalue().removesuffix("\r\n")
+
+
+@dataclass
+class Table:
+    """One file. Each of its rows is either in `rows`, indexed by line, or in `rejected`."""
+
+    name: str
+    kind: str
+    # The file's own header for each of our columns that it has.
+    headers: dict[str, str]
+    text: Text
+    rows: pd.DataFrame = field(default_factory=pd.DataFrame)
+    rejected: dict[int, str] = field(default_factory=dict)
+
+    def need(self, *columns: str) -> None:
+        """Those that the file lacks are blank."""
+        for column in set(columns) - set(self.rows):
+            self.rows[column] = pd.Series("", self.rows.index, dtype=object)
+
+    def parse(self, **parsers: Callable[[str], Any]) -> None:
+        """Parse each distinct cell once. A row is rejected for its first bad cell."""
+        self.need(*parsers)
+        for column, parser in parsers.items():
+            texts = self.rows[column].tolist()
+            values: dict[str, Any] = {}
+            causes: dict[str, str] = {}
+            for text in dict.fromkeys(texts):
+                try:
+                    values[text] = parser(text)
+                except ValueError as error:
+                    causes[text] = str(error)
+            lines = self.rows.index
+            parsed = np.fromiter(map(values.get, texts), object, len(texts))
+            self.rows[column] = pd.Series(parsed, lines, dtype=object)
+            if causes:
+                self.reject(pd.Series(list(map(causes.get, texts)), lines, dtype=object))
+
+    def reject(self, causes: "pd.Series[Any]") -> None:
+        """Take out the rows that have a cause."""
+        causes = causes.dropna()
+        if len(causes):
+            self.rejected.update(zip(causes.index.tolist(), causes.tolist(), strict=True))
+            self.rows = self.rows.drop(causes.index)
+
+
+def read_rows(
+    name: str, lines: list[str], layout: Layout, columns: Mapping[str, int], fewest: int
+) -> Table:
+    """`columns` gives the position of each that is wanted. A row needs `fewest` cells."""
+    if len(layout.header) > MAX_COLUMNS:
+        raise Refusal(f"{name} has more than {MAX_COLUMNS} columns.")
+    lines, dialect = layout.unwrapped(lines), dict(layout.dialect)
+    if "escapechar" in dialect and not any('\\"' in line for line in lines):
+        del dialect["escapechar"]
+    text = Text(lines, dialect, len(layout.header), set(columns.values()))
+    table = Table(name, "", {column: layout.header[at] for column, at in columns.items()}, text)
+    blocks = []
+    for numbers, records in _blocks(table, layout.start, layout.header, fewest, dialect):
+        cells = {column: _column(records, at) for column, at in columns.items()}
+        blocks.append(pd.DataFrame(cells, index=np.array(numbers, np.int64), dtype=object))
+    table.rows = pd.concat(blocks)
+    return table
+
+
+def _blocks(
+    table: Table, start: int, header: list[str], fewest: int, dialect: dict[str, Any]
+) -> Iterator[tuple[list[int], list[list[str]]]]:
+    """Records as wide as the header, with their line numbers. Others are rejected or blank."""
+    width = len(header)
+    numbers: list[int] = []
+    records: list[list[str]] = []
+    for number, cells in _records(table.text.lines, start, width, dialect):
+        if cells is None:
+            table.rejected[number] = "a quotation mark is misplaced or never closed"
+            continue
+        if len(cells) != width or not cells[0] or cells[0] == header[0]:
+            if not "".join(cells).strip():
+                continue
+            if cells == header:
+                table.rejected[number] = "the header, repeated"
+                continue
+            if (
+                len(cells) == 1
+                and len(inner := _single_line(cells[0], width, dialect) or []) == width
+            ):
+                # A spreadsheet took this line for one cell.
+                cells = inner
+            if len(cells) < fewest or "".join(cells[width:]).strip():
+                table.rejected[number] = f"{len(cells)} cells where the header has {width}"
+                continue
+            cells = (cells + [""] * width)[:width]
+        numbers.append(number)
+        records.append(cells)
+        if len(records) == BLOCK_RECORDS:
+            yield numbers, records
+            numbers, records = [], []
+    yield numbers, records
+
+
+def _records(
+    lines: Sequence[str], start: int, width: int, dialect: dict[str, Any]
+) -> Iterator[tuple[int, list[str] | None]]:
+    """Each record with its first line's number, or None where a line cannot be read.
+
+    An unclosed quote would swallow the lines after it, so those are read again.
+    """
+    while start < len(lines):
+        reader = csv.reader(
+            map(lines.__getitem__, range(start, len(lines))), strict=True, **dialect
+        )
+        read = 0
+        try:
+            for cells in reader:
+                if reader.line_num > read + 1 and len(cells) != width:
+                    break
+                yield start + read + 1, cells
+                read = reader.line_num
+            else:
+                return
+        except csv.Error:
+            pass
+        first = start + read
+        start = max(start + reader.line_num - 1, first + 1)
+        for at in range(first, start):
+            yield at + 1, _single_line(lines[at], width, dialect)
+
+
+def _single_line(line: str, width: int, dialect: dict[str, Any]) -> list[str] | None:
+    """Text after a closing quote is harmless as long as the cells come out right."""
+    try:
+        cells = next(csv.reader([line.rstrip("\n") + "\n"], **dialect))
+    except csv.Error:
+        return None
+    is_sound = not cells or "\n" not in cells[-1]
+    return cells if is_sound and (len(cells) == width or '"' not in line) else None
+
+
+def _column(records: list[list[str]], at: int) -> NDArray[np.object_]:
+    """Ratings repeat their readers and scores, so equal cells are made to share one string."""
+    cells = list(map(itemgetter(at), records))
+    seen: dict[str, str] = {}
+    return np.fromiter(map(seen.setdefault, cells, cells), object, len(cells))

@@ -1,0 +1,138 @@
+"""Moving what a row of an export brought to the book that the reader meant."""
+
+from django.db import transaction
+from django.db.models import Q
+
+from catalog.books.matching import Citation
+from catalog.books.models import Book, Distinction
+from catalog.collections import writes as collections
+from catalog.core.locks import lock_reader
+from catalog.ratings import writes as ratings
+from catalog.ratings.models import Rating, Shelf
+from catalog.reader_imports.models import RowMatch
+from catalog.reader_imports.rating_values import (
+    TEXTS,
+    Values,
+    combine,
+    holds,
+    not_applied,
+    rewritten,
+    typed,
+)
+from catalog.reader_imports.reconciling import Outcome, stored_entries
+from catalog.sync import journal
+from catalog.sync.models import Kind
+from catalog.workflows.adding import create_books
+from catalog.workflows.deleting import delete_books
+
+
+def correct_match(match: RowMatch, book: Book | None) -> list[str]:
+    """None adds the row as a book of its own. Returns the values not applied, and why."""
+    with lock_reader(match.reader_id):
+        return _correct(match, book)
+
+
+def _correct(match: RowMatch, book: Book | None) -> list[str]:
+    match.refresh_from_db()
+    reader, wrong = match.reader, Book.objects.heirs([match.book_id])[match.book_id]
+    others = _sharing(match, wrong)
+    is_own = wrong.added_by_id == reader.id and wrong.id == match.book_id and not others
+    if book == wrong or (book is None and is_own and match.how == RowMatch.How.ADDED):
+        return []
+    how = RowMatch.How.CHOSEN if book else RowMatch.How.ADDED
+    citation = Citation(match.title, match.author, (match.isbn,) if match.isbn else ())
+    book = book or create_books(reader, [citation])[0]
+    if book.is_added:
+        # Otherwise the next import would find them alike again.
+        Distinction.objects.get_or_create(book=book, other=wrong)
+    stored = stored_entries(reader, [wrong.id, book.id])
+    entry, standing = stored.get(wrong.id, {}), stored.get(book.id, {})
+
+    moving = typed(match.values)
+    is_whole = bool(entry) and not others and match.displaced is None
+    if is_whole:
+        moving = entry
+        ratings.delete_rating(reader, wrong)
+        # The reader has not turned that book down, and a later import may rightly bring it.
+        journal.forget(reader.id, Kind.RATING, wrong.id)
+    elif entry:
+        ratings.update_ratings(reader, {wrong.id: (_undone(match, others, entry), journal.now())})
+        moving |= {name: entry[name] for name in ("is_private", "is_review_hidden")}
+    outcome = _filled_in(standing, moving)
+    ratings.update_ratings(reader, {book.id: (outcome.changes, journal.now())})
+    _move_items(match, others, wrong, book, is_whole and (entry["is_private"] or is_own))
+
+    match.book, match.how, match.displaced = book, how, standing or None
+    match.save()
+    if not others:
+        unused = reader.added_books.filter(id=wrong.id, is_added=True, ratings=None, items=None)
+        # Deleting a book takes the whole site's lock.
+        transaction.on_commit(lambda: unused.exists() and delete_books(unused))
+    return [not_applied(name, moving[name], reason) for name, reason in outcome.reasons.items()]
+
+
+def _sharing(match: RowMatch, book: Book) -> list[RowMatch]:
+    """The reader's other rows that lead to this book, directly or through a merge."""
+    rows = match.reader.matches.exclude(id=match.id).order_by("id")
+    near = list(rows.filter(Q(book=book) | Q(book__merged_into__isnull=False)))
+    heirs = Book.objects.heirs([each.book_id for each in near])
+    return [each for each in near if heirs[each.book_id] == book]
+
+
+def _undone(match: RowMatch, others: list[RowMatch], entry: Values) -> Values:
+    """The changes that take the row out of an entry. What was set by hand since stays."""
+    displaced: Values = next(filter(None, (each.displaced for each in [match, *others])), {})
+    if others:
+        RowMatch.objects.filter(id=others[0].id).update(displaced=displaced or None)
+    own, rest = typed(match.values), combine(typed(other.values) for other in others)
+    before, imported, blank = typed(displaced) | rest, combine([own, rest]), Rating()
+    changes = {}
+    for name in own:
+        if name not in TEXTS:
+            if entry[name] == imported[name]:
+                changes[name] = before.get(name, getattr(blank, name))
+        elif not any(holds(each, name, own[name]) for each in (displaced, rest)):
+            changes[name] = rewritten(entry[name], own[name], "")
+            if entry[name] and not changes[name] and before.get(name):
+                # The row's text had taken its place.
+                changes[name] = before[name]
+                if name == "review" and displaced.get("is_private"):
+                    changes["is_private"] = True
+    if changes.get("review", entry["review"]):
+        changes.pop("has_spoilers", None)
+    return changes
+
+
+def _filled_in(entry: Values, moving: Values) -> Outcome:
+    """The entry's own values stand, and no text is dropped."""
+    outcome = Outcome(entry)
+    for name, value in moving.items():
+        if not value or holds(entry, name, value):
+            continue
+        if name in TEXTS:
+            outcome.changes[name] = rewritten(entry.get(name, ""), "", value)
+        elif not entry.get(name) or (name == "shelf" and entry[name] == Shelf.TO_READ):
+            outcome.changes[name] = value
+        else:
+            outcome.refuse(name, "Your entry for that book already has one.")
+    if "review" not in outcome.changes:
+        outcome.changes.pop("is_review_hidden", None)
+    outcome.uncross_dates()
+    return outcome
+
+
+def _move_items(
+    match: RowMatch, others: list[RowMatch], wrong: Book, book: Book, is_all: bool
+) -> None:
+    """In the collections that the row's shelves became, or in all of the reader's."""
+    shelves = match.reader.imported_shelves.values("collection")
+    keys = [name.casefold() for name in match.shelves]
+    holding = match.reader.collections.filter(items__book=wrong)
+    if not is_all:
+        holding = holding.filter(id__in=shelves.filter(key__in=keys))
+    kept = shelves.filter(key__in={name.casefold() for other in others for name in other.shelves})
+    staying = {each["collection"] for each in kept}
+    for collection in list(holding):
+        if collection.id not in staying:
+            collections.remove_book(collection, wrong)
+        collections.put_book(collection, book)

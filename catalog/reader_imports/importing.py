@@ -1,0 +1,144 @@
+"""Taking in a reader's upload."""
+
+import gzip
+import io
+import shutil
+from dataclasses import replace
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.files import File
+from django.db import transaction
+
+from catalog.imports.reading.containers import Part, parts_of
+from catalog.imports.reading.layout import decode_lines
+from catalog.imports.reading.limits import Allowance, Refusal
+from catalog.jobs import queue
+from catalog.jobs.models import Job
+from catalog.jobs.progress import Progress
+from catalog.reader_imports import archive, services
+from catalog.reader_imports.models import Upload
+from catalog.reader_imports.report import ImportReport
+from catalog.reader_imports.restoring import Restoration
+from catalog.reader_imports.shelving import shelve
+from catalog.readers.models import Reader
+from catalog.workflows.adding import gather_added_books
+
+JOB_KIND = "library"
+MOST_BYTES, MOST_LINES = 50 * 2**20, 2_000_000
+# A bookrec export holds every text and collection, and cannot be split by hand.
+MOST_ARCHIVE_BYTES = 500 * 2**20
+MOST_WAITING = 3
+PROBLEMS_A_PAGE = 500
+
+
+def start_import(reader: Reader, file: "File[Any]") -> Upload:
+    """A file that is plainly wrong is refused at once."""
+    name = "".join(filter(str.isprintable, file.name or ""))[:200] or "The file"
+    try:
+        content = _content(name, file)
+    except Refusal as refusal:
+        raise ValidationError({"file": str(refusal)}) from None
+    if reader.uploads.filter(job__finished_at=None).count() >= MOST_WAITING:
+        raise ValidationError("Your earlier uploads are still waiting. Try again when they end.")
+    with transaction.atomic():
+        job = queue.enqueue(JOB_KIND, {})
+        return Upload.objects.create(reader=reader, job=job, name=name, content=content)
+
+
+def _content(name: str, file: "File[Any]") -> bytes:
+    """What to keep of the file until its turn comes."""
+    is_archive = archive.is_archive(file.read(100))
+    file.seek(0)
+    if is_archive:
+        _check_archive_size(file.size)
+        # Packed, so that a large one does not hold up the database.
+        packed = io.BytesIO()
+        with gzip.GzipFile(fileobj=packed, mode="wb", compresslevel=1) as packer:
+            shutil.copyfileobj(file, packer)
+        return packed.getvalue()
+    Allowance(MOST_BYTES).spend(size=file.size)
+    content: bytes = file.read()
+    part = _only_part(name, content)
+    if not archive.is_archive(_start(part, 100)):
+        services.layout_of(name, decode_lines(part.head()))
+    return content
+
+
+def _check_archive_size(size: int) -> None:
+    if size > MOST_ARCHIVE_BYTES:
+        raise Refusal(f"A bookrec export can hold at most {MOST_ARCHIVE_BYTES // 2**20} MB.")
+
+
+def run_library_import(job: Job, progress: Progress) -> dict[str, Any]:
+    upload = Upload.objects.filter(job=job).select_related("reader").first()
+    if upload is None or upload.report:
+        return {}
+    report: dict[str, Any]
+    try:
+        report = _import(upload, progress).as_json()
+    except Refusal as refusal:
+        # Not on the job, which the staff can see: it names the reader's file.
+        report = {"error": str(refusal)}
+    except ValidationError as refusal:
+        report = {"error": " ".join(refusal.messages)}
+    Upload.objects.filter(id=upload.id).update(report=report, origin=upload.origin, content=b"")
+    return {}
+
+
+def _import(upload: Upload, progress: Progress) -> ImportReport:
+    progress("Reading a reader’s library")
+    part = _only_part(upload.name, bytes(upload.content))
+    report, saving = ImportReport(), progress.span(0.1, 1)
+    if archive.is_archive(_start(part, 100)):
+        saved = _read_archive(part)
+        Restoration(upload.reader, saved, report).run(saving)
+        upload.origin = saved.origin
+    else:
+        part.measure(Allowance(MOST_BYTES, MOST_LINES))
+        export = services.read_export(upload.name, decode_lines(part.read()))
+        report.counts["rejected"] = export.rejected
+        for line, title, problem in export.problems:
+            report.note(title, problem, line)
+        shelve(upload.reader, export.rows, saving, report)
+    gather_added_books(upload.reader)
+    return report
+
+
+def _read_archive(part: Part) -> archive.Archive:
+    data = _start(part, MOST_ARCHIVE_BYTES + 1)
+    _check_archive_size(len(data))
+    return archive.read_archive(part.name, data)
+
+
+def describe(upload: Upload, page: int = 1) -> dict[str, Any]:
+    """For pages and API alike, with one page of its problems."""
+    job, report = upload.job, dict(upload.report)
+    error = report.pop("error", "")
+    if report:
+        start = (page - 1) * PROBLEMS_A_PAGE
+        report["problems"] = report["problems"][start : start + PROBLEMS_A_PAGE]
+    if job.status == Job.Status.FAILED:
+        error = "The import failed through a fault of ours. Upload the file again to finish it."
+    return {
+        "id": upload.id,
+        "name": upload.name,
+        "created_at": job.created_at,
+        "status": "failed" if error else "done" if report else job.status,
+        "progress": 1.0 if report else round(job.progress, 3),
+        "error": error,
+        "report": report or None,
+    }
+
+
+def _start(part: Part, size: int) -> bytes:
+    """`Part.head` ends at a line's end, and JSON may have none."""
+    return replace(part, open=lambda: io.BytesIO(part.open().read(size))).read()
+
+
+def _only_part(name: str, content: bytes) -> Part:
+    parts = parts_of(name, io.BytesIO(content))
+    needed = [part for part in parts if not part.is_optional]
+    if len(needed) > 1 or not parts:
+        raise Refusal(f"{name} holds {len(needed)} tables. Upload one at a time.")
+    return (needed or parts)[0]

@@ -1,0 +1,255 @@
+"""Putting a bookrec export back, as of the moment at which it was made."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import msgspec
+from django.core.exceptions import ValidationError
+
+from catalog.books.matching import citation_of
+from catalog.books.models import Book
+from catalog.collections import writes as collections
+from catalog.collections.models import Collection
+from catalog.collections.visible_books import keep_visible
+from catalog.core import bulk
+from catalog.core.locks import lock_reader
+from catalog.jobs.progress import Progress
+from catalog.ratings import writes as ratings
+from catalog.reader_imports.archive import Archive, ExportedCollection, ExportedRating
+from catalog.reader_imports.models import ImportedShelf
+from catalog.reader_imports.rating_values import ENTRY_FIELDS, Values, combine, holds, not_applied
+from catalog.reader_imports.reconciling import (
+    CHANGED_HERE,
+    PRIVATE_THERE,
+    REMOVED_HERE,
+    Statement,
+    apply_statements,
+)
+from catalog.reader_imports.report import ImportReport, missing_from
+from catalog.reader_imports.shelving import BOOKS_A_STEP, books_for
+from catalog.readers import follows, hints
+from catalog.readers.models import Reader
+from catalog.readers.visibility import Visibility
+from catalog.readers.writes import update_profile
+from catalog.sync import journal
+from catalog.sync.models import Kind
+
+SETTINGS = {
+    "visibility": "who may see your ratings",
+    "new_authors_only": "new authors only",
+    "age_band": "age",
+    "country": "country",
+}
+
+
+class Restoration:
+    """One archive on its way into one account."""
+
+    def __init__(self, reader: Reader, archive: Archive, report: ImportReport) -> None:
+        self.reader, self.archive, self.report = reader, archive, report
+        saved = archive.profile
+        self.is_same_account = (saved.username, saved.joined_at) == (
+            reader.username,
+            reader.joined_at,
+        )
+        # Our id for each of the archive's books, and our collection for each of its own.
+        self.ids: dict[int, int] = {}
+        self.collections: dict[int, Collection] = {}
+        # Books that are private in the archive, and that no private entry hides here.
+        self.exposed: set[int] = set()
+
+    def run(self, progress: Progress) -> None:
+        progress("Matching books")
+        self.ids, self.report.books_added = _books(self.reader, self.archive)
+        self._restore_profile()
+        self._restore_entries(progress)
+        self._restore_dismissals()
+        for saved in self.archive.collections:
+            with self._attempt(saved.title):
+                self._restore_collection(saved)
+        self._restore_ties()
+        self._restore_opinions()
+
+    @contextmanager
+    def _attempt(self, title: str, what: str = "left out", is_here: bool = False) -> Iterator[None]:
+        """One write. It is no fault that it is stale, if it would have changed nothing."""
+        try:
+            with bulk.pause(), lock_reader(self.reader.id), journal.as_of(self.archive.exported_at):
+                yield
+        except journal.Stale:
+            if not is_here:
+                self.report.note(title, f"{what}. {CHANGED_HERE}")
+        except ValidationError as refusal:
+            self.report.note(title, f"{what}. {refusal.messages[0]}")
+
+    def _restore_profile(self) -> None:
+        reader, saved = self.reader, self.archive.profile
+        changes: dict[str, object] = {"new_authors_only": saved.new_authors_only}
+        if saved.age_band in hints.AGE_BANDS:
+            changes["age_band"] = saved.age_band
+        if saved.country in hints.country_names():
+            changes["country"] = saved.country
+        if Visibility.values.index(saved.visibility) >= Visibility.values.index(reader.visibility):
+            changes["visibility"] = saved.visibility.value
+        else:
+            advice = (
+                f"left as it is, though the export says “{saved.visibility.label}”. See Account."
+            )
+            self.report.note("Who may see your ratings", advice)
+        with self._attempt("Your settings", is_here=True):
+            update_profile(reader, **changes)
+        for name, value in changes.items():
+            if getattr(reader, name) != value:
+                problem = f"“{SETTINGS[name]}” was not applied. {CHANGED_HERE}"
+                self.report.note("Your settings", problem)
+
+    def _restore_entries(self, progress: Progress) -> None:
+        is_familiar = (
+            self.is_same_account or self.reader.uploads.filter(origin=self.archive.origin).exists()
+        )
+        by_book = defaultdict(list)
+        for entry in self.archive.entries:
+            if _values(entry):
+                by_book[self.ids[entry.book]].append(entry)
+            else:
+                self.report.count("unchanged")
+        ids = list(by_book)
+        for start in range(0, len(ids), BOOKS_A_STEP):
+            progress("Saving books", start / len(ids))
+            with bulk.pause(), lock_reader(self.reader.id):
+                entries: dict[Book, list[ExportedRating]] = defaultdict(list)
+                for book_id, heir in Book.objects.heirs(ids[start : start + BOOKS_A_STEP]).items():
+                    entries[heir] += by_book[book_id]
+                self._apply(entries, is_familiar)
+
+    def _apply(self, entries: dict[Book, list[ExportedRating]], is_familiar: bool) -> None:
+        """A book has several entries if it was several books where the archive was made."""
+        moment, statements = min(self.archive.exported_at, journal.now()), {}
+        for book, saved in entries.items():
+            times = {name: getattr(saved[0], name) for name in ("changed_at", "reviewed_at")}
+            # An import must not post-date a review.
+            times = {name: time and min(time, moment) for name, time in times.items()}
+            values = combine(map(_values, saved))
+            statements[book.id] = Statement(values, moment, is_familiar=is_familiar, times=times)
+        outcomes = apply_statements(self.reader, statements)
+
+        for book, saved in entries.items():
+            outcome, was_private = outcomes[book.id], any(each.is_private for each in saved)
+            self.report.count(outcome.kind, len(saved))
+            if was_private and not outcome.result.get("is_private"):
+                self.exposed.add(book.id)
+            elif not was_private and outcome.entry.get("is_private"):
+                self.report.note(book.title, "stays private. An import makes no book visible.")
+            if outcome.kind == "rejected":
+                self.report.note(book.title, f"left out. {REMOVED_HERE}")
+                continue
+            for name, value in (pair for each in saved for pair in _values(each).items()):
+                if name in ENTRY_FIELDS and not holds(outcome.result, name, value):
+                    reason = outcome.reasons.get(name, "Two of the file’s books are one here.")
+                    self.report.note(book.title, not_applied(name, value, reason))
+
+    def _restore_dismissals(self) -> None:
+        here = set(self.reader.dismissals.values_list("book", flat=True))
+        books = Book.objects.heirs([self.ids[each] for each in self.archive.not_interested])
+        for book in books.values():
+            with self._attempt(book.title, "“Not interested” was not applied", book.id in here):
+                ratings.set_dismissed(self.reader, book, True)
+
+    def _restore_collection(self, saved: ExportedCollection) -> None:
+        collection = self._collection(saved)
+        if collection is None:
+            raise ValidationError("You deleted this collection here.")
+        self.collections[saved.id] = collection
+        for name in ("title", "description", "visibility"):
+            if getattr(collection, name) != getattr(saved, name):
+                self.report.note(saved.title, f"its {name} was not applied. The one here stands.")
+        heirs = Book.objects.heirs([self.ids[item.book] for item in saved.books])
+        added = {
+            heirs[self.ids[item.book]].id: item.added_at or self.archive.exported_at
+            for item in saved.books
+            if self.ids[item.book] in heirs
+        }
+        withheld = set() if collection.visibility == Visibility.PRIVATE else self.exposed
+        collections.append_books(
+            collection, {pk: at for pk, at in added.items() if pk not in withheld}
+        )
+        titles = {book.id: book.title for book in heirs.values()}
+        for book_id, reason in missing_from(collection, added).items():
+            why = PRIVATE_THERE if book_id in withheld else reason
+            self.report.note(titles[book_id], f"not put in “{saved.title}”. {why}")
+
+    def _collection(self, saved: ExportedCollection) -> Collection | None:
+        """None if the reader has deleted it since."""
+        reader = self.reader
+        if (
+            self.is_same_account
+            and reader.changes.filter(kind=Kind.COLLECTION, key=saved.id).exists()
+        ):
+            return reader.collections.filter(id=saved.id).first()
+        key = f"{self.archive.origin} {saved.id}"
+        if shelf := reader.imported_shelves.filter(key=key).first():
+            return shelf.collection
+        collection = collections.create_collection(
+            reader, saved.title, saved.description, saved.visibility.value
+        )
+        Collection.objects.filter(id=collection.id).update(is_hidden=saved.is_hidden)
+        ImportedShelf.objects.create(reader=reader, key=key, collection=collection)
+        return collection
+
+    def _restore_ties(self) -> None:
+        reader = self.reader
+        blocked = set(reader.blocks.values_list("blocked__username", flat=True))
+        followed = set(reader.follows.values_list("followed__username", flat=True))
+        for names, here, tie, what in (
+            (self.archive.blocks, blocked, follows.block, "not blocked"),
+            (self.archive.follows, followed, follows.follow, "not followed"),
+        ):
+            for name in dict.fromkeys(names):
+                with self._attempt(name, what, name in here):
+                    other = Reader.objects.within_reach_of(reader).filter(username=name).first()
+                    if other is None:
+                        raise ValidationError("There is no such reader here.")
+                    tie(reader, other)
+
+    def _restore_opinions(self) -> None:
+        reader = self.reader
+        scores = dict(reader.collection_ratings.values_list("collection", "score"))
+        saved = set(reader.saved_collections.values_list("collection", flat=True))
+        for opinion in self.archive.opinions:
+            theirs = Collection.objects.visible_to(reader).filter(owner__username=opinion.owner)
+            found = theirs.filter(id=opinion.collection).first()
+            if opinion.owner == self.archive.profile.username:
+                found = self.collections.get(opinion.collection)
+            if found is None:
+                self.report.note(
+                    f"A collection by {opinion.owner}", "left out. You cannot see it here."
+                )
+                continue
+            if opinion.score:
+                with self._attempt(found.title, "not rated", scores.get(found.id) == opinion.score):
+                    collections.rate_collection(reader, found, opinion.score)
+            if opinion.is_saved:
+                with self._attempt(found.title, "not saved", found.id in saved):
+                    collections.set_saved(reader, found, True)
+
+
+def _values(entry: ExportedRating) -> Values:
+    values = msgspec.structs.asdict(entry)
+    return {name: values[name] for name in (*ENTRY_FIELDS, "is_review_hidden") if values[name]}
+
+
+def _books(reader: Reader, archive: Archive) -> tuple[dict[int, int], int]:
+    """Our id for each of the archive's. On the site that it came from, they are mostly the same."""
+    here = Book.objects.heirs([book.id for book in archive.books])
+    shown = set(keep_visible(here.values(), reader))
+    ids = {
+        saved.id: book.id
+        for saved in archive.books
+        if (book := here.get(saved.id)) in shown
+        and book
+        and citation_of(book)[:2] == saved.citation[:2]
+    }
+    rest = [saved for saved in archive.books if saved.id not in ids]
+    found, added = books_for(reader, [saved.citation for saved in rest])
+    return ids | {saved.id: book_id for saved, (book_id, _) in zip(rest, found, strict=True)}, added

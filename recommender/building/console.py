@@ -1,0 +1,14 @@
+"""Rebuilding from a command."""
+
+from catalog.jobs.console import run_and_wait
+from recommender.building.schedule import JOB_KIND
+from recommender.models import Build
+
+
+def rebuild_and_describe(**options: bool) -> str:
+    job = run_and_wait(JOB_KIND, options)
+    lines = [
+        f"{build.get_stage_display()}, in {build.seconds:.1f} s: {build.describe_sizes()}."
+        for build in Build.objects.filter(id__in=job.result["builds"]).order_by("id")
+    ]
+    return "\n".join(lines) or "Recommendations are up to date."

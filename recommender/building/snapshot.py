@@ -1,0 +1,204 @@
+"""Reading the catalog into arrays, and deciding which votes a build may use."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from django.db.models import IntegerField, QuerySet
+from django.db.models.functions import Coalesce
+
+from catalog.books.models import Author, Book, Edition
+from catalog.books.titles import is_bundle, series_key, title_key
+from catalog.core.frames import read_frame
+from catalog.core.text import words
+from catalog.ratings.models import SMALLEST_GROUP, Rating
+from catalog.ratings.standing import accounts_with_standing
+from catalog.readers import hints
+from catalog.readers.models import Reader, Standing
+from recommender.building import ledger
+from recommender.engine import publishing, tallies
+from recommender.engine.arrays import Bools, Ints, positions
+from recommender.engine.bursts import Suspicion, find_bursts
+from recommender.engine.facts import Editions, Facts, Groups
+from recommender.engine.votes import ACCOUNTS, IMPORTED, PUBLIC, Votes
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A book's number is its position in `book_ids`, which ascend. The same goes for readers."""
+
+    book_ids: Ints
+    facts: Facts
+    reader_ids: Ints
+    groups: Groups
+    # By reader, the day on which they joined, as an ordinal; or 0 if they were imported.
+    days: Ints
+    # The public votes, and the hidden ones as they are published. See docs/privacy.md.
+    all_votes: Votes
+    suspicion: Suspicion
+    # The votes as they stand. No model of books may rest on these.
+    live: Votes
+    # For each of those.
+    rating_ids: Ints
+    made_on_site: Bools
+    # What a rebuild must remember as published.
+    published: ledger.Records
+
+    @cached_property
+    def votes(self) -> Votes:
+        """Those that lists may rest on."""
+        is_held = self.suspicion.is_held
+        return self.all_votes.where(~is_held) if is_held.any() else self.all_votes
+
+    @cached_property
+    def histories(self) -> Votes:
+        """With the rare books too, which no model shows, but which real readers' shelves have."""
+        return publishing.with_small_groups(self.votes, self.live, SMALLEST_GROUP)
+
+
+def take_snapshot() -> Snapshot:
+    book_ids, facts = _books()
+    readers = _readers()
+    ratings = _ratings(book_ids, readers)
+    before = ledger.load(readers.index.to_numpy(), book_ids)
+    reader_ids = np.union1d(ratings.reader.unique(), before.reader.unique())
+    # Votes that outlive their reader are neither part of a burst nor a yardstick for one.
+    deleted = {"age": 0, "location": "", "day": date.max.toordinal(), "standing": "vouched"}
+    readers = readers.reindex(reader_ids).fillna(deleted)
+
+    def as_votes(rows: pd.DataFrame) -> Votes:
+        return Votes(
+            np.searchsorted(reader_ids, rows.reader.to_numpy()).astype(np.int32),
+            rows.book.to_numpy(np.int32),
+            rows.score.to_numpy(np.int8),
+            rows.cohort.to_numpy(np.int8),
+            (len(reader_ids), len(book_ids)),
+        )
+
+    live = as_votes(ratings)
+    last = as_votes(before.drop_duplicates(["reader", "book"]))
+    hidden = publishing.publish(last, live, SMALLEST_GROUP)
+    votes = live.where(live.is_public).joined(tallies.showable(hidden, SMALLEST_GROUP))
+    days = readers.day.to_numpy(np.int64)
+    is_vouched = (readers.standing == Standing.VOUCHED.value).to_numpy()
+    return Snapshot(
+        book_ids=book_ids,
+        facts=facts,
+        reader_ids=reader_ids,
+        groups=Groups(
+            np.array([hints.age_band_number(age) for age in readers.age.tolist()], np.int64),
+            np.array([hints.country_number(place) for place in readers.location], np.int64),
+        ),
+        days=days,
+        all_votes=votes,
+        suspicion=find_bursts(votes, days, is_vouched, SMALLEST_GROUP),
+        live=live,
+        rating_ids=ratings.id.to_numpy(),
+        made_on_site=ratings.batch.to_numpy() == 0,
+        published=ledger.records_of(hidden, reader_ids, book_ids, before),
+    )
+
+
+def _readers() -> pd.DataFrame:
+    readers = read_frame(
+        Reader.objects.values_list("id", "standing", _or_zero("age"), "location"),
+        id=np.int64,
+        standing=object,
+        age=np.int64,
+        location=object,
+    )
+    readers = readers.set_index("id").sort_index()
+    accounts = Reader.objects.accounts().values_list("id", "joined_at")
+    joined = pd.Series({pk: moment.toordinal() for pk, moment in accounts}, dtype=np.int64)
+    readers["day"] = joined.reindex(readers.index, fill_value=0)
+    return readers
+
+
+def _ratings(book_ids: Ints, readers: pd.DataFrame) -> pd.DataFrame:
+    """The votes that may count for others, by reader and book, each with its cohort."""
+    columns = ("id", "reader", "book", _or_zero("score"), _or_zero("batch"), "is_private")
+    ratings = read_frame(
+        Rating.objects.reads().values_list(*columns),
+        id=np.int64,
+        reader=np.int64,
+        book=np.int64,
+        score=np.int8,
+        batch=np.int64,
+        is_private=bool,
+    )
+    ratings["book"] = positions(book_ids, ratings.book.to_numpy())
+
+    def made_by(chosen: QuerySet[Reader]) -> "pd.Series[bool]":
+        return ratings.reader.isin(read_frame(chosen.values_list("id"), id=np.int64).id)
+
+    is_public = made_by(Reader.objects.get_queryset().visible_to(None)) & ~ratings.is_private
+    is_imported = made_by(Reader.objects.exclude(source=None))
+    ratings["cohort"] = np.select([is_public, is_imported], [PUBLIC, IMPORTED], ACCOUNTS)
+    may_count = is_public | is_imported | made_by(accounts_with_standing())
+    # Each query sees its own moment, so a vote's book or reader may be too new, or gone.
+    usable = readers.index[readers.standing != Standing.DISCOUNTED.value]
+    is_usable = (ratings.book >= 0) & ratings.reader.isin(usable)
+    return ratings[may_count & is_usable].sort_values(["reader", "book"])
+
+
+def _books() -> tuple[Ints, Facts]:
+    numbers = {"author": np.int64, "year": np.int16, "volume": np.int32}
+    texts = dict.fromkeys(["title", "series", "subjects", "description"], object)
+    rows = Book.objects.in_catalog().values_list("id", *map(_or_zero, numbers), *texts)
+    books = read_frame(rows, id=np.int64, **numbers, **texts).sort_values("id")
+    ids = books.id.to_numpy()
+    series = {name: series_key(name) or None for name in books.series.unique()}
+    surnames = {pk: key.rpartition(" ")[2] for pk, key in Author.objects.values_list("id", "key")}
+    works = [
+        f"{title_key(title)} {surnames.get(author, pk)}"
+        for pk, title, author in zip(ids.tolist(), books.title, books.author.tolist(), strict=True)
+    ]
+    return ids, Facts(
+        authors=pd.factorize(books.author.mask(books.author == 0))[0],
+        series=pd.factorize(books.series.map(series))[0],
+        namesakes=pd.factorize(np.array(works, object))[0],
+        is_bundle=_bundles(books, series),
+        volumes=books.volume.to_numpy(),
+        years=books.year.to_numpy(),
+        titles=books.title.tolist(),
+        subjects=books.subjects.tolist(),
+        descriptions=books.description.tolist(),
+        editions=_editions(ids),
+    )
+
+
+def _bundles(books: pd.DataFrame, series_keys: dict[str, str | None]) -> Bools:
+    """By their titles, or by bearing the name of a series that has a first volume already."""
+    firsts = books[books.volume == 1]
+    series = set(zip(firsts.author, firsts.series.map(series_keys), strict=True))
+    authors = set(firsts.author)
+    return np.array(
+        [
+            is_bundle(title)
+            or (author in authors and not volume and (author, series_key(title)) in series)
+            for title, author, volume in zip(
+                books.title, books.author.tolist(), books.volume.tolist(), strict=True
+            )
+        ],
+        bool,
+    )
+
+
+def _editions(book_ids: Ints) -> Editions:
+    rows = Edition.objects.printed().values_list("book", "code", "publisher", _or_zero("year"))
+    editions = read_frame(rows, book=np.int64, code=object, publisher=object, year=np.int64)
+    editions["book"] = positions(book_ids, editions.book.to_numpy())
+    # In one order, whatever the database, so that the same data gives the same build.
+    editions = editions[editions.book >= 0].sort_values("code")
+    # "Penguin", "Penguin Books" and "Penguin USA" are one house.
+    houses = {name: " ".join(words(name)[:1]) or None for name in editions.publisher.unique()}
+    publishers = pd.factorize(editions.publisher.map(houses))[0]
+    return Editions(
+        editions.book.to_numpy(), editions.code.tolist(), publishers, editions.year.to_numpy()
+    )
+
+
+def _or_zero(column: str) -> Coalesce:
+    return Coalesce(column, 0, output_field=IntegerField())

@@ -1,0 +1,92 @@
+"""The first stage of a build: similar books, popular books, and simple recommendations."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recommender.engine import popularity, tallies
+from recommender.engine.arrays import Floats, Ints, Rows, rank_within
+from recommender.engine.facts import Facts
+from recommender.engine.genres import index_genres
+from recommender.engine.series import index_series
+from recommender.engine.similar.by_measure import neighbours_by_measure
+from recommender.engine.similar.content import index_content
+from recommender.engine.similar.cosine import CosineOptions, ShareOut, neighbours_by_votes
+from recommender.engine.votes import INTEREST, LIKED, Votes
+
+FILL_SIZE = 600
+WALL_SIZE = 48
+# A book is not recommended if its mean is this far below the site's, after shrinking.
+PANNED_BELOW, PANNED_SHRINKAGE = 2.0, 10
+
+
+def fit_similar_stage(
+    facts: Facts,
+    votes: Votes,
+    smallest_group: int,
+    threshold: int,
+    measure: str = "cosine",
+    share_out: ShareOut | None = None,
+) -> dict[str, NDArray[Any]]:
+    votes = tallies.showable(votes, smallest_group)
+    histogram = tallies.histograms(votes.books, votes.scores, votes.shape[1])
+    readers = histogram.sum(axis=1)
+    top_rated = popularity.top_rated(histogram, threshold)
+    is_fallback = not len(top_rated.books)
+    if is_fallback:
+        top_rated = popularity.top_rated(histogram, 0)
+    top_rated = popularity.filled(top_rated, popularity.best_so_far(histogram))
+    options = CosineOptions(min_hidden=smallest_group)
+    cosine = neighbours_by_votes(votes, votes.interest, options, share_out)
+    # Personal lists rest on the cosine whatever "books like this" goes by.
+    chosen = None if measure == "cosine" else neighbours_by_measure(votes, measure, options)
+    content = index_content(facts, readers)
+    series = index_series(facts, readers)
+
+    counts, sums = tallies.counts_and_sums(histogram)
+    shortfall = counts * sums.sum() / max(counts.sum(), 1) - sums
+    is_panned = shortfall / (counts + PANNED_SHRINKAGE) > PANNED_BELOW
+    appeal = histogram[:, LIKED:] @ INTEREST[LIKED:] + 0.3 * histogram[:, 0]
+    # Among books that nobody has read, the newest come first.
+    favourites = np.lexsort((-np.arange(len(appeal)), -appeal))
+    favourites = favourites[~is_panned[favourites]]
+    openers = favourites[series["volumes"][favourites] <= 1]
+    return {
+        "authors": facts.authors,
+        "namesakes": facts.namesakes,
+        "is_bundle": facts.is_bundle,
+        "years": facts.years,
+        "readers": readers,
+        "appeal": appeal.astype(np.float32),
+        "is_panned": is_panned,
+        "fill": favourites[:FILL_SIZE],
+        "wall": _varied(openers[:FILL_SIZE], appeal, facts.authors, cosine),
+        "threshold": np.array(threshold),
+        "is_early": counts <= threshold,
+        "is_fallback": np.array(is_fallback),
+        **{f"top.{part}": array for part, array in top_rated._asdict().items()},
+        **{f"read.{p}": array for p, array in popularity.most_read(histogram)._asdict().items()},
+        **cosine.named("cosine"),
+        **(chosen.named("chosen") if chosen else {}),
+        **content.terms_of_book.named("terms_of_book"),
+        **content.books_of_term.named("books_of_term"),
+        "field_starts": content.field_starts,
+        **series,
+        **index_genres(facts.subjects, histogram, 0 if is_fallback else threshold),
+    }
+
+
+def _varied(books: Ints, appeal: Floats, authors: Ints, cosine: Rows) -> Ints:
+    """Well-liked books, one an author, each as unlike those before it as can be."""
+    books = books[(authors[books] < 0) | (rank_within(authors[books]) == 0)]
+    alike = cosine.block(books, books)
+    alike /= np.maximum(alike.max(axis=1, initial=0, keepdims=True), 1e-9)
+    alike = np.maximum(alike, alike.T)
+    merit, chosen = np.log1p(appeal[books]).astype(np.float64), []
+    for _ in range(min(WALL_SIZE, len(books))):
+        best = int(merit.argmax())
+        chosen.append(best)
+        merit -= 0.6 * alike[best]
+        merit[best] = -np.inf
+    return np.take(books, np.array(chosen, np.int64))
