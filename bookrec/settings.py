@@ -11,6 +11,7 @@ import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 from django.http.request import split_domain_port
 
+from bookrec.api.core import settings as api_settings
 from bookrec.runtime import datadir, rates
 
 django_stubs_ext.monkeypatch()
@@ -319,17 +320,8 @@ if CAN_EMAIL:
 
 # API
 
-REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["bookrec.api.core.guards.DeviceAuthentication"],
-    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
-    "DEFAULT_THROTTLE_CLASSES": ["bookrec.api.core.guards.GeneralThrottle"],
-    "URL_FORMAT_OVERRIDE": None,
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
-    "DEFAULT_SCHEMA_CLASS": "bookrec.api.core.schema.Schema",
-    "EXCEPTION_HANDLER": "bookrec.api.core.errors.problem_response",
-    "TEST_REQUEST_DEFAULT_FORMAT": "json",
-}
+REST_FRAMEWORK = api_settings.REST_FRAMEWORK
+SPECTACULAR_SETTINGS = api_settings.SPECTACULAR_SETTINGS
 API_RATE = (
     None
     if env.str("BOOKREC_API_RATE", "").lower() == "off"
@@ -356,30 +348,6 @@ REST_KNOX = {
     "TOKEN_TTL": timedelta(days=90),
     "AUTO_REFRESH": True,
     "MIN_REFRESH_INTERVAL": 3600,
-}
-SPECTACULAR_SETTINGS = {
-    "TITLE": "bookrec",
-    "DESCRIPTION": (
-        "Books, ratings and recommendations. Sign up or log in for a token, and send it as "
-        "`Authorization: Bearer TOKEN`. Errors follow RFC 9457."
-    ),
-    "VERSION": "1",
-    "SCHEMA_PATH_PREFIX": "/api/v1",
-    "COMPONENT_SPLIT_REQUEST": True,
-    "ENUM_NAME_OVERRIDES": {
-        "Shelf": "catalog.ratings.models.Shelf",
-        "FollowState": "bookrec.api.people.FOLLOW_STATES",
-        "ChangeKind": "catalog.sync.models.Kind",
-        "EventKind": "bookrec.api.following.EVENT_KINDS",
-        "ImportState": "bookrec.api.reader_imports.IMPORT_STATES",
-        "RowKind": "bookrec.presenters.screens.ROW_KINDS",
-    },
-    "POSTPROCESSING_HOOKS": [
-        "drf_spectacular.hooks.postprocess_schema_enums",
-        "bookrec.api.core.schema.add_errors",
-        "bookrec.api.core.examples.add_examples",
-        "bookrec.api.core.schema.spell_out_signup",
-    ],
 }
 
 LOGGING = {
