@@ -1,10 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PARALLEL := --numprocesses 2 --dist loadfile
+PIN := uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate --quiet
 
-.PHONY: install demo test lint
+.PHONY: install install-dev demo test lint pins
 
 install: .venv/installed
+install-dev: .venv/installed-dev
 
 .venv/installed: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed. Name it: make PYTHON=python3.11")'
@@ -13,21 +15,30 @@ install: .venv/installed
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
 	@touch $@
 
+.venv/installed-dev: .venv/installed requirements-dev.txt
+	$(BIN)/python -m pip install --quiet --requirement requirements-dev.txt
+	@touch $@
+
 demo: install
 	$(BIN)/bookrec serve --demo
 
 # Once on SQLite and the embedded broker, and once on PostgreSQL and Redis.
-test: install
+test: install-dev
 	$(BIN)/pytest $(PARALLEL)
 	BOOKREC_TEST_SERVICES=1 $(BIN)/pytest $(PARALLEL) -m database
 
 # The checks load the settings, which must not touch a real site's data.
 lint: export BOOKREC_DATA_DIR := .venv/lint-data
 lint: export DATABASE_URL :=
-lint: install
+lint: install-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/bookrec makemigrations --check --dry-run
 	$(BIN)/bookrec spectacular --validate --fail-on-warn --file /dev/null
+
+# After changing the dependencies in pyproject.toml. It needs uv, and keeps the pins that still fit.
+pins:
+	$(PIN) --output-file requirements.txt
+	$(PIN) --extra dev --constraint requirements.txt --output-file requirements-dev.txt

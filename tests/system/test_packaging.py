@@ -4,14 +4,33 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 from pathlib import Path
 
 import pytest
 from hatchling.builders.wheel import WheelBuilder
+from packaging.requirements import Requirement
 
 from tests.support.site import RealSite
 
 ROOT = Path(__file__).parents[2]
+
+
+def pins(file_name):
+    return set((ROOT / file_name).read_text().splitlines())
+
+
+def names(requirements):
+    return {Requirement(each).name for each in requirements}
+
+
+def test_running_needs_none_of_the_development_tools():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    running, developing = pins("requirements.txt"), pins("requirements-dev.txt")
+    assert names(project["dependencies"]) <= names(running)
+    assert names(project["optional-dependencies"]["dev"]) <= names(developing) - names(running)
+    # The tests run on the very versions that a site gets.
+    assert running <= developing
 
 
 def wheel(folder):
