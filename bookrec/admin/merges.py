@@ -74,7 +74,7 @@ class MergeAdmin(ReadOnlyAdmin[Merge]):
     actions = ["undo"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Merge]:
-        # Books that readers added may rest on private entries.
+        # Books that readers added may rest on private ratings.
         return Merge.objects.exclude(book__in=Book.with_merged.filter(is_added=True).values("id"))
 
     def has_undo_permission(self, request: HttpRequest) -> bool:

@@ -86,7 +86,7 @@ class Book(models.Model):
     is_edited = models.BooleanField(default=False, db_default=False, editable=False)
     revision = models.BigIntegerField(default=0, db_index=True, editable=False)
 
-    # By a reader. It is no part of the catalog, and shows only as far as its readers' entries do.
+    # By a reader. It is no part of the catalog, and shows only as far as its readers' ratings do.
     is_added = models.BooleanField(default=False, db_default=False, editable=False)
     # The staff deleted it while members held it. It stays theirs as an added book.
     is_removed = models.BooleanField(default=False, db_default=False, editable=False)

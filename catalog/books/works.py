@@ -111,7 +111,12 @@ def _by_subtitle(
         for member in members
         if has_rivals or _is_named_after_series(printings[member].title)
     }
-    groups = _split(members, lambda m: names[spellings[m]] * (names[spellings[m]] in volumes))
+
+    def volume_name(member: int) -> str:
+        name = names[spellings[member]]
+        return name if name in volumes else ""
+
+    groups = _split(members, volume_name)
     for name, group in groups.items():
         yield bool(name), group
 
@@ -153,7 +158,7 @@ def _describe(printings: Sequence[Printing], members: list[int], named: bool, nu
     if number or named:
         series = series or [each.main for each in titles]
     if number and not parse_title(title).number:
-        title = f"{title} ({'Volume ' * bool(volumes)}{number})"
+        title = f"{title} (Volume {number})" if volumes else f"{title} ({number})"
     names = [printings[member].name for member in members]
     key = commonest([name.key for name in names])
     display = best_spelling([name.display for name in names if name.key == key])

@@ -81,8 +81,8 @@ class Collection(models.Model):
 
 def has_private_rating() -> Exists:
     """Whether the owner of an item's collection has marked its book private."""
-    entries = Rating.objects.votes().filter(reader=OuterRef("collection__owner"))
-    return Exists(entries.filter(book=OuterRef("book"), is_private=True))
+    ratings = Rating.objects.votes().filter(reader=OuterRef("collection__owner"))
+    return Exists(ratings.filter(book=OuterRef("book"), is_private=True))
 
 
 class ItemQuerySet(SharedQuerySet["Item"]):
@@ -90,7 +90,7 @@ class ItemQuerySet(SharedQuerySet["Item"]):
     shareable = _is_shareable("collection__")
 
     def visible_to(self, viewer: "Viewer | None") -> Self:
-        """As visible as its collection, unless the owner's entry for the book is private."""
+        """As visible as its collection, unless the owner's rating for the book is private."""
         is_shown = ~Q(has_private_rating())
         if viewer is not None and viewer.is_authenticated:
             is_shown |= Q(collection__owner=viewer.pk)

@@ -3,7 +3,6 @@
 Each travels as a zip in the site's storage. Every host that reads one keeps an unpacked copy.
 """
 
-import fcntl
 import json
 import logging
 import re
@@ -20,6 +19,7 @@ from pathlib import Path
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
+from filelock import FileLock
 
 from catalog.core import storage
 
@@ -60,7 +60,7 @@ def fetch(kind: str, name: str) -> Path | None:
     if time.monotonic() < _failed_at.get(path, 0) + RETRY_SECONDS:
         return None
     try:
-        with _one_at_a_time(kind):
+        with FileLock(settings.DATA_DIR / f"{kind}.lock"):
             if not _is_sound(path):
                 _download(kind, name)
     except Exception as error:
@@ -140,13 +140,6 @@ def _drop_old_copies(kind: str) -> None:
                 is_old = bool(is_ours) and not is_stored(kind, path.name)
             if is_old:
                 shutil.rmtree(path, ignore_errors=True)
-
-
-@contextmanager
-def _one_at_a_time(kind: str) -> Iterator[None]:
-    with (settings.DATA_DIR / f"{kind}.lock").open("a") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
 
 
 def _is_sound(folder: Path) -> bool:

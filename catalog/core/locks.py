@@ -63,7 +63,7 @@ def write_transaction() -> Iterator[None]:
 
 @contextmanager
 def sqlite_queue() -> Iterator[None]:
-    """Wait in the kernel's queue. SQLite's own writers poll, and under load some starve."""
+    """Wait in the kernel's queue. SQLite and filelock both poll, so under load some starve."""
     if connection.vendor != "sqlite" or connection.in_atomic_block or _is_at_front.get():
         yield
         return

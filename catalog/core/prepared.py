@@ -1,14 +1,19 @@
 """Compiling a query once. Django takes ten times longer to compile most than a database to run it.
 
-A function that builds a QuerySet is called once, with stand-ins for its arguments. Later calls put
-the real values in their places in the SQL. So it must only hand these on, and never look at them:
-whole numbers, texts, collections of ids, and saved models, of which only the id is real. Any other
-argument, such as None, a slice or a tuple, is real, and gets a compilation of its own.
+`@prepared` turns a function that returns a QuerySet into one that returns its rows. The function
+is not run for each call. It is run with placeholder arguments, and each call puts its own values
+in their places in the SQL.
+
+Whole numbers, texts, collections of ids and saved models get placeholders, and of a model only
+the id is real. The function must pass these to the QuerySet unchanged. If it computes with one,
+as `year__lt=year + 1` and `title__icontains=text` do, `NotPreparable` is raised. Any other
+argument, such as None, a boolean, a slice or a tuple, is passed as it is, and each of its values
+is compiled apart.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache, wraps
-from typing import Any, ParamSpec, TypeAlias, TypeVar
+from typing import Any, NamedTuple, ParamSpec, TypeAlias, TypeVar
 
 from django.core.exceptions import EmptyResultSet
 from django.db import connections
@@ -18,15 +23,20 @@ P = ParamSpec("P")
 T = TypeVar("T")
 Span: TypeAlias = "slice[int | None, int | None, None]"
 
-# Within a small integer's range, or Django would know the answer to be empty.
-_FIRST_STAND_IN, _NO_ID = 31_417, -1
+# Two sets of placeholders start here. Beyond a small integer's range, Django would send no query.
+_FIRST_NUMBERS = (31_417, 27_183)
+_NO_ID = -1
 _COLLECTIONS = (list, set, dict, frozenset)
+
+
+class NotPreparable(TypeError):
+    pass
 
 
 def prepared(build: Callable[P, QuerySet[Any, T]]) -> Callable[P, list[T]]:
     @lru_cache(maxsize=512)
-    def compiled(*kinds: Hashable) -> _Statement:
-        return _Statement(build, kinds)
+    def compiled(*kinds: Hashable) -> Statement:
+        return Statement(build, kinds)
 
     @wraps(build)
     def run(*arguments: Any) -> list[T]:
@@ -35,7 +45,64 @@ def prepared(build: Callable[P, QuerySet[Any, T]]) -> Callable[P, list[T]]:
     return run  # type: ignore[return-value]
 
 
+class _Slot(NamedTuple):
+    """One `%s` of the SQL."""
+
+    # The position of the argument that fills it, or None for a constant.
+    argument: int | None
+    constant: Any
+    sql_after: str
+
+
+class Statement:
+    def __init__(self, build: Callable[..., Any], kinds: tuple[Hashable, ...]) -> None:
+        self.build = build
+        # Whatever depends on the arguments differs between two compilations.
+        _, other_sql, other_params, other_places = _compile(build, kinds, _FIRST_NUMBERS[1])
+        self._compiler, sql, params, places = _compile(build, kinds, _FIRST_NUMBERS[0])
+        if sql != other_sql:
+            raise NotPreparable(f"The SQL of {build.__qualname__} depends on its arguments.")
+        self._sql_before, *pieces = sql.split("%s")
+        self._slots = []
+        for param, other, piece in zip(params, other_params, pieces, strict=True):
+            argument = None if param == other else places.get(param)
+            if param != other and (argument is None or argument != other_places.get(other)):
+                raise NotPreparable(f"{build.__qualname__} computes {param!r} from an argument.")
+            self._slots.append(_Slot(argument, param, piece))
+        converters = self._compiler.get_converters([each for each, *_ in self._compiler.select])
+        self._compiler.get_converters = lambda _: converters
+
+    def as_sql(self, arguments: Sequence[Any]) -> tuple[str, list[Any]]:
+        sql, params = [self._sql_before], []
+        for slot in self._slots:
+            value = slot.constant if slot.argument is None else arguments[slot.argument]
+            if slot.argument is not None and isinstance(value, _COLLECTIONS):
+                ids = list(value) or [_NO_ID]
+                sql.append("%s, " * (len(ids) - 1))
+                params += ids
+            elif isinstance(value, Model):
+                params.append(value.pk)
+            elif type(value) is int and abs(value) >= 2**63:
+                params.append(_NO_ID)
+            else:
+                params.append(value)
+            sql.append("%s" + slot.sql_after)
+        return "".join(sql), params
+
+    def run(self, arguments: Sequence[Any]) -> list[Any]:
+        if not self._sql_before:
+            return []
+        # Django makes the rows as usual, through a compiler that has its answer ready.
+        compiler, rows = _shallow_copy(self._compiler), _shallow_copy(self._compiler.rows)
+        compiler.connection = connections["default"]
+        compiler.as_sql = lambda: self.as_sql(arguments)
+        rows._query = _shallow_copy(rows._query)
+        rows._query.get_compiler = lambda *_, **__: compiler
+        return list(rows._iterable_class(rows))
+
+
 def _kind(argument: Any) -> Any:
+    """What decides which compilation an argument needs."""
     if type(argument) in (int, str):
         return type(argument)
     if isinstance(argument, Model):
@@ -46,57 +113,36 @@ def _kind(argument: Any) -> Any:
     return list if isinstance(argument, _COLLECTIONS) else argument
 
 
-def _stand_in(kind: Any, number: int) -> Any:
-    if kind in (int, str):
-        return kind(number)
-    if isinstance(kind, type):
-        return [number] if kind is list else kind(pk=number)
-    return slice(*kind[1:]) if isinstance(kind, tuple) and kind[:1] == (slice,) else kind
-
-
-class _Statement:
-    def __init__(self, build: Callable[..., Any], kinds: tuple[Hashable, ...]) -> None:
-        numbers = range(_FIRST_STAND_IN, _FIRST_STAND_IN + len(kinds))
-        self._rows = build(*map(_stand_in, kinds, numbers))
-        self._compiler = self._rows.query.get_compiler("default")
-        try:
-            sql, params = self._compiler.as_sql()
-        except EmptyResultSet:
-            sql, params = "", ()
-        columns = [column for column, *_ in self._compiler.select]
-        converters = self._compiler.get_converters(columns)
-        self._compiler.get_converters = lambda _: converters
-        places = {each: at for at, number in enumerate(numbers) for each in (number, str(number))}
-        self._first, *after = sql.split("%s")
-        self._slots = [
-            (places.get(param) if isinstance(param, int | str) else None, param, text)
-            for param, text in zip(params, after, strict=True)
-        ]
-
-    def run(self, arguments: tuple[Any, ...]) -> list[Any]:
-        if not self._first:
-            return []
-        sql, params = [self._first], []
-        for at, param, text in self._slots:
-            value = param if at is None else arguments[at]
-            if at is not None and isinstance(value, _COLLECTIONS):
-                ids = list(value) or [_NO_ID]
-                sql.append("%s," * (len(ids) - 1))
-                params += ids
-            elif isinstance(value, Model):
-                params.append(value.pk)
-            else:
-                params.append(_NO_ID if type(value) is int and abs(value) >= 2**63 else value)
-            sql.append("%s" + text)
-        # Django then makes the rows as usual, through a compiler that has its answer ready.
-        compiler, rows = _shallow_copy(self._compiler), _shallow_copy(self._rows)
-        compiler.connection, compiler.as_sql = (
-            connections["default"],
-            lambda: ("".join(sql), params),
-        )
-        rows._query = _shallow_copy(rows._query)
-        rows._query.get_compiler = lambda *_, **__: compiler
-        return list(rows._iterable_class(rows))
+def _compile(
+    build: Callable[..., Any], kinds: tuple[Any, ...], first_number: int
+) -> tuple[Any, str, Sequence[Any], dict[Any, int]]:
+    """The compiler, the SQL, its parameters, and which argument each placeholder stands for."""
+    arguments: list[Any] = []
+    places: dict[Any, int] = {}
+    for position, kind in enumerate(kinds):
+        number = first_number + position
+        # Trimming this, or changing its case, makes it another text.
+        text = f" Text {number} "
+        places |= {number: position, text: position}
+        if kind is str:
+            arguments.append(text)
+        elif kind is int:
+            arguments.append(number)
+        elif kind is list:
+            arguments.append([number])
+        elif isinstance(kind, type):
+            arguments.append(kind(pk=number))
+        elif isinstance(kind, tuple) and kind[:1] == (slice,):
+            arguments.append(slice(*kind[1:]))
+        else:
+            arguments.append(kind)
+    rows = build(*arguments)
+    compiler = rows.query.get_compiler("default")
+    compiler.rows = rows
+    try:
+        return compiler, *compiler.as_sql(), places
+    except EmptyResultSet:
+        return compiler, "", (), places
 
 
 def _shallow_copy(original: Any) -> Any:

@@ -3,7 +3,6 @@
 Servers and commands share a lock, and a restore takes it alone. It ends with its process.
 """
 
-import fcntl
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from django.core.management import CommandError
 from django.db import DEFAULT_DB_ALIAS, Error, connection, connections
+from filelock import ReadWriteLock, Timeout
 
 RESTORING = "This site is being restored. Try again when that has ended."
 IN_USE = (
@@ -21,18 +21,18 @@ IN_USE = (
 PATIENCE_SECONDS = 3
 
 
-class FileLock:
+class SqliteLock:
     """Beside the SQLite file, which sites with different data folders may share."""
 
     def __init__(self, alone: bool) -> None:
-        self._mode = fcntl.LOCK_EX if alone else fcntl.LOCK_SH
-        path = Path(f"{Path(connection.settings_dict['NAME']).resolve()}.lock")
-        self._file = path.open("a+")
+        path = f"{Path(connection.settings_dict['NAME']).resolve()}.lock"
+        self._lock = ReadWriteLock(path, is_singleton=False)
+        self._acquire = self._lock.acquire_write if alone else self._lock.acquire_read
 
     def take(self) -> bool:
         try:
-            fcntl.flock(self._file, self._mode | fcntl.LOCK_NB)
-        except BlockingIOError:
+            self._acquire(blocking=False)
+        except Timeout:
             return False
         return True
 
@@ -40,7 +40,7 @@ class FileLock:
         return True
 
     def close(self) -> None:
-        self._file.close()
+        self._lock.close()
 
 
 class AdvisoryLock:
@@ -68,7 +68,7 @@ class AdvisoryLock:
         self._connection.close()
 
 
-Lock = FileLock | AdvisoryLock
+Lock = SqliteLock | AdvisoryLock
 
 
 @contextmanager
@@ -97,7 +97,7 @@ def renew(lock: Lock) -> None:
 def _locked(alone: bool, seconds: float, refusal: str) -> Iterator[Lock]:
     deadline = time.monotonic() + seconds
     try:
-        lock: Lock = AdvisoryLock(alone) if connection.vendor == "postgresql" else FileLock(alone)
+        lock: Lock = AdvisoryLock(alone) if connection.vendor == "postgresql" else SqliteLock(alone)
     except OSError as error:
         raise CommandError(f"Cannot open the database: {error}") from None
     with closing(lock):

@@ -14,7 +14,7 @@ MAX_SCORE = 10
 MAX_TEXT = 20_000
 # Ratings that are not public count towards a book only in groups of at least this many.
 SMALLEST_GROUP = 3
-# What a reader may put in an entry, apart from its score and shelf.
+# What a reader may put in a rating, apart from its score and shelf.
 OWN_FIELDS = (
     "started_on",
     "finished_on",
@@ -33,7 +33,7 @@ class Shelf(models.TextChoices):
     UNFINISHED = "did-not-finish", "Did not finish"
 
 
-# For an entry that holds only a note, say. Nobody but its reader sees it.
+# For a rating that holds only a note, say. Nobody but its reader sees it.
 NO_SHELF = ""
 
 # Each order's label, and what it sorts by.
@@ -176,7 +176,7 @@ class Rating(models.Model):
 
     @property
     def implied_shelf(self) -> str:
-        """For an entry whose reader has chosen none."""
+        """For a rating whose reader has chosen none."""
         if self.score or self.review or self.finished_on:
             return Shelf.READ
         return Shelf.READING if self.started_on else NO_SHELF

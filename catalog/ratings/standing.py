@@ -10,7 +10,7 @@ from catalog.ratings.models import Rating
 from catalog.readers.models import Reader, Standing
 from catalog.sync.models import Activity
 
-# An ordinary history: this old, with entries changed on so many days.
+# An ordinary history: this old, with ratings changed on so many days.
 YOUNGEST = timedelta(days=14)
 FEWEST_ACTIVE_DAYS = 4
 # It covers no more than half of the catalog, within these bounds.

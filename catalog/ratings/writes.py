@@ -90,13 +90,13 @@ def update_ratings(reader: Reader, edits: dict[int, tuple[dict[str, Any], dateti
 def unrate(reader: Reader, book: Book) -> None:
     """Remove the vote, and put the book back where it was. Its review, note and dates stay."""
     journal.accept(reader.id, Kind.RATING, book.id, ["score"])
-    entry = Rating.objects.of(reader).filter(book=book).first()
-    if entry is None:
+    rating = Rating.objects.of(reader).filter(book=book).first()
+    if rating is None:
         return
-    shelf = entry.shelf_before_rating
-    if shelf is None and entry.shelf == Shelf.READ and not entry.has_details:
+    shelf = rating.shelf_before_rating
+    if shelf is None and rating.shelf == Shelf.READ and not rating.has_details:
         shelf = NO_SHELF
-    if shelf == NO_SHELF and not entry.has_details:
+    if shelf == NO_SHELF and not rating.has_details:
         with suppress(journal.Stale):
             journal.accept(reader.id, Kind.RATING, book.id, ["shelf"])
             _delete(reader, book)

@@ -1,4 +1,4 @@
-"""Searching: the latest snapshot, plus small indexes in memory of the books changed since."""
+"""Searching: the latest index, plus small indexes in memory of the books changed since."""
 
 import re
 from functools import lru_cache
@@ -43,7 +43,7 @@ def search_books(viewer: Viewer, text: str, limit: int) -> list[int]:
     if not parts:
         return []
     limit = min(limit, MAX_RESULTS)
-    folder, revision = next(iter(_latest_snapshot()), ("", -1))
+    folder, revision = next(iter(_latest_index()), ("", -1))
     stored = _open(folder) if folder else None
     changes = _changes(viewer, revision if stored else -1)
     fresh = [_index_in_memory(frozenset(each)) for each in changes if each]
@@ -84,7 +84,7 @@ def _visible_hits(
 
 
 @prepared
-def _latest_snapshot() -> QuerySet[SearchIndex, Any]:
+def _latest_index() -> QuerySet[SearchIndex, Any]:
     return SearchIndex.objects.order_by("-id").values_list("folder", "revision")[:1]
 
 

@@ -73,9 +73,9 @@ def documents(books: QuerySet[Book], readers: Mapping[int, int]) -> Iterator[tan
         yield document
 
 
-def write_index(index: tantivy.Index, entries: Iterator[tantivy.Document]) -> None:
+def write_index(index: tantivy.Index, books: Iterator[tantivy.Document]) -> None:
     writer = index.writer(heap_size=100_000_000, num_threads=1)
-    for document in entries:
+    for document in books:
         writer.add_document(document)
     writer.commit()
     writer.wait_merging_threads()

@@ -1,4 +1,4 @@
-"""Writing a snapshot of the search index."""
+"""Writing the search index."""
 
 from datetime import timedelta
 from typing import Any
@@ -16,7 +16,7 @@ from catalog.search.documents import SCHEMA, documents, write_index
 from catalog.search.models import FOLDER_KIND, SearchIndex
 from catalog.site.models import Revision
 
-# Books changed since the snapshot are indexed by each web process, so they must stay few.
+# Books changed since it was written are indexed by each web process, so they must stay few.
 MOST_RECENT_BOOKS = 1000
 # How long the reader counts that order the results may lag.
 LONGEST_LAG = timedelta(hours=6)
@@ -25,8 +25,8 @@ LONGEST_LAG = timedelta(hours=6)
 def reindex() -> None:
     revision = Revision.load().number
     with folders.writing(FOLDER_KIND) as folder:
-        entries = documents(Book.objects.all(), reader_counts(Rating.objects.all()))
-        write_index(tantivy.Index(SCHEMA, str(folder)), entries)
+        books = documents(Book.objects.all(), reader_counts(Rating.objects.all()))
+        write_index(tantivy.Index(SCHEMA, str(folder)), books)
     SearchIndex.objects.create(folder=folder.name, revision=revision)
     # The one before stays for requests that are about to open it.
     for old in SearchIndex.objects.order_by("-id")[2:]:
@@ -41,10 +41,10 @@ def run_reindex(job: Job, progress: Progress) -> dict[str, Any]:
 
 
 def is_stale() -> bool:
-    snapshot = SearchIndex.objects.last()
-    if snapshot is None or not folders.is_stored(FOLDER_KIND, snapshot.folder):
+    index = SearchIndex.objects.last()
+    if index is None or not folders.is_stored(FOLDER_KIND, index.folder):
         return Book.objects.exists()
-    if snapshot.revision == Revision.load().number:
+    if index.revision == Revision.load().number:
         return False
-    recent = Book.objects.filter(revision__gt=snapshot.revision)[:MOST_RECENT_BOOKS].count()
-    return recent > MOST_RECENT_BOOKS // 4 or snapshot.created_at < timezone.now() - LONGEST_LAG
+    recent = Book.objects.filter(revision__gt=index.revision)[:MOST_RECENT_BOOKS].count()
+    return recent > MOST_RECENT_BOOKS // 4 or index.created_at < timezone.now() - LONGEST_LAG

@@ -14,7 +14,7 @@ from catalog.sync.models import Activity, Change, Kind
 
 @write_transaction()
 def note_activity() -> None:
-    """Count today for those who have changed an entry since the last call."""
+    """Count today for those who have changed a rating since the last call."""
     today = timezone.localdate()
     changes = Change.objects.filter(kind=Kind.RATING).exclude(
         number__lte=Coalesce("reader__activity__last_change", 0)

@@ -107,8 +107,8 @@ def gather_added_books(reader: Reader) -> None:
     )
     books = list(Book.objects.added().filter(alike).for_lists().order_by("id"))
     holders = defaultdict(set, {book.id: {book.added_by_id} - {None} for book in books})
-    entries = Rating.objects.filter(book__in=Book.objects.added().filter(alike))
-    for book_id, reader_id in entries.values_list("book", "reader"):
+    ratings = Rating.objects.filter(book__in=Book.objects.added().filter(alike))
+    for book_id, reader_id in ratings.values_list("book", "reader"):
         holders[book_id or 0].add(reader_id)
     everyone = {pk for ids in holders.values() for pk in ids if pk}
     if len(everyone) < SMALLEST_GROUP:

@@ -43,11 +43,11 @@ def feed_of(reader: Reader, span: slice) -> list[Event]:
         if len(keys) < first.stop:
             keys += [(*row, _rated) for row in _first_ratings(reader, tier, first)]
     keys += [(*row, _collected) for row in _first_items(reader, first)]
-    keys += [(*row, _judged) for row in _first_verdicts(reader, first)]
+    keys += [(*row, _collection_rated) for row in _first_collection_ratings(reader, first)]
     shown = sorted(keys, key=lambda key: key[0] or _UNDATED, reverse=True)[first][span]
     found = {
         load: load(ids)
-        for load in (_rated, _collected, _judged)
+        for load in (_rated, _collected, _collection_rated)
         if (ids := [pk for _, pk, its in shown if its is load])
     }
     return [found[load][pk] for _, pk, load in shown if pk in found[load]]
@@ -69,12 +69,12 @@ def _collected(ids: list[int]) -> dict[int, Event]:
     }
 
 
-def _judged(ids: list[int]) -> dict[int, Event]:
+def _collection_rated(ids: list[int]) -> dict[int, Event]:
     return {
         each.id: Event(
             "collection-rating", each.reader, each.changed_at, None, each.collection, each.score
         )
-        for each in _verdicts(ids)
+        for each in _collection_ratings(ids)
     }
 
 
@@ -92,10 +92,10 @@ def _first_items(reader: Reader, span: Span) -> QuerySet[Item, Any]:
 
 
 @prepared
-def _first_verdicts(reader: Reader, span: Span) -> QuerySet[CollectionRating, Any]:
+def _first_collection_ratings(reader: Reader, span: Span) -> QuerySet[CollectionRating, Any]:
     is_seen = Collection.objects.visible_to(reader).includes("collection")
-    verdicts = CollectionRating.objects.from_followed(reader).filter(is_seen)
-    return verdicts.order_by("-changed_at", "-id").values_list("changed_at", "id")[span]
+    collection_ratings = CollectionRating.objects.from_followed(reader).filter(is_seen)
+    return collection_ratings.order_by("-changed_at", "-id").values_list("changed_at", "id")[span]
 
 
 @prepared
@@ -111,6 +111,6 @@ def _items(ids: list[int]) -> QuerySet[Item]:
 
 
 @prepared
-def _verdicts(ids: list[int]) -> QuerySet[CollectionRating]:
-    verdicts = CollectionRating.objects.filter(id__in=ids)
-    return verdicts.select_related("reader__source", "collection__owner__source")
+def _collection_ratings(ids: list[int]) -> QuerySet[CollectionRating]:
+    collection_ratings = CollectionRating.objects.filter(id__in=ids)
+    return collection_ratings.select_related("reader__source", "collection__owner__source")

@@ -24,7 +24,7 @@ _FILLED = (*OWN_FIELDS, "score", "shelf", "reviewed_at", "is_review_hidden")
 
 @lock_site()
 def merge_books(book: Book, heir: Book, *, by_staff: bool = False) -> Merge:
-    """The book's id goes on leading to its heir. A reader's two entries become one."""
+    """The book's id goes on leading to its heir. A reader's two ratings become one."""
     if heir.is_added and not book.is_added:
         raise ValidationError("A book that a reader added can only be merged into the other.")
     if Book.objects.filter(id__in=[book.id, heir.id]).count() != 2:
@@ -36,8 +36,8 @@ def merge_books(book: Book, heir: Book, *, by_staff: bool = False) -> Merge:
     editions = list(book.editions.values_list("id", flat=True))
     merge = Merge.objects.create(book=book, heir=heir, edition_ids=editions)
     hand_on_details(merge, by_staff)
-    holdings = [*_note_shown_items(merge), *_move_entries(merge), *_move_the_rest(merge)]
-    MergedItem.objects.bulk_create(holdings, batch_size=500)
+    records = [*_note_shown_items(merge), *_move_ratings(merge), *_move_the_rest(merge)]
+    MergedItem.objects.bulk_create(records, batch_size=500)
     book.editions.update(book=heir, is_pinned=True)
     Book.objects.filter(id=book.id).update(merged_into=heir)
     settle_books(book, heir)
@@ -55,8 +55,8 @@ def undo_merge(merge: Merge) -> None:
     tell_holders([heir.id])
     put_back_details(merge)
     hiding = _hiding(heir)
-    for holding in merge.items.filter(kind__in=_PUT_BACK):
-        _PUT_BACK[holding.kind](holding, book, heir)
+    for record in merge.items.filter(kind__in=_PUT_BACK):
+        _PUT_BACK[record.kind](record, book, heir)
     _keep_items_hidden(merge, hiding)
     tell_holders([book.id])
     told = Change.objects.filter(kind=Kind.MERGED_BOOK, key=book.id)
@@ -68,11 +68,11 @@ def undo_merge(merge: Merge) -> None:
 
 def tell_holders(book_ids: Any, heir_id: int | None = None) -> None:
     """Have the devices of those who keep these books fetch what they keep again."""
-    entries = Rating.objects.made_on_site().filter(book__in=book_ids)
+    ratings = Rating.objects.made_on_site().filter(book__in=book_ids)
     dismissals = Dismissal.objects.filter(book__in=book_ids)
     items = Item.objects.filter(book__in=book_ids, collection__owner__source=None)
     held = list(items.values_list("collection__owner", "book"))
-    for kind, rows in ((Kind.RATING, entries), (Kind.DISMISSAL, dismissals)):
+    for kind, rows in ((Kind.RATING, ratings), (Kind.DISMISSAL, dismissals)):
         things = list(rows.values_list("reader", "book"))
         journal.touch(kind, [*things, *((reader_id, heir_id) for reader_id, _ in things)])
         held += things
@@ -113,7 +113,7 @@ def _hiding(book: Book) -> set[int]:
 
 
 def _note_shown_items(merge: Merge) -> Iterator[MergedItem]:
-    """Those that the reader's private entry for the other book is about to hide."""
+    """Those that the reader's private rating for the other book is about to hide."""
     for book, other in permutations([merge.book, merge.heir]):
         items = book.items.filter(collection__owner__in=_hiding(other) - _hiding(book))
         for reader_id, collection_id in items.values_list("collection__owner", "collection"):
@@ -122,8 +122,8 @@ def _note_shown_items(merge: Merge) -> Iterator[MergedItem]:
 
 
 def _keep_items_hidden(merge: Merge, readers: set[int]) -> None:
-    """After an undo, an item goes with the private entry, unless it showed before the merge."""
-    shown = [holding.details for holding in merge.items.filter(kind="shown")]
+    """After an undo, an item goes with the private rating, unless it showed before the merge."""
+    shown = [record.details for record in merge.items.filter(kind="shown")]
     for book, other in permutations([merge.book, merge.heir]):
         for item in book.items.filter(collection__owner__in=readers - _hiding(book)):
             if {"collection": item.collection_id, "book": book.id} in shown:
@@ -134,18 +134,18 @@ def _keep_items_hidden(merge: Merge, readers: set[int]) -> None:
                 Item.objects.filter(id=item.id).update(book=other)
 
 
-def _move_entries(merge: Merge) -> Iterator[MergedItem]:
+def _move_ratings(merge: Merge) -> Iterator[MergedItem]:
     """Those made on the site. Imported ratings follow their editions."""
     moving = Rating.objects.filter(book=merge.book, code=None)
     rivals = Rating.objects.votes().filter(book=merge.heir, reader__in=moving.values("reader"))
-    standing = {entry.reader_id: entry for entry in rivals}
-    for entry in moving:
-        details: dict[str, object] = {"id": entry.id, "is_vote": entry.is_vote}
-        if entry.is_vote and (own := standing.get(entry.reader_id)):
+    standing = {rating.reader_id: rating for rating in rivals}
+    for rating in moving:
+        details: dict[str, object] = {"id": rating.id, "is_vote": rating.is_vote}
+        if rating.is_vote and (own := standing.get(rating.reader_id)):
             details["before"] = _texts(own)
-            _fill_in(own, entry)
+            _fill_in(own, rating)
             details["after"] = _texts(own)
-        yield MergedItem(merge=merge, reader_id=entry.reader_id, kind="entry", details=details)
+        yield MergedItem(merge=merge, reader_id=rating.reader_id, kind="entry", details=details)
     moving.filter(reader__in=list(standing)).update(is_vote=False)
     moving.update(book=merge.heir)
 
@@ -175,27 +175,27 @@ def _move_the_rest(merge: Merge) -> Iterator[MergedItem]:
     items.update(book=merge.heir)
 
 
-def _fill_in(entry: Rating, other: Rating) -> None:
+def _fill_in(rating: Rating, other: Rating) -> None:
     """The entry's own values stand, and no text is dropped."""
     for name in ("review", "note"):
-        texts = dict.fromkeys(filter(None, [getattr(entry, name), getattr(other, name)]))
-        setattr(entry, name, "\n\n".join(texts))
+        texts = dict.fromkeys(filter(None, [getattr(rating, name), getattr(other, name)]))
+        setattr(rating, name, "\n\n".join(texts))
     for name in _FILLED:
-        setattr(entry, name, getattr(entry, name) or getattr(other, name))
-    if entry.shelf == Shelf.TO_READ and other.shelf:
-        entry.shelf = other.shelf
-    if entry.has_crossed_dates:
-        entry.started_on = None
-    entry.save()
+        setattr(rating, name, getattr(rating, name) or getattr(other, name))
+    if rating.shelf == Shelf.TO_READ and other.shelf:
+        rating.shelf = other.shelf
+    if rating.has_crossed_dates:
+        rating.started_on = None
+    rating.save()
 
 
-def _texts(entry: Rating) -> dict[str, str | None]:
-    values = {name: getattr(entry, name) for name in _FILLED}
+def _texts(rating: Rating) -> dict[str, str | None]:
+    values = {name: getattr(rating, name) for name in _FILLED}
     return {name: None if value is None else str(value) for name, value in values.items()}
 
 
-def _put_back_entry(holding: MergedItem, book: Book, heir: Book) -> None:
-    details, theirs = holding.details, Rating.objects.filter(reader=holding.reader_id, book=heir)
+def _put_back_rating(record: MergedItem, book: Book, heir: Book) -> None:
+    details, theirs = record.details, Rating.objects.filter(reader=record.reader_id, book=heir)
     changes = {"book": book, "is_vote": details["is_vote"]}
     if "before" in details and (own := theirs.votes().first()):
         if _texts(own) == details["after"]:
@@ -213,16 +213,16 @@ def _put_back_entry(holding: MergedItem, book: Book, heir: Book) -> None:
     theirs.filter(id=details["id"]).update(**changes)
 
 
-def _put_back_dismissal(holding: MergedItem, book: Book, heir: Book) -> None:
-    standing = Dismissal.objects.filter(reader=holding.reader_id, book=heir)
-    if holding.details["moved"]:
+def _put_back_dismissal(record: MergedItem, book: Book, heir: Book) -> None:
+    standing = Dismissal.objects.filter(reader=record.reader_id, book=heir)
+    if record.details["moved"]:
         standing.update(book=book)
     elif standing.exists():
-        Dismissal.objects.create(reader_id=holding.reader_id, book=book)
+        Dismissal.objects.create(reader_id=record.reader_id, book=book)
 
 
-def _put_back_item(holding: MergedItem, book: Book, heir: Book) -> None:
-    details = holding.details
+def _put_back_item(record: MergedItem, book: Book, heir: Book) -> None:
+    details = record.details
     standing = Item.objects.filter(collection=details["collection"], book=heir)
     if details["moved"]:
         standing.update(book=book)
@@ -231,4 +231,4 @@ def _put_back_item(holding: MergedItem, book: Book, heir: Book) -> None:
         Item.objects.create(collection_id=details["collection"], book=book, **place)
 
 
-_PUT_BACK = {"entry": _put_back_entry, "dismissal": _put_back_dismissal, "item": _put_back_item}
+_PUT_BACK = {"entry": _put_back_rating, "dismissal": _put_back_dismissal, "item": _put_back_item}

@@ -1,6 +1,5 @@
 """Bringing a new site to life: its tables, and its first administrator."""
 
-import fcntl
 import hashlib
 import secrets
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from django.conf import settings
 from django.core.management import CommandError, call_command
 from django.db import OperationalError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
 
 from catalog.books.models import Book
 from catalog.readers.models import Reader
@@ -34,8 +34,7 @@ def _has_unapplied_migrations() -> bool:
 def _alone() -> Iterator[None]:
     """Roles that start together migrate in turn."""
     if connection.vendor != "postgresql":
-        with (settings.DATA_DIR / "migrate.lock").open("a") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with FileLock(settings.DATA_DIR / "migrate.lock"):
             yield
         return
     with connection.cursor() as cursor:

@@ -1,8 +1,9 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from catalog.books.models import Book
-from catalog.core.prepared import prepared
+from catalog.core.prepared import NotPreparable, prepared
 
 
 def query(ids, barred, text, least, span):
@@ -24,3 +25,30 @@ def test_it_gives_what_the_queryset_would(shop):
         assert [(b, b.author_name) for b in found] == [(b, b.author_name) for b in expected]
 
     check()
+
+
+@pytest.mark.parametrize(
+    ("build", "argument"),
+    [
+        (lambda text: Book.objects.filter(title__icontains=text), "dune"),
+        (lambda text: Book.objects.filter(title=text.lower()), "Dune"),
+        (lambda text: Book.objects.filter(title=text.strip()), " Dune"),
+        (lambda year: Book.objects.filter(year__lt=year + 1), 1965),
+        (lambda year: Book.objects.filter(year=year // 10 * 10), 1965),
+        (lambda count: Book.objects.all()[:count], 2),
+        (lambda ids: Book.objects.filter(id__in=[each + 1 for each in ids]), [1]),
+    ],
+)
+def test_computing_with_an_argument_fails_loudly(site, build, argument):
+    with pytest.raises(NotPreparable):
+        prepared(build)(argument)
+
+
+def test_the_tests_notice_a_query_that_branches_on_an_argument(shop):
+    def latest(year):
+        return (
+            Book.objects.order_by("year")[:1] if year < 2000 else Book.objects.order_by("-year")[:1]
+        )
+
+    with pytest.raises(AssertionError):
+        prepared(latest)(1965)
