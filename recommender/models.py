@@ -6,6 +6,8 @@ from catalog.jobs.models import KindOfJob
 from catalog.readers.models import Standing
 
 FOLDER_KIND = "builds"
+# Raise this when an array of a build is added, renamed or given another meaning.
+BUILD_FORMAT = 2
 
 
 class Measure(models.TextChoices):
@@ -46,8 +48,13 @@ class Tuning(models.Model):
 
 
 class BuildQuerySet(models.QuerySet["Build"]):
+    def compatible(self, features: str) -> "BuildQuerySet":
+        """Those that this code can read. Only the personal stage depends on the features."""
+        has_features = Q(stage=Build.Stage.SIMILAR) | Q(features=features)
+        return self.filter(has_features, format=BUILD_FORMAT)
+
     def published(self, stage: "Build.Stage") -> "BuildQuerySet":
-        """Newest first. The first one serves."""
+        """Newest first."""
         return self.filter(stage=stage, status=Build.Status.PUBLISHED).order_by("-id")
 
 
@@ -68,6 +75,8 @@ class Build(models.Model):
     revision = models.BigIntegerField(help_text="The catalog's revision when it was read.")
     rests_on = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     folder = models.CharField(max_length=32, blank=True)
+    format = models.PositiveSmallIntegerField(default=1, help_text="The layout of its arrays.")
+    features = models.TextField(blank=True, help_text="The ranker's features, one on each line.")
     started_at = models.DateTimeField(auto_now_add=True)
     seconds = models.FloatField(null=True)
     sizes = models.JSONField(default=dict)

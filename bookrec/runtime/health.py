@@ -13,7 +13,7 @@ from catalog.core import folders
 from catalog.jobs import queue
 from catalog.search.models import FOLDER_KIND, SearchIndex
 from catalog.site.models import Revision
-from recommender.building.builds import open_arrays
+from recommender.building.builds import compatible_builds, open_arrays
 from recommender.models import Build
 
 LEAST_FREE_BYTES = 200 * 2**20
@@ -33,7 +33,7 @@ def healthz(request: HttpRequest) -> JsonResponse:
 
 
 def examine() -> dict[str, Any]:
-    build, revision = Build.objects.published(Build.Stage.SIMILAR).first(), Revision.load()
+    build, revision = compatible_builds().published(Build.Stage.SIMILAR).first(), Revision.load()
     age = round((timezone.now() - build.started_at).total_seconds()) if build else None
     is_behind = bool(build and build.revision != revision.number)
     attempt, index = Build.objects.last(), SearchIndex.objects.last()
@@ -44,6 +44,9 @@ def examine() -> dict[str, Any]:
         "The last rebuild failed.": attempt and attempt.status == Build.Status.FAILED,
         "The build is missing or damaged. A worker will make it again.": (
             build and open_arrays(build.folder) is None
+        ),
+        "The build was made by another version of bookrec. A worker will make it again.": any(
+            _awaits_upgrade(stage) for stage in Build.Stage
         ),
         "The search index is missing or damaged. A worker will make it again.": (
             index and folders.fetch(FOLDER_KIND, index.folder) is None
@@ -60,3 +63,8 @@ def examine() -> dict[str, Any]:
         "build_age_seconds": age,
         "problems": problems,
     }
+
+
+def _awaits_upgrade(stage: Build.Stage) -> bool:
+    is_built = Build.objects.published(stage).exists()
+    return is_built and not compatible_builds().published(stage).exists()

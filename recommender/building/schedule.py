@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from catalog.jobs.models import Job
 from catalog.site.models import Revision, record_change
+from recommender.building.builds import compatible_builds
 from recommender.models import Build, Tuning
 
 JOB_KIND = "rebuild"
@@ -24,13 +25,14 @@ def is_up_to_date() -> bool:
 
 
 def is_due() -> bool:
-    """At once after an import or a loss; after the interval for everyday changes and failures."""
+    """At once after an import, an upgrade or a loss; otherwise once the interval has passed."""
     revision = Revision.load()
-    if not revision.number or is_up_to_date():
+    is_new_site = not revision.number and not Build.objects.exists()
+    if is_new_site or is_up_to_date():
         return False
     if Job.objects.unfinished().filter(kind__in=[JOB_KIND, "import"]).exists():
         return False
-    attempt = Build.objects.last()
+    attempt = compatible_builds().last()
     return (
         attempt is None
         or attempt.revision < revision.last_bulk_change
@@ -40,5 +42,5 @@ def is_due() -> bool:
 
 
 def _serving() -> list[Build | None]:
-    latest = (Build.objects.published(stage).first() for stage in Build.Stage)
+    latest = (compatible_builds().published(stage).first() for stage in Build.Stage)
     return [build if build and build.is_stored else None for build in latest]

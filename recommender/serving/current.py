@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from catalog.core.prepared import prepared
 from catalog.site.models import Revision
-from recommender.building.builds import open_arrays
+from recommender.building.builds import compatible_builds, open_arrays
 from recommender.engine.arrays import Arrays, Ints, Rows, positions
 from recommender.models import Build
 
@@ -17,14 +17,14 @@ from recommender.models import Build
 @prepared
 def latest_folders(stage: Build.Stage) -> QuerySet[Build, Any]:
     """Its own, and that of the stage which it rests on."""
-    return Build.objects.published(stage).values_list("folder", "rests_on__folder")[:1]
+    return compatible_builds().published(stage).values_list("folder", "rests_on__folder")[:1]
 
 
 @dataclass(frozen=True)
 class CurrentBuild:
     """A request asks for this once, so that all it shows comes from one build."""
 
-    # Empty until the first rebuild.
+    # Empty until the first rebuild, and for a few seconds after an upgrade.
     arrays: Arrays
 
     @classmethod

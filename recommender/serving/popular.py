@@ -77,8 +77,8 @@ def popular_books(
     else:
         title, reason = "Top rated", TOP_REASON
         explanation = f"Books with more than {threshold} ratings, by average and number together."
-        # A build from before an upgrade has no such books.
-        if "is_early" in arrays and (is_early := arrays["is_early"][books]).any():
+        is_early = arrays["is_early"][books]
+        if is_early.any():
             reason = "Among the best rated so far"
             explanation += " Those with fewer ratings come last, as the best so far."
             for book_id, early in zip(serving.ids(books), is_early, strict=True):

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 
 from catalog.core.prepared import prepared
-from catalog.ratings.models import Rating
+from catalog.ratings.models import Rating, RatingQuerySet
 from catalog.readers.models import Standing
-from recommender.engine.arrays import positions
+from recommender.engine.arrays import Ints, positions
 from recommender.engine.tallies import COLUMNS, counts_and_sums
 from recommender.serving.current import CurrentBuild
 
@@ -28,18 +28,7 @@ class Tally(NamedTuple):
 
 def tallies_of(serving: CurrentBuild, book_ids: Iterable[int]) -> dict[int, Tally]:
     ids = np.array(sorted(set(book_ids)), np.int64)
-    histogram = np.zeros((len(ids), COLUMNS), np.int64)
-    if serving.arrays:
-        numbers = serving.numbers(ids)
-        histogram[numbers >= 0] = serving.arrays["settled"][numbers[numbers >= 0]]
-    if rows := [
-        (at, book, score or 0) for at, book, score in _live(ids.tolist(), bool(serving.arrays))
-    ]:
-        votes = np.array(rows)
-        if serving.arrays:
-            # A reader who has just gone public may already be counted among the hidden.
-            votes = votes[positions(serving.arrays["settled_site_ratings"], votes[:, 0]) < 0]
-        np.add.at(histogram, (positions(ids, votes[:, 1]), votes[:, 2]), 1)
+    histogram = _from_build(serving, ids) if serving.arrays else _from_database(ids)
     counts, sums = counts_and_sums(histogram)
     return {
         book_id: Tally(row, sum(row), count, total / count if count else None)
@@ -49,8 +38,31 @@ def tallies_of(serving: CurrentBuild, book_ids: Iterable[int]) -> dict[int, Tall
     }
 
 
+def _from_build(serving: CurrentBuild, ids: Ints) -> Ints:
+    histogram, numbers = np.zeros((len(ids), COLUMNS), np.int64), serving.numbers(ids)
+    histogram[numbers >= 0] = serving.arrays["settled"][numbers[numbers >= 0]]
+    if rows := [(pk, book, score or 0) for pk, book, score in _site_votes(ids.tolist())]:
+        rating_ids, books, scores = np.array(rows).T
+        # A reader who has just gone public may already be counted among the hidden.
+        is_new = positions(serving.arrays["settled_site_ratings"], rating_ids) < 0
+        np.add.at(histogram, (positions(ids, books[is_new]), scores[is_new]), 1)
+    return histogram
+
+
+def _from_database(ids: Ints) -> Ints:
+    """Until there is a build. The database counts, since a bestseller has thousands of votes."""
+    histogram = np.zeros((len(ids), COLUMNS), np.int64)
+    counts = _public_votes(ids.tolist()).values_list("book", "score").annotate(Count("id"))
+    for book_id, score, count in counts:
+        histogram[ids.searchsorted(book_id), score or 0] += count
+    return histogram
+
+
+def _public_votes(book_ids: list[int]) -> RatingQuerySet:
+    votes = Rating.objects.reads().public().filter(book__in=book_ids)
+    return votes.exclude(reader__standing=Standing.DISCOUNTED)
+
+
 @prepared
-def _live(book_ids: list[int], has_build: bool) -> QuerySet[Rating, Any]:
-    live = Rating.objects.reads().public().filter(book__in=book_ids)
-    live = live.exclude(reader__standing=Standing.DISCOUNTED)
-    return (live.made_on_site() if has_build else live).values_list("id", "book", "score")
+def _site_votes(book_ids: list[int]) -> QuerySet[Rating, Any]:
+    return _public_votes(book_ids).made_on_site().values_list("id", "book", "score")

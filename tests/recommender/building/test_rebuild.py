@@ -2,7 +2,9 @@ import shutil
 from datetime import timedelta
 
 import pytest
-from django.core.management import CommandError
+from django.core.management import CommandError, call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
 
 from catalog.jobs import queue
 from catalog.jobs.models import Job
@@ -78,6 +80,50 @@ def test_a_damaged_build_or_index_is_mended(shop, site, client, is_stored_copy_s
     assert titles(client.get("/api/v1/popular/"))[0] == "Dune"
     assert titles(client.get("/api/v1/books/?q=emma")) == ["Emma"]
     assert "damaged" not in client.get("/healthz").text
+
+
+def upgrade():
+    """From the first release, whose builds named no format."""
+    MigrationExecutor(connection).migrate([("recommender", "0005_published_votes")])
+    call_command("migrate", verbosity=0)
+
+
+def problems(client):
+    return " ".join(client.get("/healthz").json()["problems"])
+
+
+def test_a_build_in_another_format_counts_as_missing(shop, reader, reader_client, api):
+    rate(reader, book("Emma"), 8)
+    upgrade()
+    for address in ("/", "/popular/", "/for-you/", book("Dune").get_absolute_url()):
+        response = reader_client.get(address)
+        assert response.status_code == 200 and "Dune Messiah" in response.text
+    assert "New in the catalog" in reader_client.get("/popular/").text
+    dune = api.get(f"/api/v1/books/{book('Dune').id}/").json()
+    assert (dune["rating_count"], dune["rating_mean"]) == (20, 10)
+    assert api.get(f"/api/v1/books/{book('Jane Eyre').id}/").json()["reader_count"] == 20
+    assert "another version" in problems(api)
+
+    assert schedule_rebuilds()
+    assert titles(api.get("/api/v1/popular/"))[0] == "Dune"
+    assert "another version" not in problems(api)
+    assert not schedule_rebuilds()
+
+
+def test_an_upgrade_does_not_wait_because_the_last_version_failed(shop):
+    Build.objects.filter(stage="personal").update(status="failed")
+    upgrade()
+    assert schedule_rebuilds()
+
+
+def test_a_ranker_with_other_features_counts_as_missing(shop, reader, reader_client, api):
+    rate(reader, book("Emma"), 8)
+    Build.objects.filter(stage="personal").update(features="ease.gone")
+    assert "Because you gave Emma four stars" in reader_client.get("/").text
+    assert titles(api.get("/api/v1/popular/"))[0] == "Dune"
+    assert "another version" in problems(api)
+    assert schedule_rebuilds()
+    assert "another version" not in problems(api)
 
 
 def test_the_admin_rebuilds_and_says_whether_a_worker_runs(shop, operator):
