@@ -10,10 +10,10 @@ from django.urls import URLPattern, path
 from django.views.decorators.http import require_POST
 
 from catalog.imports import uploads
-from catalog.imports.formats.columns import BOOKS, HEADERS, RATINGS, USERS
-from catalog.imports.forms import ConfirmationForm, UploadForm, readings_of
+from catalog.imports.formats import registry
+from catalog.imports.formats.columns import HEADERS, STANDARD_KINDS
+from catalog.imports.forms import ImportFilesForm, ImportPreviewForm, readings_of
 from catalog.imports.models import Import, delete_files, import_payload
-from catalog.imports.reading.limits import Refusal
 from catalog.jobs import queue
 from catalog.jobs.admin import ReadOnlyAdmin
 from catalog.site.models import Site
@@ -44,13 +44,17 @@ class ImportAdmin(ReadOnlyAdmin[Import]):
     ) -> HttpResponse:
         if not self.has_add_permission(request):
             raise PermissionDenied
-        form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+        form = (
+            ImportFilesForm(request.POST, request.FILES)
+            if request.method == "POST"
+            else ImportFilesForm()
+        )
         if form.is_valid():
             payload: dict[str, Any] = {"files": []}
             try:
                 payload = import_payload(form.cleaned_data["tables"])
                 readings_of(payload)
-            except Refusal as refusal:
+            except queue.JobError as refusal:
                 uploads.discard(payload["files"])
                 form.add_error("tables", str(refusal))
             else:
@@ -59,16 +63,16 @@ class ImportAdmin(ReadOnlyAdmin[Import]):
                 )
                 return redirect("admin:imports_import_change", job.id)
         tables = {
-            each.kind: [HEADERS[column][0] for column in each.columns if column != "goodreads_id"]
-            for each in (BOOKS, USERS, RATINGS)
+            kind.name: [HEADERS[column][0] for column in kind.columns] for kind in STANDARD_KINDS
         }
-        return self._page(request, "upload", title="Import data", form=form, tables=tables)
+        context = {"form": form, "tables": tables, "formats": registry.formats()}
+        return self._page(request, "upload", title="Import data", **context)
 
     def _confirm(self, request: HttpRequest, job: Import) -> HttpResponse:
         if not self.has_add_permission(request):
             raise PermissionDenied
         data = request.POST if request.method == "POST" else None
-        form = ConfirmationForm(data, job.payload, Site.load().show_publisher_covers)
+        form = ImportPreviewForm(data, job.payload, Site.load().show_publisher_covers)
         if not form.is_valid():
             title = "Check what was recognised"
             return self._page(request, "preview", title=title, form=form, job=job)

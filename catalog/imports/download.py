@@ -1,25 +1,22 @@
-"""Fetching goodbooks-10k from its makers."""
+"""Fetching an open data set from its makers."""
 
 from http.client import HTTPException
 from pathlib import Path
 from urllib.request import urlopen
 
-from django.conf import settings
 from rich.console import Console
 from rich.progress import DownloadColumn, Progress
 
 from catalog.imports.reading.limits import Allowance, Refusal
 
-FILES = ["books.csv", "tags.csv", "book_tags.csv", "to_read.csv", "ratings.csv"]
 
-
-def download_goodbooks(folder: Path) -> None:
+def download(urls: list[str], folder: Path) -> None:
     console, allowance = Console(stderr=True), Allowance()
     with Progress(*Progress.get_default_columns(), DownloadColumn(), console=console) as bar:
-        for name in FILES:
-            address = f"{settings.GOODBOOKS_URL}/{name}"
+        for url in urls:
+            name = url.rpartition("/")[2]
             try:
-                with urlopen(address, timeout=60) as answer, (folder / name).open("wb") as file:
+                with urlopen(url, timeout=60) as answer, (folder / name).open("wb") as file:
                     size = answer.length
                     task = bar.add_task(name, total=size)
                     while block := answer.read(2**16):
@@ -28,4 +25,4 @@ def download_goodbooks(folder: Path) -> None:
                     if size not in (None, file.tell()):
                         raise HTTPException("the connection closed early")
             except (OSError, HTTPException, ValueError) as error:
-                raise Refusal(f"Cannot download {address}: {error}.") from None
+                raise Refusal(f"Cannot download {url}: {error}.") from None

@@ -6,14 +6,14 @@ from django import forms
 from django.core.files.uploadedfile import UploadedFile
 from django.forms import BoundField
 
-from catalog.imports import uploads
-from catalog.imports.formats.columns import LABELS
+from catalog.imports.formats import registry
+from catalog.imports.formats.columns import LOANS, TO_READ
 from catalog.imports.models import MAX_SCALE
-from catalog.imports.reading.files import read_import
+from catalog.imports.reading.files import open_parts, read_import
 from catalog.imports.reading.layout import decode_lines
-from catalog.imports.reading.limits import Refusal
-from catalog.imports.reading.recognition import LOANS, TO_READ, NotATable, Reading, recognise
+from catalog.imports.reading.recognition import NotATable, Reading, recognise
 from catalog.jobs.progress import Progress
+from catalog.jobs.queue import JobError
 
 PREVIEW_ROWS = 5
 
@@ -43,14 +43,15 @@ class ImportOptionsForm(forms.Form):
         required=False,
         max_length=50,
         help_text="A name for where the reader ids come from. Reader 7 of one source is not "
-        "reader 7 of another. If left empty: book-crossing, goodbooks or library, by the format.",
+        "reader 7 of another. If left empty, it is the name of the files’ format: "
+        f"{', '.join(each.name for each in registry.formats())}.",
     )
     scale = forms.IntegerField(
         label="Ratings are out of",
         required=False,
         min_value=1,
         max_value=MAX_SCALE,
-        help_text="Leave it empty for Book-Crossing and goodbooks, whose scales are known. "
+        help_text="Leave it empty for a published data set, whose scale is known. "
         "A rating of 0 means read, not scored.",
     )
     unrated = forms.ChoiceField(
@@ -63,7 +64,7 @@ class ImportOptionsForm(forms.Form):
         return str(self.cleaned_data["source"]).lower()
 
 
-class UploadForm(forms.Form):
+class ImportFilesForm(forms.Form):
     tables = MultipleFileField(
         label="Files",
         help_text="Books, readers, ratings or loans, in any order: CSV, .xlsx, .gz or .zip. "
@@ -71,7 +72,7 @@ class UploadForm(forms.Form):
     )
 
 
-class Preview(NamedTuple):
+class FilePreview(NamedTuple):
     name: str
     kinds: list[str]
     # Each column's header, and the choice of what it holds.
@@ -79,7 +80,7 @@ class Preview(NamedTuple):
     rows: list[list[str]]
 
 
-class ConfirmationForm(ImportOptionsForm):
+class ImportPreviewForm(ImportOptionsForm):
     """What was recognised in an upload, for the operator to correct."""
 
     show_covers = forms.BooleanField(
@@ -102,20 +103,20 @@ class ConfirmationForm(ImportOptionsForm):
             held = {at: column for column, at in reading.columns.items()}
             for at, header in enumerate(reading.layout.header):
                 self.fields[f"column-{file}-{at}"] = forms.ChoiceField(
-                    choices=[("", "Leave out"), *LABELS.items()],
+                    choices=[("", "Leave out"), *registry.labels().items()],
                     required=False,
                     initial=held.get(at),
                     widget=forms.Select({"aria-label": f"What {header or at + 1} holds"}),
                 )
 
-    def previews(self) -> Iterator[Preview]:
+    def previews(self) -> Iterator[FilePreview]:
         for file, reading in self._readings.items():
-            kinds = [each.kind.replace("_", " ") for each in reading.formats]
+            kinds = [each.name.replace("_", " ") for each in reading.formats]
             if reading.is_unrated:
                 kinds[-1] = reading.unrated_kind or "readers’ books with no ratings"
             header = reading.layout.header
             columns = [(name, self[f"column-{file}-{at}"]) for at, name in enumerate(header)]
-            yield Preview(reading.name, kinds, columns, reading.sample[:PREVIEW_ROWS])
+            yield FilePreview(reading.name, kinds, columns, reading.sample[:PREVIEW_ROWS])
 
     def clean(self) -> None:
         data = self.cleaned_data
@@ -133,7 +134,7 @@ class ConfirmationForm(ImportOptionsForm):
         self.payload |= {name: data[name] for name in ImportOptionsForm.base_fields if name in data}
         try:
             read_import(self.payload, Progress(), heads_only=True)
-        except Refusal as refusal:
+        except JobError as refusal:
             # It names the command's options, which are fields here.
             raise forms.ValidationError(re.sub(r" \(--.*?\)", "", str(refusal))) from None
 
@@ -141,7 +142,7 @@ class ConfirmationForm(ImportOptionsForm):
 def readings_of(payload: dict[str, Any]) -> dict[int, Reading]:
     """By position among the upload's parts."""
     readings = {}
-    with uploads.opened(payload["files"]) as parts:
+    with open_parts(payload["files"]) as parts:
         for at, part in enumerate(parts):
             try:
                 readings[at] = recognise(part.name, decode_lines(part.head()), {})

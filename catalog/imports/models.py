@@ -23,7 +23,7 @@ class Import(KindOfJob):
 
     @property
     def file_names(self) -> str:
-        return ", ".join(entry["name"] for entry in self.payload["files"])
+        return ", ".join(file["name"] for file in self.payload["files"])
 
     @property
     def has_rejected_rows(self) -> bool:
@@ -56,7 +56,7 @@ def import_payload(
 def undiscarded_uploads() -> set[str]:
     """Their paths. Only these tell an upload of an earlier release from a stranger's file."""
     kept = Import.objects.exclude(payload__has_key="discarded").values_list("payload", flat=True)
-    return {entry["path"] for payload in kept for entry in payload["files"]}
+    return {file["path"] for payload in kept for file in payload["files"]}
 
 
 def delete_files(job: Import) -> bool:

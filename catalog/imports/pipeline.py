@@ -11,8 +11,8 @@ import pandas as pd
 from catalog.books.models import Book
 from catalog.core import bulk
 from catalog.imports import rejected
-from catalog.imports.formats import goodbooks
-from catalog.imports.reading.cleaning import RATING_KINDS
+from catalog.imports.formats import registry
+from catalog.imports.formats.columns import RATING_KINDS
 from catalog.imports.reading.files import Contents, read_import
 from catalog.imports.report import Outcomes, file_report, rejection_causes
 from catalog.imports.storing.books import choose_lead_editions, import_books
@@ -24,7 +24,7 @@ from catalog.jobs.progress import Progress
 from catalog.ratings.linking import relink_ratings
 from catalog.readers.models import Source
 from catalog.search.indexing import reindex
-from catalog.site.models import Revision, Site
+from catalog.site.models import Revision
 from catalog.workflows.adding import settle_added_books
 
 
@@ -49,11 +49,11 @@ def _store(contents: Contents, job: Job, progress: Progress) -> dict[str, Any]:
     }
     public: bool = job.payload["public_readers"]
     revision = Revision.load().last_bulk_change
-    # Tags are not stored as such: they have become the books' subjects.
+    # A format's extra tables are not stored, so their rows stay unchanged.
     outcomes: dict[str, Outcomes] = {kind: np.zeros(len(rows[kind]), np.int8) for kind in rows}
     notes: list[str] = []
-    if any(map(goodbooks.has_its_books, tables)):
-        Site.objects.update_or_create(id=1, defaults={"credits_goodbooks": True})
+    for each in contents.formats:
+        each.give_credit()
     if "books" in rows:
         outcomes["books"] = import_books(rows["books"], progress.span(0, 0.3))
         bulk.refresh_statistics()
@@ -61,8 +61,7 @@ def _store(contents: Contents, job: Job, progress: Progress) -> dict[str, Any]:
         notes.append(f"Books in the catalog, with the editions of a work as one: {count:,}.")
         relink_ratings(progress.span(0.3, 0.35))
         settle_added_books(Book.objects.outside_catalog())
-    if "tags" in rows:
-        notes.append("Tags became the books’ genres. They are not kept, and so count as unchanged.")
+    notes += [kind.note for kind in registry.table_kinds() if kind.note and kind.name in rows]
     if rows.keys() & {"users", "ratings"}:
         source, is_new = Source.objects.get_or_create(name=contents.source)
         if is_new and (others := ", ".join(map(str, Source.objects.exclude(id=source.id)))):

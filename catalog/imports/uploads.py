@@ -1,8 +1,7 @@
 """Keeping an import's files until its job has read them."""
 
 import uuid
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Any
 
@@ -10,7 +9,6 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 
 from catalog.core import storage
-from catalog.imports.reading.containers import Part, parts_of
 from catalog.imports.reading.limits import Allowance
 
 FOLDER = "uploads"
@@ -36,16 +34,5 @@ def stored_paths() -> list[str]:
 
 
 def discard(stored: Sequence[dict[str, Any]]) -> None:
-    for entry in stored:
-        default_storage.delete(entry["path"])
-
-
-@contextmanager
-def opened(stored: Sequence[dict[str, Any]]) -> Iterator[list[Part]]:
-    with ExitStack() as stack:
-        parts = []
-        for entry in stored:
-            file = stack.enter_context(default_storage.open(entry["path"]))
-            parts += parts_of(entry["name"], file, entry["is_optional"])
-            Allowance().spend(files=len(parts))
-        yield parts
+    for file in stored:
+        default_storage.delete(file["path"])

@@ -10,8 +10,9 @@ from typing import Any
 from catalog.books.codes import is_genuine, normalise_code
 from catalog.books.matching import Citation
 from catalog.core.text import words
+from catalog.imports.formats.columns import header_key
 from catalog.imports.reading import cells
-from catalog.imports.reading.layout import Layout, columns_named, find_header, header_key
+from catalog.imports.reading.layout import Layout, columns_named, find_header
 from catalog.imports.reading.limits import MAX_CELL, Refusal
 from catalog.imports.reading.tables import read_rows
 from catalog.ratings.models import Shelf
@@ -108,7 +109,7 @@ def read_export(name: str, lines: list[str]) -> Export:
     table = read_rows(name, lines, layout, columns, fewest)
     if len(table.rows) + len(table.rejected) > MOST_ROWS:
         raise Refusal(f"{name} has more than {MOST_ROWS:,} books. Split it.")
-    table.need(*HEADERS)
+    table.add_blank(*HEADERS)
     table.parse(
         title=cells.title,
         author=cells.name,

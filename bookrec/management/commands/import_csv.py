@@ -9,15 +9,15 @@ from django.core.files.storage import FileSystemStorage, default_storage
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from catalog.core.restore_lock import using_site
-from catalog.imports.download import download_goodbooks
-from catalog.imports.formats.columns import HEADERS
+from catalog.imports.download import download
+from catalog.imports.formats import registry
+from catalog.imports.formats.columns import LOANS, TO_READ
 from catalog.imports.forms import ImportOptionsForm
 from catalog.imports.models import Import, discard_finished_uploads, import_payload
 from catalog.imports.reading import containers
 from catalog.imports.reading.files import EVERY_FILE
 from catalog.imports.reading.layout import columns_named
 from catalog.imports.reading.limits import Allowance, Refusal
-from catalog.imports.reading.recognition import LOANS, TO_READ
 from catalog.jobs.console import run_and_wait
 from catalog.workflows.setup import migrate
 from recommender.building.console import rebuild_and_describe
@@ -46,7 +46,9 @@ class Command(BaseCommand):
             "--unrated", choices=[LOANS, TO_READ], help="What a table with no ratings lists."
         )
         parser.add_argument(
-            "--download", choices=["goodbooks"], help="Fetch this open data set, as public data."
+            "--download",
+            choices=list(registry.downloadable()),
+            help="Fetch this open data set, as public data.",
         )
         parser.add_argument("--json", action="store_true", help="Print the report as JSON.")
         parser.add_argument(
@@ -59,7 +61,8 @@ class Command(BaseCommand):
         if not form.is_valid():
             raise CommandError(" ".join(f"--{name}: {why[0]}" for name, why in form.errors.items()))
         if not options["paths"] and not options["download"]:
-            raise CommandError("Name the files to import, or use --download goodbooks.")
+            names = " or ".join(registry.downloadable())
+            raise CommandError(f"Name the files to import, or use --download {names}.")
         if options["paths"] and options["download"]:
             raise CommandError("--download is public data. Import your own files on their own.")
         choices = form.cleaned_data | {"columns": {EVERY_FILE: _columns(options["column"])}}
@@ -67,7 +70,8 @@ class Command(BaseCommand):
         try:
             with TemporaryDirectory() as folder:
                 if options["download"]:
-                    download_goodbooks(Path(folder))
+                    data_set = registry.downloadable()[options["download"]]
+                    download(data_set.download_urls(), Path(folder))
                     choices["public_readers"] = True
                 payload = _payload(options["paths"] or [Path(folder)], choices)
         except Refusal as refusal:
@@ -88,12 +92,12 @@ class Command(BaseCommand):
 
 
 def _columns(statements: list[str]) -> dict[str, str]:
-    stated = {}
+    stated, headers = {}, registry.headers()
     for statement in statements:
         theirs, _, ours = statement.rpartition("=")
-        column = next(iter(columns_named([ours], HEADERS)), "")
+        column = next(iter(columns_named([ours], headers)), "")
         if not theirs or (ours and not column):
-            names = ", ".join(each[0] for each in HEADERS.values())
+            names = ", ".join(each[0] for each in headers.values())
             raise CommandError(f"--column takes THEIRS=OURS, where OURS is one of {names}.")
         stated[theirs] = column
     return stated

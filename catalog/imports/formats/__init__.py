@@ -1,0 +1,1 @@
+"""What can be imported: the standard columns, and a module for each format."""

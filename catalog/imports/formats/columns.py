@@ -1,7 +1,9 @@
-"""The tables that an operator can import, and the headers that their columns go by."""
+"""The standard tables, which every format comes down to, and the headers of their columns."""
 
 from collections.abc import Collection
 from typing import NamedTuple
+
+from catalog.core.text import words
 
 
 def _names(text: str) -> tuple[str, ...]:
@@ -30,12 +32,8 @@ HEADERS = {
     "description": _names("Description Summary"),
     "location": _names("Location"),
     "age": _names("Age User-Age"),
-    "goodreads_id": _names("Goodreads-Book-ID"),
-    "tag": _names("Tag-ID"),
-    "tag_name": _names("Tag-Name"),
-    "count": _names("Count"),
 }
-# What an operator can say that a column holds.
+# For the columns whose names would not do as labels.
 LABELS = {
     "reader": "Reader’s id",
     "code": "ISBN",
@@ -43,50 +41,52 @@ LABELS = {
     "record": "Book’s id in your system",
     "score": "Rating",
     "cover_url": "Cover’s address",
-    "goodreads_id": "Goodreads id",
-    "tag": "Tag’s id",
-    "tag_name": "Tag’s name",
-    "count": "Tag’s count",
 }
-LABELS = {column: LABELS.get(column, column.capitalize()) for column in HEADERS}
 
 
-class Format(NamedTuple):
-    kind: str
-    # It needs all the columns of any one of these.
-    ways: tuple[tuple[str, ...], ...]
+def header_key(header: str) -> str:
+    """Headers are compared without case, spaces or punctuation."""
+    return "".join(words(header))
+
+
+class TableKind(NamedTuple):
+    name: str
+    # A table of this kind has all the columns of any one of these.
+    required: tuple[tuple[str, ...], ...]
     optional: tuple[str, ...] = ()
+    # For the report of an import that has such a table.
+    note: str = ""
 
     @property
     def columns(self) -> list[str]:
-        return list(dict.fromkeys([*(name for way in self.ways for name in way), *self.optional]))
+        required = [column for columns in self.required for column in columns]
+        return list(dict.fromkeys([*required, *self.optional]))
 
     def needed(self, present: Collection[str]) -> tuple[str, ...]:
-        return next((way for way in self.ways if all(name in present for name in way)), ())
+        """The first set of required columns that is all present, if any."""
+        for columns in self.required:
+            if all(column in present for column in columns):
+                return columns
+        return ()
 
 
-BOOKS = Format(
+BOOKS = TableKind(
     "books",
     (("code", "title", "author"), ("title", "author")),
-    _names("""other_code record year publisher cover_url series volume subjects description
-        goodreads_id"""),
+    _names("other_code record year publisher cover_url series volume subjects description"),
 )
-USERS = Format("users", (("reader", "age"), ("reader", "location")))
-RATINGS = Format(
+USERS = TableKind("users", (("reader", "age"), ("reader", "location")))
+RATINGS = TableKind(
     "ratings",
     (("reader", "code"), ("reader", "record"), ("reader", "title", "author")),
     ("score", "other_code"),
 )
-TAGS = Format("tags", (("tag", "tag_name"),))
-BOOK_TAGS = Format("book_tags", (("goodreads_id", "tag", "count"),))
-FORMATS = (BOOKS, USERS, RATINGS, TAGS, BOOK_TAGS)
+STANDARD_KINDS = (BOOKS, USERS, RATINGS)
+# What a table of ratings is when it has no scores.
+LOANS, TO_READ = "loans", "to-read"
+RATING_KINDS = (RATINGS.name, LOANS, TO_READ)
 
 EXPECTED_COLUMNS = (
     "books need ISBN, Book-Title, Book-Author; users need User-ID, Age; "
     "ratings need User-ID, ISBN, Book-Rating"
 )
-
-
-def formats_in(columns: Collection[str]) -> list[Format]:
-    """Several, where tables have been merged into one."""
-    return [each for each in FORMATS if each.needed(columns)]

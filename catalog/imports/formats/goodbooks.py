@@ -1,14 +1,19 @@
 """goodbooks-10k: its quirks, and genres from its tags."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
+from django.conf import settings
 
-from catalog.imports.reading.layout import columns_named, header_key
-from catalog.imports.reading.limits import Refusal
-from catalog.imports.reading.tables import Table
+from catalog.imports.formats.base import Format, RawTable
+from catalog.imports.formats.columns import TableKind, header_key
+from catalog.imports.formats.own_records import OwnRecords, records_of
+from catalog.jobs.queue import JobError
+from catalog.site.models import Site
 
-SOURCE, SCALE = "goodbooks", 5
+FILES = ["books.csv", "tags.csv", "book_tags.csv", "to_read.csv", "ratings.csv"]
+# No library's own file is likely to be longer.
+MOST_OWN_ROWS = 500_000
 CREDIT = "Books and ratings adapted from goodbooks-10k by Zygmunt Zając, under CC BY-SA 4.0."
 MOST_GENRES = 4
 # Of the count of a book's first genre, what another needs.
@@ -50,38 +55,83 @@ _GENRES = pd.DataFrame(
 )
 
 
-def own_columns(header: Sequence[str], columns: dict[str, int]) -> dict[str, int]:
-    """In its first release, `id` is what ratings refer to, and `book_id` is Goodreads'."""
-    found = columns_named(header, {"record": ["id"], "goodreads_id": ["book_id"]})
-    is_first_release = len(found) == 2 and "bestbookid" in map(header_key, header)
-    return columns | found if is_first_release else columns
+class Goodbooks(Format):
+    name = "goodbooks"
+    description = "ten thousand books, with genres and ratings"
+    extra_headers = {
+        "goodreads_id": ["Goodreads-Book-ID"],
+        "tag": ["Tag-ID"],
+        "tag_name": ["Tag-Name"],
+        "count": ["Count"],
+    }
+    extra_labels = {
+        "goodreads_id": "Goodreads id",
+        "tag": "Tag’s id",
+        "tag_name": "Tag’s name",
+        "count": "Tag’s count",
+    }
+    extra_book_columns = ["goodreads_id"]
+    extra_kinds = [
+        TableKind(
+            "tags",
+            (("tag", "tag_name"),),
+            note="Tags became the books’ genres. They are not kept, and so count as unchanged.",
+        ),
+        TableKind("book_tags", (("goodreads_id", "tag", "count"),)),
+    ]
+
+    def download_urls(self) -> list[str]:
+        return [f"{settings.GOODBOOKS_URL}/{name}" for name in FILES]
+
+    def own_headers(self, header: Sequence[str]) -> Mapping[str, Sequence[str]]:
+        """In its first release, `id` is what ratings refer to, and `book_id` is Goodreads'."""
+        is_first_release = {"id", "bookid", "bestbookid"} <= set(map(header_key, header))
+        return {"record": ["id"], "goodreads_id": ["book_id"]} if is_first_release else {}
+
+    def recognises(self, table: RawTable) -> bool:
+        if table.kind == "books":
+            return {"goodreads_id", "record"} <= table.headers.keys()
+        return table.kind in ("tags", "book_tags")
+
+    def default_source(self, tables: Sequence[RawTable]) -> str:
+        if not all(map(_has_its_rating_headers, tables)):
+            return super().default_source(tables)
+        # Anybody's file may be headed user_id, book_id, so go by whose books the site has.
+        has_own_books = records_of(OwnRecords.name).exists()
+        if has_own_books != Site.load().credits_goodbooks:
+            return OwnRecords.name if has_own_books else self.name
+        if any(len(table.rows) > MOST_OWN_ROWS for table in tables):
+            return self.name
+        raise JobError(
+            f"{tables[0].name} does not show whose book ids it has. Import it with its books, or "
+            f"name its source (--source): {self.name}, or {OwnRecords.name} for your own."
+        )
+
+    def mend(self, tables: Sequence[RawTable]) -> None:
+        books = [table.rows for table in tables if table.kind == "books"]
+        tags = {table.kind: table for table in tables if table.kind != "books"}
+        if tags and (len(tags) < 2 or not books):
+            raise JobError("Genres need books.csv, tags.csv and book_tags.csv in one import.")
+        genres = _genres(tags["tags"], tags["book_tags"]) if tags else {}
+        for rows in books:
+            # Translators and illustrators follow the author.
+            rows["author"] = [names.partition(", ")[0] for names in rows.author]
+            rows["subjects"] = [genres.get(each, "") for each in rows.goodreads_id]
+            if "cover_url" in rows:
+                rows["cover_url"] = ["" if "/nophoto/" in url else url for url in rows.cover_url]
+
+    def scale_of(self, table: RawTable) -> int | None:
+        return 5 if _has_its_rating_headers(table) else None
+
+    def give_credit(self) -> None:
+        Site.objects.update_or_create(id=1, defaults={"credits_goodbooks": True})
 
 
-def has_its_books(table: Table) -> bool:
-    return table.kind == "books" and {"goodreads_id", "record"} <= table.headers.keys()
+def _has_its_rating_headers(table: RawTable) -> bool:
+    return table.headers.get("reader") == "user_id" and table.headers.get("record") == "book_id"
 
 
-def has_its_headers(table: Table) -> bool:
-    return (table.headers.get("reader"), table.headers.get("record")) == ("user_id", "book_id")
-
-
-def mend(tables: Sequence[Table]) -> None:
-    """Before cleaning."""
-    books = [table for table in tables if has_its_books(table)]
-    tags = {table.kind: table for table in tables if table.kind in ("tags", "book_tags")}
-    if tags and (len(tags) < 2 or not books):
-        raise Refusal("Genres need books.csv, tags.csv and book_tags.csv in one import.")
-    genres = _genres(tags["tags"], tags["book_tags"]) if tags else {}
-    for table in books:
-        table.need("cover_url")
-        rows = table.rows
-        # Translators and illustrators follow the author.
-        rows["author"] = [names.partition(", ")[0] for names in rows.author]
-        rows["cover_url"] = ["" if "/nophoto/" in url else url for url in rows.cover_url]
-        rows["subjects"] = [genres.get(each, "") for each in rows.goodreads_id]
-
-
-def _genres(tags: Table, book_tags: Table) -> dict[str, str]:
+def _genres(tags: RawTable, book_tags: RawTable) -> dict[str, str]:
     """By Goodreads id. Most tags are shelves such as "to-read", which say nothing of a book."""
     known = tags.rows.astype(str).merge(_GENRES, on="tag_name")
     rows = (

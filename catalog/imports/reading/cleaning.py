@@ -9,16 +9,13 @@ import pandas as pd
 
 from catalog.books.codes import EXPORT_PREFIX, code_or_none, normalise_code, record_code, title_code
 from catalog.books.models import MAX_TITLE
-from catalog.imports.formats.columns import BOOKS, HEADERS
+from catalog.imports.formats.columns import BOOKS, HEADERS, RATING_KINDS, TO_READ, header_key
 from catalog.imports.reading import cells
-from catalog.imports.reading.layout import header_key
 from catalog.imports.reading.limits import Refusal
-from catalog.imports.reading.recognition import LOANS, TO_READ
 from catalog.imports.reading.tables import Table
 from catalog.ratings.linking import TO_READ_SCORE
 from catalog.ratings.models import MAX_SCORE
 
-RATING_KINDS = ("ratings", LOANS, TO_READ)
 FEWEST_TO_DOUBT = 8
 
 _SLID_AUTHOR = re.compile(r'(.*)\\";(.*)"')
@@ -42,7 +39,7 @@ def clean(table: Table, source: str, scale: int | None, records: Collection[str]
 
 
 def _clean_books(table: Table, source: str) -> None:
-    table.need(*BOOKS.columns)
+    table.add_blank(*BOOKS.columns)
     _mend_shifted_rows(table)
     _take_other_code(table)
     table.parse(record=partial(_record, source=source))
@@ -72,7 +69,7 @@ def _name_books(table: Table, source: str, records: Collection[str]) -> None:
         table.parse(code=partial(_code, source=source))
         return
     table.parse(record=partial(_record, source=source))
-    table.need("code")
+    table.add_blank("code")
     if {"record", "code"} <= table.headers.keys():
         rows = table.rows
         is_better = rows.code.map(code_or_none).notna() & ~rows.record.isin(records)
@@ -90,7 +87,7 @@ def _name_books(table: Table, source: str, records: Collection[str]) -> None:
 
 def _take_other_code(table: Table) -> None:
     if "other_code" in table.headers:
-        table.need("code")
+        table.add_blank("code")
         rows = table.rows
         is_bad = rows.code.map(code_or_none).isna() & rows.other_code.map(code_or_none).notna()
         rows["code"] = rows.code.mask(is_bad, rows.other_code)

@@ -1,4 +1,4 @@
-"""Finding the tables in a file: plain, gzipped, in a zip, or as the sheets of a workbook."""
+"""Finding the tables in a file: plain, gzipped, in a zip, in a workbook, or made by a format."""
 
 import csv
 import gzip
@@ -7,20 +7,25 @@ import lzma
 import warnings
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
+from itertools import islice
 from pathlib import PurePath
 from typing import IO, Any
 
+from catalog.imports.formats import registry
+from catalog.imports.formats.base import Format
 from catalog.imports.reading.limits import MAX_COLUMNS, Allowance, Refusal
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".gz", ".xlsx", ".zip"}
 # Folders and zips also hold read-me files, so these are passed over unless they are tables.
 MAYBE_TABLE_SUFFIXES = {".txt"}
 HEAD_BYTES = 2**18
+# How much of a file's start the formats tell it by.
+START_BYTES = 2**10
 DEEPEST = 2
 # A workbook's texts, and a zip inside a zip, are held in memory whole.
 MOST_BYTES_HELD = 2**28
@@ -36,6 +41,7 @@ class Part:
     name: str
     is_optional: bool
     open: Callable[[], IO[bytes]]
+    converted_by: str = ""
 
     def head(self) -> bytes:
         with _unpacking(self.name):
@@ -56,8 +62,10 @@ class Part:
 
 
 def may_hold_table(path: PurePath) -> bool:
+    suffixes = TABLE_SUFFIXES | MAYBE_TABLE_SUFFIXES
+    suffixes.update(suffix for each in registry.formats() for suffix in each.suffixes)
     is_hidden = path.name.startswith((".", "~$"))
-    return not is_hidden and path.suffix.lower() in TABLE_SUFFIXES | MAYBE_TABLE_SUFFIXES
+    return not is_hidden and path.suffix.lower() in suffixes
 
 
 def parts_of(name: str, file: IO[bytes], is_optional: bool = False) -> list[Part]:
@@ -70,12 +78,12 @@ def parts_of(name: str, file: IO[bytes], is_optional: bool = False) -> list[Part
 
 def _parts(part: Part, depth: int) -> list[Part]:
     with _unpacking(part.name):
-        start = part.open().read(4)
-        if start == _OLD_EXCEL:
+        start = part.open().read(START_BYTES)
+        if start.startswith(_OLD_EXCEL):
             raise Refusal(f"{part.name} is an old or locked Excel file. Save it as .xlsx or CSV.")
-        is_zip = start == _ZIP or part.name.lower().endswith(".zip")
+        is_zip = start.startswith(_ZIP) or part.name.lower().endswith(".zip")
         if not is_zip and not start.startswith(_GZIP):
-            return [part]
+            return [_as_table(part, start)]
         if depth > DEEPEST:
             raise Refusal(f"{part.name} is packed too many times over. Unpack it.")
         if not is_zip:
@@ -104,6 +112,20 @@ def _parts(part: Part, depth: int) -> list[Part]:
         return found
 
 
+def _as_table(part: Part, start: bytes) -> Part:
+    for each in registry.formats():
+        if each.converts(start):
+            return Part(part.name, False, _LazyCsv(_converted(part, each)).rewound, each.name)
+    return part
+
+
+def _converted(part: Part, file_format: Format) -> Iterator[Sequence[object]]:
+    try:
+        yield from file_format.convert(part.open())
+    except ValueError as error:
+        raise Refusal(f"{part.name} cannot be read as {file_format.name}: {error}.") from None
+
+
 def _sheets(part: Part, file: IO[bytes], archive: zipfile.ZipFile) -> list[Part]:
     # Imported here, since few imports need it and it is slow to load.
     import openpyxl
@@ -117,19 +139,33 @@ def _sheets(part: Part, file: IO[bytes], archive: zipfile.ZipFile) -> list[Part]
         Part(
             f"{part.name}, sheet {sheet.title}" if several else part.name,
             part.is_optional or several,
-            _Sheet(part.name, sheet).rewound,
+            _LazyCsv(_sheet_rows(part.name, sheet)).rewound,
         )
         for sheet in sheets
     ]
 
 
-class _Sheet(io.BytesIO):
-    """A sheet as CSV, converted once, and only as far as it has been read."""
+def _sheet_rows(name: str, sheet: Any) -> Iterator[Sequence[object]]:
+    # The stated size of a sheet is often wrong.
+    sheet.reset_dimensions()
+    rows = sheet.iter_rows(values_only=True)
+    while True:
+        # Batches, so that warnings are not left silenced while the caller runs.
+        with _reading_workbook(name):
+            batch = list(islice(rows, 100))
+        if not batch:
+            return
+        for row in batch:
+            if len(row) > 10 * MAX_COLUMNS:
+                raise Refusal(f"{name} has more than {MAX_COLUMNS} columns.")
+            yield [_cell_text(value) for value in row]
 
-    def __init__(self, name: str, sheet: Any) -> None:
-        # The stated size of a sheet is often wrong.
-        sheet.reset_dimensions()
-        self._name, self._rows = name, sheet.iter_rows(values_only=True)
+
+class _LazyCsv(io.BytesIO):
+    """Rows as a CSV file, converted once, and only as far as it has been read."""
+
+    def __init__(self, rows: Iterator[Sequence[object]]) -> None:
+        self._rows = rows
 
     def rewound(self) -> IO[bytes]:
         self.seek(0)
@@ -140,11 +176,8 @@ class _Sheet(io.BytesIO):
         wanted = float("inf") if size is None or size < 0 else position + size - length
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
-        with _reading_workbook(self._name):
-            while text.tell() < wanted and (row := next(self._rows, None)) is not None:
-                if len(row) > 10 * MAX_COLUMNS:
-                    raise Refusal(f"{self._name} has more than {MAX_COLUMNS} columns.")
-                writer.writerow(map(_cell_text, row))
+        while text.tell() < wanted and (row := next(self._rows, None)) is not None:
+            writer.writerow(row)
         self.write(text.getvalue().encode(errors="replace"))
         self.seek(position)
         return super().read(size)

@@ -1,22 +1,25 @@
 """Reading and checking all of an import's files, before anything is written."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
+from django.core.files.storage import default_storage
 
 from catalog.core.text import words
-from catalog.imports import uploads
-from catalog.imports.formats import goodbooks
+from catalog.imports.formats import registry
+from catalog.imports.formats.base import Format
 from catalog.imports.formats.columns import EXPECTED_COLUMNS
+from catalog.imports.formats.own_records import records_of
 from catalog.imports.reading import cells
 from catalog.imports.reading.cleaning import clean
+from catalog.imports.reading.containers import Part, parts_of
 from catalog.imports.reading.layout import decode_lines
 from catalog.imports.reading.limits import Allowance, Refusal
 from catalog.imports.reading.recognition import NotATable, recognise
 from catalog.imports.reading.tables import Table
-from catalog.imports.storing import sources
 from catalog.jobs.progress import Progress
 
 # In a payload's `columns`, the key of what is stated for every file. The others are positions.
@@ -25,55 +28,103 @@ EVERY_FILE = "*"
 
 @dataclass
 class Contents:
-    tables: list[Table] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
-    source: str = ""
+    tables: list[Table]
+    # The names of files and sheets that are not tables.
+    skipped: list[str]
+    source: str
+    # Those that recognise any of the tables.
+    formats: list[Format]
+
+
+@contextmanager
+def open_parts(files: Sequence[dict[str, Any]]) -> Iterator[list[Part]]:
+    """`files` are as `uploads.store` describes them."""
+    with ExitStack() as stack:
+        parts = []
+        for stored in files:
+            file = stack.enter_context(default_storage.open(stored["path"]))
+            parts += parts_of(stored["name"], file, stored["is_optional"])
+            Allowance().spend(files=len(parts))
+        yield parts
 
 
 def read_import(payload: dict[str, Any], progress: Progress, heads_only: bool = False) -> Contents:
     """`heads_only` tries the first rows of each file, which is quick enough for a request."""
-    contents, stated = Contents(), payload["columns"]
-    with uploads.opened(payload["files"]) as parts:
-        allowance = Allowance()
-        for part in [] if heads_only else parts:
-            progress(f"Reading {part.name}")
-            part.measure(allowance)
+    tables, skipped = _read_tables(payload, progress, heads_only)
+    if not tables:
+        raise Refusal(f"No file has the columns expected: {EXPECTED_COLUMNS}.")
+    source = payload["source"] or _default_source(tables)
+    recognised = [each for each in registry.formats() if any(map(each.recognises, tables))]
+    of_source = [each for each in registry.formats() if each.name == source]
+    for each in recognised:
+        each.mend([table for table in tables if each.recognises(table)])
+
+    books = [table for table in tables if table.kind == "books"]
+    for table in books:
+        clean(table, source, None)
+    for table in tables:
+        if table.kind != "books":
+            scale = payload["scale"] or _implied_scale(table, recognised + of_source)
+            has_both = {"record", "code"} <= table.headers.keys()
+            clean(table, source, scale, _known_records(books, source) if has_both else ())
+    _reject_contradictions(books)
+    if not payload["source"]:
+        for each in of_source:
+            each.check_default_source(tables)
+    return Contents(tables, skipped, source, recognised)
+
+
+def _read_tables(
+    payload: dict[str, Any], progress: Progress, heads_only: bool
+) -> tuple[list[Table], list[str]]:
+    tables, skipped, stated = [], [], payload["columns"]
+    with open_parts(payload["files"]) as parts:
+        if not heads_only:
+            allowance = Allowance()
+            for part in parts:
+                progress(f"Reading {part.name}")
+                part.measure(allowance)
         for at, part in enumerate(parts):
             progress(f"Reading {part.name}", at / len(parts))
             lines = decode_lines(part.head() if heads_only else part.read())
             own = stated.get(str(at))
             try:
                 reading = recognise(part.name, lines, own or stated.get(EVERY_FILE, {}))
-                contents.tables += reading.tables(lines, payload["unrated"])
+                for table in reading.tables(lines, payload["unrated"]):
+                    table.converted_by = part.converted_by
+                    tables.append(table)
             except NotATable:
                 is_left_out = own and not any(own.values())
                 if not part.is_optional and not is_left_out:
                     raise
-                contents.skipped.append(part.name)
-    tables = contents.tables
-    if not tables:
-        raise Refusal(f"No file has the columns expected: {EXPECTED_COLUMNS}.")
-
-    contents.source = payload["source"] or sources.default_source(tables)
-    is_goodbooks = contents.source == goodbooks.SOURCE or any(map(goodbooks.has_its_books, tables))
-    goodbooks.mend(tables)
-    for table in sorted(tables, key=lambda each: each.kind != "books"):
-        implied = goodbooks.SCALE if is_goodbooks and _are_stars(table) else None
-        has_both = table.kind != "books" and {"record", "code"} <= table.headers.keys()
-        records = sources.known_records(tables, contents.source) if has_both else ()
-        clean(table, contents.source, payload["scale"] or implied, records)
-    _reject_contradictions([table for table in tables if table.kind == "books"])
-    if not payload["source"]:
-        sources.check_same_readers(tables, contents.source)
-    return contents
+                skipped.append(part.name)
+    return tables, skipped
 
 
-def _are_stars(table: Table) -> bool:
-    if table.kind != "ratings" or not goodbooks.has_its_headers(table):
-        return False
-    counts = table.rows.score.value_counts()
-    above = [(cells.number(str(text)) or 0) > goodbooks.SCALE for text in counts.index]
-    return bool(counts[above].sum() <= 0.02 * counts.sum())
+def _default_source(tables: Sequence[Table]) -> str:
+    sources = (each.default_source(tables) for each in registry.formats())
+    return next(source for source in sources if source)
+
+
+def _implied_scale(table: Table, formats: Sequence[Format]) -> int | None:
+    """A format's scale is believed unless more than a few of the scores are above it."""
+    if table.kind != "ratings":
+        return None
+    for each in formats:
+        if scale := each.scale_of(table):
+            counts = table.rows.score.value_counts()
+            above = [(cells.number(str(text)) or 0) > scale for text in counts.index]
+            if counts[above].sum() <= 0.02 * counts.sum():
+                return scale
+    return None
+
+
+def _known_records(books: Sequence[Table], source: str) -> set[str]:
+    """The source's own ids that have a book, in this import or in the catalog."""
+    known = set(records_of(source).values_list("code", flat=True))
+    for table in books:
+        known.update(table.rows.record)
+    return known
 
 
 def _reject_contradictions(tables: Sequence[Table]) -> None:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import charset_normalizer
 
 from catalog.core.text import words
+from catalog.imports.formats.columns import header_key
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_LINES = 50
@@ -47,10 +48,6 @@ def decode_lines(data: bytes) -> list[str]:
     if lines:
         lines[0] = lines[0].removeprefix("\ufeff")
     return lines
-
-
-def header_key(cell: str) -> str:
-    return "".join(words(cell))
 
 
 def columns_named(header: Sequence[str], vocabulary: Vocabulary) -> dict[str, int]:

@@ -2,31 +2,25 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from catalog.books.codes import is_genuine
-from catalog.imports.formats import goodbooks
+from catalog.imports.formats import registry
 from catalog.imports.formats.columns import (
     BOOKS,
     EXPECTED_COLUMNS,
-    HEADERS,
+    LOANS,
     RATINGS,
+    TO_READ,
     USERS,
-    Format,
-    formats_in,
-)
-from catalog.imports.reading import cells
-from catalog.imports.reading.layout import (
-    Layout,
-    columns_named,
-    find_header,
-    guess_layout,
+    TableKind,
     header_key,
 )
+from catalog.imports.reading import cells
+from catalog.imports.reading.layout import Layout, columns_named, find_header, guess_layout
 from catalog.imports.reading.limits import MAX_COLUMNS, Refusal
 from catalog.imports.reading.tables import Table, read_rows
 
-LOANS, TO_READ = "loans", "to-read"
 _LOAN_WORDS = re.compile(r"loan|borrow|patron|checkout|checkedout|duedate|datedue|purchase")
 _WISH_WORDS = re.compile(r"toread|wishlist")
 _BOOK_CROSSING_BOOKS = ["code", "title", "author", "year", "publisher", "", "", "cover_url"]
@@ -45,8 +39,8 @@ class Reading:
     columns: dict[str, int]
 
     @property
-    def formats(self) -> list[Format]:
-        return formats_in(self.columns)
+    def formats(self) -> list[TableKind]:
+        return registry.kinds_in(self.columns)
 
     @property
     def is_unrated(self) -> bool:
@@ -63,26 +57,26 @@ class Reading:
     def tables(self, lines: list[str], unrated: str = "") -> list[Table]:
         """One for each kind of thing in the file."""
         self._check(unrated)
-        found, columns = self.formats, self.columns
-        needed = [name for each in found for name in each.needed(columns)] + ["score"]
-        if found == [USERS]:
+        kinds, columns = self.formats, self.columns
+        needed = [name for kind in kinds for name in kind.needed(columns)] + ["score"]
+        if kinds == [USERS]:
             needed = ["reader"]
         fewest = 1 + max(columns.get(name, 0) for name in needed)
-        wanted = {name: columns[name] for each in found for name in each.columns if name in columns}
+        present = {kind: [c for c in registry.columns_of(kind) if c in columns] for kind in kinds}
+        wanted = {name: columns[name] for names in present.values() for name in names}
         whole = read_rows(self.name, lines, self.layout, wanted, fewest)
 
         tables = []
-        for each in found:
-            kind = each.kind
-            if each is RATINGS and self.is_unrated:
-                kind = unrated or self.unrated_kind
-            rows, rejected = whole.rows[[c for c in each.columns if c in wanted]], whole.rejected
-            if each is not found[-1]:
+        for kind in kinds:
+            table = replace(whole, kind=kind.name, rows=whole.rows[present[kind]])
+            if kind is RATINGS and self.is_unrated:
+                table.kind = unrated or self.unrated_kind
+            if kind is not kinds[-1]:
                 # A merged table repeats a book or a reader for each rating, or leaves it blank.
-                rows, rejected = rows.drop_duplicates(), {}
-                if each is BOOKS:
-                    rows = rows[rows.title.ne("")]
-            tables.append(Table(self.name, kind, whole.headers, whole.text, rows, rejected))
+                table.rows, table.rejected = table.rows.drop_duplicates(), {}
+                if kind is BOOKS:
+                    table.rows = table.rows[table.rows.title.ne("")]
+            tables.append(table)
         return tables
 
     def _check(self, unrated: str) -> None:
@@ -117,7 +111,7 @@ def recognise(
     sample = layout.sample(lines)
     values = [[row[at].strip() for row in sample] for at in range(len(layout.header))]
     if any(layout.header):
-        columns = goodbooks.own_columns(layout.header, columns_named(layout.header, HEADERS))
+        columns = _by_header(layout.header)
         _find_isbns(columns, values)
     else:
         columns = _by_content(values)
@@ -134,7 +128,15 @@ def recognise(
 
 
 def _is_header(header: list[str]) -> bool:
-    return bool(formats_in(columns_named(header, HEADERS)))
+    return bool(registry.kinds_in(_by_header(header)))
+
+
+def _by_header(header: list[str]) -> dict[str, int]:
+    columns = columns_named(header, registry.headers())
+    for each in registry.formats():
+        if own := columns_named(header, each.own_headers(header)):
+            return {name: at for name, at in columns.items() if at not in own.values()} | own
+    return columns
 
 
 def _is_data(row: list[str]) -> bool:

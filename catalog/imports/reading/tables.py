@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from catalog.imports.formats.base import RawTable
 from catalog.imports.reading.layout import Layout
 from catalog.imports.reading.limits import MAX_COLUMNS, Refusal
 
@@ -18,7 +19,7 @@ BLOCK_RECORDS = 20_000
 
 
 @dataclass
-class Text:
+class FileLines:
     """A file's lines, and how they divide into cells."""
 
     lines: list[str]
@@ -41,26 +42,22 @@ class Text:
         return row.getvalue().removesuffix("\r\n")
 
 
-@dataclass
-class Table:
-    """One file. Each of its rows is either in `rows`, indexed by line, or in `rejected`."""
+@dataclass(kw_only=True)
+class Table(RawTable):
+    """One table of a file. Each of its rows is either in `rows` or in `rejected`."""
 
-    name: str
-    kind: str
-    # The file's own header for each of our columns that it has.
-    headers: dict[str, str]
-    text: Text
-    rows: pd.DataFrame = field(default_factory=pd.DataFrame)
+    text: FileLines
+    # The cause, by line.
     rejected: dict[int, str] = field(default_factory=dict)
 
-    def need(self, *columns: str) -> None:
-        """Those that the file lacks are blank."""
+    def add_blank(self, *columns: str) -> None:
+        """Add those of the columns that the file lacks."""
         for column in set(columns) - set(self.rows):
             self.rows[column] = pd.Series("", self.rows.index, dtype=object)
 
     def parse(self, **parsers: Callable[[str], Any]) -> None:
         """Parse each distinct cell once. A row is rejected for its first bad cell."""
-        self.need(*parsers)
+        self.add_blank(*parsers)
         for column, parser in parsers.items():
             texts = self.rows[column].tolist()
             values: dict[str, Any] = {}
@@ -93,8 +90,9 @@ def read_rows(
     lines, dialect = layout.unwrapped(lines), dict(layout.dialect)
     if "escapechar" in dialect and not any('\\"' in line for line in lines):
         del dialect["escapechar"]
-    text = Text(lines, dialect, len(layout.header), set(columns.values()))
-    table = Table(name, "", {column: layout.header[at] for column, at in columns.items()}, text)
+    text = FileLines(lines, dialect, len(layout.header), set(columns.values()))
+    headers = {column: layout.header[at] for column, at in columns.items()}
+    table = Table(name, "", headers, pd.DataFrame(), text=text)
     blocks = []
     for numbers, records in _blocks(table, layout.start, layout.header, fewest, dialect):
         cells = {column: _column(records, at) for column, at in columns.items()}
@@ -167,7 +165,7 @@ def _records(
 
 
 def _single_line(line: str, width: int, dialect: dict[str, Any]) -> list[str] | None:
-    """Text after a closing quote is harmless as long as the cells come out right."""
+    """FileLines after a closing quote is harmless as long as the cells come out right."""
     try:
         cells = next(csv.reader([line.rstrip("\n") + "\n"], **dialect))
     except csv.Error:

@@ -1,0 +1,75 @@
+"""What a format can say of itself. A subclass overrides only what is particular to it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import IO
+
+import pandas as pd
+
+from catalog.imports.formats.columns import TableKind
+
+
+@dataclass
+class RawTable:
+    """What a format sees of a table."""
+
+    name: str
+    kind: str
+    # The file's own header for each of our columns that it has.
+    headers: dict[str, str]
+    # Under our names for the columns, and indexed by line.
+    rows: pd.DataFrame
+    # The name of the format that converted the file, if it was not a table of text.
+    converted_by: str = ""
+
+
+class Format:
+    """The methods are called in the order given here. Raise JobError to refuse the import."""
+
+    # Also the name of its readers' source, unless the operator gives another.
+    name: str
+    # For the admin's upload page.
+    description: str
+    # The endings by which its files are picked out of a folder or a zip, besides CSV's.
+    suffixes: Sequence[str] = ()
+    # Columns and tables beyond the standard ones, for `mend` to use. See columns.py.
+    extra_headers: Mapping[str, Sequence[str]] = {}
+    extra_labels: Mapping[str, str] = {}
+    extra_book_columns: Sequence[str] = ()
+    extra_kinds: Sequence[TableKind] = ()
+
+    def download_urls(self) -> list[str]:
+        """The files that `import_csv --download NAME` fetches, if it is an open data set."""
+        return []
+
+    def converts(self, start: bytes) -> bool:
+        """Whether a file with these first bytes is one for `convert`."""
+        return False
+
+    def convert(self, file: IO[bytes]) -> Iterator[Sequence[object]]:
+        """A header, then a row for each record. Raise ValueError if the file is damaged."""
+        raise NotImplementedError
+
+    def own_headers(self, header: Sequence[str]) -> Mapping[str, Sequence[str]]:
+        """If this header row is the format's, the headers that our columns have in it."""
+        return {}
+
+    def recognises(self, table: RawTable) -> bool:
+        return table.converted_by == self.name
+
+    def default_source(self, tables: Sequence[RawTable]) -> str:
+        """The source of an import whose operator names none, or "" to ask the next format."""
+        return self.name if any(map(self.recognises, tables)) else ""
+
+    def mend(self, tables: Sequence[RawTable]) -> None:
+        """Change the cells of the tables that it recognises, while they are still text."""
+
+    def scale_of(self, table: RawTable) -> int | None:
+        """What this table's ratings are out of, in an import of this format or from its source."""
+        return None
+
+    def check_default_source(self, tables: Sequence[RawTable]) -> None:
+        """A last look at the cleaned tables, when they go to its source by default."""
+
+    def give_credit(self) -> None:
+        """Record what its licence asks the site to show."""

@@ -1,0 +1,23 @@
+"""A library's or a shop's own tables, whose ids mean nothing elsewhere."""
+
+from django.db.models import QuerySet
+
+from catalog.books.codes import record_code
+from catalog.books.models import Edition
+from catalog.imports.formats.base import Format, RawTable
+from catalog.imports.formats.columns import LOANS, header_key
+
+
+class OwnRecords(Format):
+    name = "library"
+    description = "your own books, loans and ratings"
+
+    def recognises(self, table: RawTable) -> bool:
+        reader = header_key(table.headers.get("reader", ""))
+        has_borrowers = reader.startswith(("patron", "borrower", "card"))
+        return table.kind == LOANS or "record" in table.headers or has_borrowers
+
+
+def records_of(source: str) -> QuerySet[Edition]:
+    """The editions that stand for a source's own book ids."""
+    return Edition.objects.filter(code__startswith=record_code(source, ""))

@@ -1,0 +1,54 @@
+"""The list of formats, and what they add up to."""
+
+from collections.abc import Collection, Sequence
+
+from django.utils.module_loading import import_string
+
+from catalog.imports.formats.base import Format
+from catalog.imports.formats.columns import BOOKS, HEADERS, LABELS, STANDARD_KINDS, TableKind
+
+# They are asked in this order, so a new one goes before the last two, which take what is left.
+FORMATS = [
+    "catalog.imports.formats.goodbooks.Goodbooks",
+    "catalog.imports.formats.own_records.OwnRecords",
+    "catalog.imports.formats.book_crossing.BookCrossing",
+]
+
+
+def formats() -> list[Format]:
+    return [import_string(path)() for path in FORMATS]
+
+
+def downloadable() -> dict[str, Format]:
+    return {each.name: each for each in formats() if each.download_urls()}
+
+
+def headers() -> dict[str, Sequence[str]]:
+    """Every column, with the headers that it goes by."""
+    found: dict[str, Sequence[str]] = dict(HEADERS)
+    for each in formats():
+        found.update(each.extra_headers)
+    return found
+
+
+def labels() -> dict[str, str]:
+    """What an operator can say that a column holds."""
+    found = {column: LABELS.get(column, column.capitalize()) for column in headers()}
+    for each in formats():
+        found.update(each.extra_labels)
+    return found
+
+
+def table_kinds() -> list[TableKind]:
+    return [*STANDARD_KINDS, *(kind for each in formats() for kind in each.extra_kinds)]
+
+
+def kinds_in(columns: Collection[str]) -> list[TableKind]:
+    """Several, where tables have been merged into one."""
+    return [kind for kind in table_kinds() if kind.needed(columns)]
+
+
+def columns_of(kind: TableKind) -> list[str]:
+    if kind is BOOKS:
+        return kind.columns + [name for each in formats() for name in each.extra_book_columns]
+    return kind.columns
