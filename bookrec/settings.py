@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
+import jinja2
 import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 from django.http.request import split_domain_port
@@ -47,7 +48,8 @@ if SECURE_SSL_REDIRECT:
         "BOOKREC_HSTS_SUBDOMAINS", False
     )
     CSRF_TRUSTED_ORIGINS = [SITE_URL]
-_proxies = env.list("BOOKREC_TRUSTED_PROXIES", default=["127.0.0.1", "::1"] * SECURE_SSL_REDIRECT)
+_local_proxies = ["127.0.0.1", "::1"] if SECURE_SSL_REDIRECT else []
+_proxies = env.list("BOOKREC_TRUSTED_PROXIES", default=_local_proxies)
 try:
     TRUSTED_PROXIES = [ip_network(each.strip(), strict=False) for each in _proxies]
 except ValueError as _error:
@@ -98,7 +100,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
-    "bookrec.http.gate.Gate",
+    "bookrec.http.access.AccessMiddleware",
 ]
 ROOT_URLCONF = "bookrec.urls"
 TIME_ZONE = env.str("BOOKREC_TIME_ZONE", "UTC")
@@ -120,19 +122,19 @@ if _database["ENGINE"].endswith("sqlite3"):
         "timeout": 30,
         "init_command": (
             "PRAGMA journal_mode=WAL; PRAGMA mmap_size=4294967296;"
-            # Only a last resort: see catalog.bulk.checkpoint.
+            # Only a last resort: see catalog.core.bulk.checkpoint.
             "PRAGMA wal_autocheckpoint=150000; PRAGMA journal_size_limit=16000000"
         ),
     }
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
-_patience = {"socket_timeout": 1, "socket_connect_timeout": 1}
+_timeouts = {"socket_timeout": 1, "socket_connect_timeout": 1}
 CACHES = {
     "default": {"BACKEND": "bookrec.runtime.cache.ForgivingCache"}
     | (
         {
             "SHARED": "bookrec.runtime.cache.SharedRedisCache",
             "LOCATION": REDIS_URL,
-            "OPTIONS": _patience,
+            "OPTIONS": _timeouts,
         }
         if REDIS_URL
         else {
@@ -238,7 +240,23 @@ CELERY_BEAT_SCHEDULE = {
 _package = Path(__file__).parent
 # A wheel holds templates and static files inside the package; a checkout, beside it.
 ASSETS = _package if (_package / "templates").is_dir() else _package.parent
+_context_processors = [
+    "django.contrib.auth.context_processors.auth",
+    "django.contrib.messages.context_processors.messages",
+]
 TEMPLATES = [
+    # Readers' pages.
+    {
+        "BACKEND": "django.template.backends.jinja2.Jinja2",
+        "DIRS": [ASSETS / "templates" / "jinja2"],
+        "OPTIONS": {
+            "environment": "bookrec.web.jinja.environment",
+            "extensions": ["jinja2.ext.do", "jinja2.ext.i18n"],
+            "undefined": jinja2.StrictUndefined,
+            "context_processors": [*_context_processors, "bookrec.web.context.site"],
+        },
+    },
+    # The admin.
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [ASSETS / "templates"],
@@ -246,17 +264,14 @@ TEMPLATES = [
         "OPTIONS": {
             "builtins": [
                 "bookrec.accounts.unsaved",
-                "bookrec.web.tags",
                 "django.contrib.humanize.templatetags.humanize",
             ],
             "context_processors": [
                 "django.template.context_processors.request",
-                "django.contrib.auth.context_processors.auth",
-                "django.contrib.messages.context_processors.messages",
-                "bookrec.web.context.site",
+                *_context_processors,
             ],
         },
-    }
+    },
 ]
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
@@ -294,7 +309,7 @@ ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*"]
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_PRESERVE_USERNAME_CASING = False
 ACCOUNT_USERNAME_VALIDATORS = "catalog.readers.models.USERNAME_VALIDATORS"
-# Unless a reader asks to stay logged in: see bookrec.logins.
+# Unless a reader asks to stay logged in: see bookrec.accounts.logins.
 SESSION_EXPIRE_AT_BROWSER_CLOSE = True
 SESSION_COOKIE_AGE = 30 * 60
 CSRF_FAILURE_VIEW = "bookrec.web.unsaved.csrf_failure"

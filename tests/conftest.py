@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 from django.core.cache import cache
+from django.template.backends import jinja2
+from django.test.signals import template_rendered
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 from playwright.sync_api import sync_playwright
@@ -51,6 +53,18 @@ def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
     if NOTHING_MAY_SKIP and reporter.stats.get("skipped"):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(autouse=True)
+def jinja_context(monkeypatch):
+    """Give the test client's responses a `context`, as Django does for its own templates."""
+    render = jinja2.Template.render
+
+    def announce_and_render(template, context=None, request=None):
+        template_rendered.send(sender=template, template=template, context=context or {})
+        return render(template, context, request)
+
+    monkeypatch.setattr(jinja2.Template, "render", announce_and_render)
 
 
 @pytest.fixture

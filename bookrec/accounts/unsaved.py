@@ -10,7 +10,7 @@ from typing import TypedDict
 from django import template
 from django.core import signing
 from django.http import HttpRequest
-from django.template.defaulttags import CsrfTokenNode
+from django.middleware.csrf import get_token
 from django.utils.html import format_html
 
 register = template.Library()
@@ -31,14 +31,18 @@ class UnsavedForm(TypedDict):
     files: list[str]
 
 
+def csrf_input(request: HttpRequest) -> str:
+    """The hidden fields of a form: Django's token, and the account that it was drawn for."""
+    owner = signing.Signer(salt=OWNER_FIELD).sign(str(request.user.pk or VISITOR))
+    field = '<input type="hidden" name="{}" value="{}">'
+    token = format_html(field, "csrfmiddlewaretoken", get_token(request))
+    return token + format_html(field, OWNER_FIELD, owner)
+
+
 @register.simple_tag(takes_context=True)
-def csrf_token(context: template.Context) -> str:
-    """Django's tag and the form's owner, so that no form, even the admin's, can leave that out."""
-    token = CsrfTokenNode().render(context)
-    if not hasattr(context, "request"):
-        return token
-    owner = signing.Signer(salt=OWNER_FIELD).sign(str(context.request.user.pk or VISITOR))
-    return format_html('{}<input type="hidden" name="{}" value="{}">', token, OWNER_FIELD, owner)
+def csrf_token(context: template.RequestContext) -> str:
+    """Replaces Django's tag in the admin, so that none of its forms can leave the account out."""
+    return csrf_input(context.request)
 
 
 def owner_of(request: HttpRequest) -> int | None:
@@ -80,7 +84,6 @@ def forget(request: HttpRequest) -> None:
         request.session[SESSION_KEY] = [each for each in _all(request) if each["key"] != key]
 
 
-@register.simple_tag(name="unsaved_forms")
 def own(request: HttpRequest) -> list[UnsavedForm]:
     return [each for each in _all(request) if each["owner"] == request.user.pk]
 

@@ -8,10 +8,10 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
-Handler = Callable[[HttpRequest], HttpResponse]
+GetResponse = Callable[[HttpRequest], HttpResponse]
 
 
-def client_address(answer: Handler) -> Handler:
+def client_address(get_response: GetResponse) -> GetResponse:
     """Each trusted proxy vouches for the address before it, and nobody else for any."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
@@ -20,14 +20,16 @@ def client_address(answer: Handler) -> Handler:
             with suppress(ValueError):
                 while hops and _is_trusted(request.META["REMOTE_ADDR"]):
                     request.META["REMOTE_ADDR"] = str(ip_address(_without_port(hops.pop().strip())))
-        return answer(request)
+        return get_response(request)
 
     return middleware
 
 
 def _without_port(hop: str) -> str:
     """Azure's and IIS's proxies add one."""
-    return urlsplit(f"//{hop}").hostname or "" if hop.count(":") == 1 or "[" in hop else hop
+    if hop.count(":") == 1 or "[" in hop:
+        return urlsplit(f"//{hop}").hostname or ""
+    return hop
 
 
 def _is_trusted(text: str) -> bool:

@@ -1,7 +1,7 @@
 """Books and collections as one viewer sees them, for pages and API alike."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -56,61 +56,72 @@ class CollectionCard:
 
 
 def make_cards(
-    serving: CurrentBuild, viewer: Viewer, *rows: Sequence[Book | Recommendation]
+    build: CurrentBuild, viewer: Viewer, *rows: Sequence[Book | Recommendation]
 ) -> list[list[Card]]:
     """A row of cards for each row of books, in the same two queries however many there are."""
-    pairs = [
-        [(x.book, x) if isinstance(x, Recommendation) else (x, None) for x in row] for row in rows
-    ]
-    ids = {book.id for row in pairs for book, _ in row}
+    ids = {_book_of(each).id for row in rows for each in row}
     if not ids:
         return [[] for _ in rows]
-    tallies = tallies_of(serving, ids)
-    mine = summaries_of(viewer, ids) if isinstance(viewer, Reader) else {}
-    return [
-        [
-            Card(book, tallies[book.id], mine.get(book.id, RatingSummary()), recommendation)
-            for book, recommendation in row
-        ]
-        for row in pairs
-    ]
+    tallies = tallies_of(build, ids)
+    own_ratings = summaries_of(viewer, ids) if isinstance(viewer, Reader) else {}
+
+    def card(item: Book | Recommendation) -> Card:
+        book = _book_of(item)
+        recommendation = item if isinstance(item, Recommendation) else None
+        own_rating = own_ratings.get(book.id, RatingSummary())
+        return Card(book, tallies[book.id], own_rating, recommendation)
+
+    return [[card(each) for each in row] for row in rows]
 
 
 def make_collection_cards(
     viewer: Viewer, *rows: Sequence[Collection | CollectionRecommendation]
 ) -> list[list[CollectionCard]]:
-    pairs = [
-        [(x.collection, x) if isinstance(x, CollectionRecommendation) else (x, None) for x in row]
-        for row in rows
-    ]
-    ids = {collection.id for row in pairs for collection, _ in row}
+    ids = {_collection_of(each).id for row in rows for each in row}
     if not ids:
         return [[] for _ in rows]
-    contents, sizes = defaultdict(list), sizes_of(viewer, ids)
-    for collection_id, book_id in first_items(viewer, ids, MOSAIC):
-        contents[collection_id].append(book_id)
-    books = {
-        row[0]: Cover(*row) for row in covers_of({pk for each in contents.values() for pk in each})
-    }
+    mosaics, sizes = _mosaics(viewer, ids), sizes_of(viewer, ids)
     totals = {pk: (count, mean) for pk, count, mean in score_totals(viewer, ids)}
     scores, saved = {}, set()
     if isinstance(viewer, Reader):
         scores, saved = dict(own_scores(viewer, ids)), set(saved_ids(viewer, ids))
 
-    def card(
-        collection: Collection, recommendation: CollectionRecommendation | None
-    ) -> CollectionCard:
-        pk = collection.id
-        count, mean = totals.get(pk, (0, None))
+    def card(item: Collection | CollectionRecommendation) -> CollectionCard:
+        collection = _collection_of(item)
+        count, mean = totals.get(collection.id, (0, None))
         return CollectionCard(
-            collection,
-            [books[each] for each in contents[pk] if each in books],
-            sizes.get(pk, 0),
-            count,
-            mean,
-            scores.get(pk),
-            pk in saved,
-            recommendation,
+            collection=collection,
+            mosaic=mosaics[collection.id],
+            size=sizes.get(collection.id, 0),
+            rating_count=count,
+            rating_mean=mean,
+            my_score=scores.get(collection.id),
+            is_saved=collection.id in saved,
+            recommendation=item if isinstance(item, CollectionRecommendation) else None,
         )
 
-    return [[card(*pair) for pair in row] for row in pairs]
+    return [[card(each) for each in row] for row in rows]
+
+
+def cards_of(viewer: Viewer, book_ids: Iterable[int]) -> list[Card]:
+    [cards] = make_cards(CurrentBuild.now(), viewer, Book.objects.in_order(list(book_ids)))
+    return cards
+
+
+def _book_of(item: Book | Recommendation) -> Book:
+    return item.book if isinstance(item, Recommendation) else item
+
+
+def _collection_of(item: Collection | CollectionRecommendation) -> Collection:
+    return item.collection if isinstance(item, CollectionRecommendation) else item
+
+
+def _mosaics(viewer: Viewer, collection_ids: set[int]) -> dict[int, list[Cover]]:
+    items = first_items(viewer, collection_ids, MOSAIC)
+    rows = covers_of({book_id for _, book_id in items})
+    covers = {cover.id: cover for cover in map(Cover._make, rows)}
+    mosaics = defaultdict(list)
+    for collection_id, book_id in items:
+        if book_id in covers:
+            mosaics[collection_id].append(covers[book_id])
+    return mosaics

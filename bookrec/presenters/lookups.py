@@ -2,10 +2,9 @@
 
 from typing import TypeVar
 
-from django.db.models import QuerySet
+from django.db.models import BigIntegerField, QuerySet
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
-from django.urls.converters import StringConverter
 from rest_framework.request import Request
 
 from catalog.books.models import Book
@@ -22,16 +21,10 @@ from catalog.site.models import Site
 T = TypeVar("T")
 
 
-class UsernameConverter(StringConverter):
-    regex = "[A-Za-z0-9_.-]{1,40}"
-
-    def to_python(self, value: str) -> str:
-        return value.lower()
-
-
 def book(viewer: Viewer, book_id: int) -> Book:
     """The id of a merged book leads to its heir."""
-    found = Book.objects.heirs([book_id]) if book_id < 2**63 else {}
+    # This id may come from the body of a request, which no URL converter has seen.
+    found = Book.objects.heirs([book_id]) if book_id <= BigIntegerField.MAX_BIGINT else {}
     if not keep_visible(found.values(), viewer):
         raise Http404("There is no such book.")
     return found[book_id]
@@ -46,13 +39,13 @@ def reader_within_reach(reader: Reader, username: str) -> Reader:
 
 
 def visible_collection(viewer: Viewer, collection_id: int) -> Collection:
-    return _only(visible_in_order(viewer, [collection_id] * (collection_id < 2**63)), "collection")
+    return _only(visible_in_order(viewer, [collection_id]), "collection")
 
 
 def collection_within_reach(reader: Reader, collection_id: int) -> Collection:
     """For taking a score or a saving back, which must work after the collection has been hidden."""
     for rows in (reader.collection_ratings.all(), reader.saved_collections.all()):
-        if row := rows.filter(collection=min(collection_id, 2**63 - 1)).first():
+        if row := rows.filter(collection=collection_id).first():
             return row.collection
     return visible_collection(reader, collection_id)
 

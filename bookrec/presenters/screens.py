@@ -51,39 +51,44 @@ class BookScreen(NamedTuple):
 
 
 def home(viewer: Viewer, looked_at: list[int]) -> HomeScreen:
-    serving, offers = CurrentBuild.now(), Offers(viewer)
-    top, read = popular_books(serving, "top"), popular_books(serving, "read")
+    build, offers = CurrentBuild.now(), Offers(viewer)
+    top, read = popular_books(build, "top"), popular_books(build, "read")
     if isinstance(viewer, Reader):
-        mine = personal.for_reader(viewer, ROW)
-        is_personal = any(entry.source_id for entry in mine)
+        kind, title, recommended = "for-you", "For you", personal.for_reader(viewer, ROW)
+        is_personal = any(each.source_id for each in recommended)
         explanation = "" if is_personal else "These are popular books, until we know your taste."
-        first = ("for-you", "For you", explanation)
     else:
-        mine = personal.for_visit(offers, looked_at, ROW)
-        first = ("looked-at", "From what you have looked at", "")
-    heads = [first, ("top", top.title, top.explanation), ("read", read.title, read.explanation)]
+        kind, title, explanation = "looked-at", "From what you have looked at", ""
+        recommended = personal.for_visit(offers, looked_at, ROW)
     top_row, read_row = offers.page(RankedBooks.popular(top), ROW).entries, []
     if read.title != top.title:
         read_row = offers.page(RankedBooks.popular(read), ROW).entries
-    cards = make_cards(serving, viewer, mine, top_row, read_row)
-    rows = [HomeRow(*head, row) for head, row in zip(heads, cards, strict=True) if row]
-    return HomeScreen(rows, [each.name for each in genres(serving)], decades(serving, "top")[-10:])
+    cards, top_cards, read_cards = make_cards(build, viewer, recommended, top_row, read_row)
+    rows = [
+        HomeRow(kind, title, explanation, cards),
+        HomeRow("top", top.title, top.explanation, top_cards),
+        HomeRow("read", read.title, read.explanation, read_cards),
+    ]
+    rows = [row for row in rows if row.cards]
+    return HomeScreen(rows, [each.name for each in genres(build)], decades(build, "top")[-10:])
 
 
 def book_screen(viewer: Viewer, book: Book) -> BookScreen:
-    serving, offers = CurrentBuild.now(), Offers(viewer)
-    similar = similar_books(serving, offers, book, ROW).entries
+    build, offers = CurrentBuild.now(), Offers(viewer)
+    similar = similar_books(build, offers, book, ROW).entries
     in_series = _series_of(book)
-    shown = {entry.book.id for entry in similar} | {other.id for other in in_series}
-    by_author = more_by_author(serving, offers, book, ROW + MOST_PER_AUTHOR + len(in_series))
+    shown = {each.book.id for each in similar} | {other.id for other in in_series}
+    by_author = more_by_author(build, offers, book, ROW + MOST_PER_AUTHOR + len(in_series))
     by_author = [other for other in by_author if other.id not in shown][:ROW]
-    [card], *rows = make_cards(serving, viewer, [book], similar, in_series, by_author)
+    [card], similar_cards, series_cards, author_cards = make_cards(
+        build, viewer, [book], similar, in_series, by_author
+    )
     own, is_dismissed, predicted = None, False, None
     if isinstance(viewer, Reader):
         own = next(iter(own_rating(viewer, book)), None)
         is_dismissed = not offers.allows(book.id)
         predicted = None if card.own_rating.score else predicted_score(viewer, book)
-    return BookScreen(card, rows[0], rows[1], rows[2], own, is_dismissed, predicted)
+    return BookScreen(card, similar_cards, series_cards, author_cards, own, is_dismissed, predicted)
 
 
 def _series_of(book: Book) -> list[Book]:

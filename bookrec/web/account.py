@@ -2,21 +2,27 @@ from typing import Any
 
 from allauth.account.views import PasswordChangeView
 from django import forms
-from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_required
+from django.contrib.humanize.templatetags.humanize import intcomma
 from django.forms.utils import flatatt
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.template.defaultfilters import pluralize
 from django.urls import reverse_lazy
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
+from django.utils.translation import ngettext
 
 from bookrec.accounts.forms import ConfirmationForm, EmailForm, visibility_field
 from bookrec.web.editing import NOTHING_CHANGED, EditForm
-from bookrec.web.requests import ReaderRequest, explaining_refusals, limited, locking_reader
+from bookrec.web.requests import (
+    LoggedInRequest,
+    errors_as_messages,
+    rate_limited,
+    whole_number,
+    with_reader_lock,
+)
 from catalog.collections.writes import close_collections
 from catalog.readers import hints, writes
 from catalog.readers.visibility import Visibility
@@ -27,7 +33,7 @@ class LongSelect(forms.Select):
     """Django's renders a template for each option."""
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
-        rows = ((key, " selected" * (key == value), label) for key, label in self.choices)
+        rows = ((key, " selected" if key == value else "", label) for key, label in self.choices)
         options = format_html_join("", '<option value="{}"{}>{}</option>', rows)
         return format_html("<select{}>{}</select>", flatatt({"name": name, **attrs}), options)
 
@@ -48,8 +54,8 @@ class ProfileForm(EditForm):
 
 
 @login_required
-@locking_reader
-def account(request: ReaderRequest) -> HttpResponse:
+@with_reader_lock
+def account(request: LoggedInRequest) -> HttpResponse:
     reader = request.user
     if "close" in request.POST:
         close_collections(reader)
@@ -63,35 +69,36 @@ def account(request: ReaderRequest) -> HttpResponse:
         if form.changes.get("visibility") == Visibility.PUBLIC:
             _announce_unapproved(request)
         return redirect("account")
-    context = {"form": form, "can_email": settings.CAN_EMAIL}
+    open_collections = None
     if reader.visibility == Visibility.PRIVATE:
-        context["still_open"] = reader.collections.visible_to(None).latest_first()
+        open_collections = reader.collections.visible_to(None).latest_first()
+    context = {"form": form, "open_collections": open_collections}
     return render(request, "pages/account.html", context)
 
 
-def _announce_unapproved(request: ReaderRequest) -> None:
+def _announce_unapproved(request: LoggedInRequest) -> None:
     if count := request.user.followers.filter(is_approved=False).count():
-        messages.info(
-            request,
-            f"{count:,} reader{pluralize(count)} whom you have not approved can now follow you. "
-            "They see what everyone sees, and will wait for approval again if you switch back.",
+        news = ngettext(
+            "%s reader whom you have not approved can now follow you.",
+            "%s readers whom you have not approved can now follow you.",
+            count,
         )
+        advice = "They see what everyone sees, and will wait for approval again if you switch back."
+        messages.info(request, f"{news % intcomma(count)} {advice}")
 
 
 @login_required
-def devices(request: ReaderRequest) -> HttpResponse:
-    mine = request.user.logged_in_devices()
+def devices(request: LoggedInRequest) -> HttpResponse:
     if request.method == "POST":
-        chosen = request.POST.get("device", "")
-        if chosen.isdecimal():
-            writes.revoke_device(request.user, int(chosen[:18]))
+        if device_id := whole_number(request.POST.get("device")):
+            writes.revoke_device(request.user, device_id)
         return redirect("devices")
-    return render(request, "pages/devices.html", {"devices": mine})
+    return render(request, "pages/devices.html", {"devices": request.user.logged_in_devices()})
 
 
 @login_required
-@limited("change_password")
-def email(request: ReaderRequest) -> HttpResponse:
+@rate_limited("change_password")
+def email(request: LoggedInRequest) -> HttpResponse:
     form = EmailForm(request.POST or None, request.user, initial={"email": request.user.email})
     if not form.is_valid():
         return render(request, "account/email.html", {"form": form})
@@ -101,11 +108,11 @@ def email(request: ReaderRequest) -> HttpResponse:
 
 
 @login_required
-@limited("change_password")
-def delete_account(request: ReaderRequest) -> HttpResponse:
+@rate_limited("change_password")
+def delete_account(request: LoggedInRequest) -> HttpResponse:
     form = ConfirmationForm(request.POST or None, request.user)
     if form.is_valid():
-        with explaining_refusals(request):
+        with errors_as_messages(request):
             deleting.delete_account(request.user)
             logout(request)
             messages.success(request, "Your account is deleted, with all that was in it.")
@@ -114,7 +121,7 @@ def delete_account(request: ReaderRequest) -> HttpResponse:
 
 
 @login_required
-def change_password(request: ReaderRequest) -> HttpResponse:
+def change_password(request: LoggedInRequest) -> HttpResponse:
     if not request.user.has_usable_password():
         return redirect("account_reset_password")
     return _change_password(request)  # type: ignore[no-any-return]

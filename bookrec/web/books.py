@@ -2,12 +2,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from bookrec.presenters import lookups, screens
-from bookrec.presenters.cards import make_cards
+from bookrec.presenters.cards import cards_of
 from bookrec.presenters.lookups import site_of
 from bookrec.web import visit
 from bookrec.web.requests import PAGE_SIZE, page_of, uncounted_page
 from catalog.books.links import link_to
-from catalog.books.models import Author, Book
+from catalog.books.models import Author
 from catalog.books.queries import editions_of
 from catalog.ratings.queries import best_ratings_of_followed, latest_reviews_of
 from catalog.readers.models import Reader
@@ -28,24 +28,15 @@ def book(request: HttpRequest, book_id: int) -> HttpResponse:
         "editions": editions_of(book),
         "library_url": link_to(book, site_of(request).library_link),
         "genres": [each.name for each in genres(CurrentBuild.now())] if book.subjects else [],
-        "bars": histogram_bars(screen.card.tally.histogram[1:]),
+        "followed_ratings": [],
     }
     if isinstance(request.user, Reader):
-        context["friends"] = best_ratings_of_followed(request.user, book, slice(PAGE_SIZE))
+        context["followed_ratings"] = best_ratings_of_followed(request.user, book, slice(PAGE_SIZE))
     return visit.remember(request, render(request, "pages/book.html", context), "books", book.id)
 
 
 def author(request: HttpRequest, author_id: int) -> HttpResponse:
     author = get_object_or_404(Author, id=author_id)
     page = page_of(request, screens.books_by(author.id))
-    [cards] = make_cards(CurrentBuild.now(), request.user, Book.objects.in_order(list(page)))
+    cards = cards_of(request.user, page)
     return render(request, "pages/author.html", {"author": author, "page": page, "cards": cards})
-
-
-def histogram_bars(counts: list[int]) -> list[dict[str, int]]:
-    """The histogram's rectangles, in the units of its SVG."""
-    heights = [max(1, round(60 * count / max(*counts, 1))) for count in counts]
-    return [
-        {"score": at + 1, "count": count, "x": 20 * at, "y": 60 - height, "height": height}
-        for at, (count, height) in enumerate(zip(counts, heights, strict=True))
-    ]

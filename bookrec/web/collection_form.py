@@ -10,7 +10,7 @@ from django.shortcuts import redirect, render
 
 from bookrec.presenters import lookups
 from bookrec.web.editing import EditForm
-from bookrec.web.requests import ReaderRequest, explaining_refusals, locking_reader
+from bookrec.web.requests import LoggedInRequest, errors_as_messages, with_reader_lock
 from catalog.collections import writes
 from catalog.collections.models import Collection
 from catalog.readers.visibility import Visibility
@@ -34,23 +34,21 @@ class CollectionForm(EditForm, NewCollectionForm):
 
 
 @login_required
-@locking_reader
-def new(request: ReaderRequest) -> HttpResponse:
+@with_reader_lock
+def new(request: LoggedInRequest) -> HttpResponse:
     reader = request.user
     form = NewCollectionForm(request.POST or None, initial={"visibility": reader.visibility})
     if form.is_valid():
         # A double tap on Save has made it already.
         made = reader.collections.filter(items=None, **form.cleaned_data).first()
-        with explaining_refusals(request):
+        with errors_as_messages(request):
             return redirect(made or writes.create_collection(reader, **form.cleaned_data))
-    return render(request, "pages/collection_form.html", {"form": form})
+    return render(request, "pages/collection_form.html", {"form": form, "collection": None})
 
 
 @login_required
-@locking_reader
-def edit(request: ReaderRequest, collection_id: int | None = None) -> HttpResponse:
-    if collection_id is None:
-        return new(request)
+@with_reader_lock
+def edit(request: LoggedInRequest, collection_id: int) -> HttpResponse:
     found = lookups.own_collection(request.user, collection_id)
     if "delete" in request.POST:
         writes.delete_collection(found)
@@ -58,7 +56,7 @@ def edit(request: ReaderRequest, collection_id: int | None = None) -> HttpRespon
     saved = model_to_dict(found, list(CollectionForm.base_fields))
     form = CollectionForm(request.POST or None, initial=saved)
     if form.is_valid():
-        with explaining_refusals(request):
+        with errors_as_messages(request):
             if form.changes:
                 writes.describe(found, **form.changes)
             return redirect(found)

@@ -7,19 +7,22 @@ from bookrec.presenters import lookups
 from bookrec.presenters.cards import make_cards, make_collection_cards
 from bookrec.web import visit
 from bookrec.web.requests import (
-    ReaderRequest,
-    explaining_refusals,
+    LoggedInRequest,
+    errors_as_messages,
     is_htmx,
-    locking_reader,
     page_of,
     return_address,
+    search_text,
     uncounted_page,
+    whole_number,
+    with_reader_lock,
 )
 from catalog.books.models import Book
 from catalog.collections import writes
+from catalog.collections.models import Collection
 from catalog.collections.queries import book_ids_in, private_book_ids_in, visible_in_order
 from catalog.ratings.models import MAX_SCORE
-from catalog.search.books import MAX_QUERY, search_books
+from catalog.search.books import search_books
 from catalog.search.collections import find_collections
 from recommender.serving.collections import fitting_books, similar_collections
 from recommender.serving.current import CurrentBuild
@@ -30,16 +33,18 @@ TABS = {"all": "Latest", "mine": "Mine", "saved": "Saved"}
 
 
 def collections(request: HttpRequest) -> HttpResponse:
-    viewer, find = request.user, request.GET.get("find", "")[:MAX_QUERY].strip()
+    viewer, find = request.user, search_text(request, "find")
     tab = request.GET.get("tab", "")
     tab = tab if tab in TABS and viewer.is_authenticated else "all"
-    wanted = (
-        find,
-        viewer.get_username() if tab == "mine" else None,
-        tab == "saved",
-        tab == "all" and not find,
-    )
-    page = uncounted_page(request, lambda span: find_collections(viewer, span, *wanted))
+
+    def matching(span: slice) -> list[Collection]:
+        if tab == "mine":
+            return find_collections(viewer, span, find, owner=viewer.get_username())
+        if tab == "saved":
+            return find_collections(viewer, span, find, saved=True)
+        return find_collections(viewer, span, find, with_books=not find)
+
+    page = uncounted_page(request, matching)
     seeds = list(page[:1]) if find else visible_in_order(viewer, visit.seen(request, "collections"))
     alike = similar_collections(viewer, seeds, slice(ROW)) if tab == "all" else []
     cards, alike_cards = make_collection_cards(viewer, list(page), alike)
@@ -52,16 +57,14 @@ def collections(request: HttpRequest) -> HttpResponse:
         "tabs": TABS,
     }
     response = render(request, "pages/collections.html", context)
-    return (
+    if find and seeds:
         visit.remember(request, response, "collections", seeds[0].id)
-        if find and seeds
-        else response
-    )
+    return response
 
 
 def collection(request: HttpRequest, collection_id: int) -> HttpResponse:
     viewer, found = request.user, lookups.visible_collection(request.user, collection_id)
-    held, find = book_ids_in(viewer, found), request.GET.get("find", "")[:MAX_QUERY].strip()
+    held, find = book_ids_in(viewer, found), search_text(request, "find")
     page, mine = page_of(request, held), found if found.owner == viewer else None
     hits = [pk for pk in search_books(viewer, find, 2 * FITTING) if pk not in held] if mine else []
     books = Book.objects.in_order(list(page))
@@ -74,7 +77,7 @@ def collection(request: HttpRequest, collection_id: int) -> HttpResponse:
     )
     context = {
         "collection": found,
-        "summary": card,
+        "card": card,
         "page": page,
         "cards": cards,
         "private_ids": private_book_ids_in(viewer, found),
@@ -84,34 +87,29 @@ def collection(request: HttpRequest, collection_id: int) -> HttpResponse:
         "find": find,
         "offers": offers,
     }
-    return visit.remember(
-        request, render(request, "pages/collection.html", context), "collections", found.id
-    )
+    response = render(request, "pages/collection.html", context)
+    return visit.remember(request, response, "collections", found.id)
 
 
 @require_POST
 @login_required
-@locking_reader
-def arrange(request: ReaderRequest, collection_id: int, book_id: int) -> HttpResponse:
+@with_reader_lock
+def arrange(request: LoggedInRequest, collection_id: int, book_id: int) -> HttpResponse:
     """Add a book, move it to a position, or remove it."""
-    found, book = (
-        lookups.own_collection(request.user, collection_id),
-        lookups.book(request.user, book_id),
-    )
-    position = request.POST.get("position", "")
+    found = lookups.own_collection(request.user, collection_id)
+    book = lookups.book(request.user, book_id)
     if "remove" in request.POST:
         writes.remove_book(found, book)
     else:
-        with explaining_refusals(request):
-            writes.put_book(found, book, int(position[:9]) if position.isdecimal() else None)
+        with errors_as_messages(request):
+            writes.put_book(found, book, whole_number(request.POST.get("position"), digits=9))
     return redirect(return_address(request, found.get_absolute_url()))
 
 
 @require_POST
 @login_required
-@locking_reader
-def judge(request: ReaderRequest, collection_id: int) -> HttpResponse:
-    """Rate a collection, or save it."""
+@with_reader_lock
+def rate_or_save(request: LoggedInRequest, collection_id: int) -> HttpResponse:
     found = lookups.visible_collection(request.user, collection_id)
     if "save" in request.POST:
         writes.set_saved(request.user, found, request.POST["save"] == "yes")
@@ -122,4 +120,4 @@ def judge(request: ReaderRequest, collection_id: int) -> HttpResponse:
     if not is_htmx(request):
         return redirect(found)
     [[card]] = make_collection_cards(request.user, [found])
-    return render(request, "parts/verdict.html", {"summary": card, "collection": found})
+    return render(request, "htmx/collection_rated.html", {"card": card})

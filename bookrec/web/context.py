@@ -1,20 +1,28 @@
+"""What every reader's page knows. Nothing is looked up until a template asks for it."""
+
 from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest
+from django.middleware.csrf import get_token
 from django.utils.functional import SimpleLazyObject
 
+from bookrec.accounts import unsaved
 from bookrec.presenters.lookups import site_of
 from catalog.ratings.queries import hidden_reviews_of
 
 
 def site(request: HttpRequest) -> dict[str, Any]:
     return {
-        # Not named "site", which allauth's views overwrite.
-        "shop": SimpleLazyObject(lambda: site_of(request)),
+        "site": SimpleLazyObject(lambda: site_of(request)),
         "site_address": lambda: site_address(request),
-        "hidden_reviews": lambda: hidden_reviews_of(request.user) if request.user.pk else [],
         "is_demo": settings.DEMO,
+        "can_email": settings.CAN_EMAIL,
+        "hidden_reviews": lambda: hidden_reviews_of(request.user) if request.user.pk else [],
+        "unsaved_forms": lambda: unsaved.own(request),
+        # These replace Django's, which name no account and are computed again for each form.
+        "csrf_input": SimpleLazyObject(lambda: unsaved.csrf_input(request)),
+        "csrf_token": SimpleLazyObject(lambda: get_token(request)),
     }
 
 

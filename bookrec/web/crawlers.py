@@ -1,17 +1,15 @@
 """What search engines are told. It holds nothing that a visitor could not see."""
 
-from django.db.models import QuerySet
+from urllib.parse import urlsplit
+
+from django.contrib.sitemaps import Sitemap, views
 from django.http import HttpRequest, HttpResponse
-from django.urls import reverse
-from django.utils.html import escape
 
 from bookrec.presenters.lookups import site_of
 from bookrec.web.context import site_address
-from bookrec.web.tags import quick_url
+from bookrec.web.jinja import url
 from catalog.books.models import Book
 from catalog.collections.models import Collection
-from catalog.core.prepared import prepared
-from catalog.readers.visibility import Viewer
 from recommender.serving.current import CurrentBuild
 
 CLOSED = ["/accounts/", "/admin/", "/api/", "/search/", "/*?next="]
@@ -27,29 +25,31 @@ def robots(request: HttpRequest) -> HttpResponse:
     return HttpResponse("\n".join(lines) + "\n", content_type="text/plain")
 
 
-def sitemap(request: HttpRequest) -> HttpResponse:
+class PublicPages(Sitemap[str]):
     """The most-read books, and the latest collections. All else is a link or two from those."""
-    serving, root = CurrentBuild.now(), escape(site_address(request))
-    books = _live(serving.ids(serving.arrays["read.books"])) if serving.arrays else []
-    paths = [reverse(name) for name in ("home", "popular", "genres", "collections")]
-    paths += [quick_url("book", pk) for pk in books]
-    paths += [quick_url("collection", pk) for pk in _public_collections(request.user)]
-    entries = "".join(f"<url><loc>{root}{path}</loc></url>" for path in paths)
-    xml = f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</urlset>'
-    return HttpResponse('<?xml version="1.0" encoding="UTF-8"?>' + xml, "application/xml")
+
+    def __init__(self, request: HttpRequest) -> None:
+        self.viewer, self.address = request.user, urlsplit(site_address(request))
+        self.protocol = self.address.scheme
+
+    def get_domain(self, site: object = None) -> str:
+        return self.address.netloc
+
+    def location(self, item: str) -> str:
+        return item
+
+    def items(self) -> list[str]:
+        build = CurrentBuild.now()
+        most_read = build.ids(build.arrays["read.books"]) if build.arrays else []
+        books = Book.objects.in_catalog().filter(id__in=most_read)
+        public = Collection.objects.visible_to(None).visible_to(self.viewer).with_books_for(None)
+        latest = public.filter(is_favourites=False).latest_first()[:MOST_COLLECTIONS]
+        return [
+            *(url(route) for route in ("home", "popular", "genres", "collections")),
+            *(url("book", pk) for pk in books.values_list("id", flat=True)),
+            *(url("collection", pk) for pk in latest.values_list("id", flat=True)),
+        ]
 
 
-@prepared
-def _live(ids: list[int]) -> QuerySet[Book, int]:
-    return Book.objects.in_catalog().filter(id__in=ids).values_list("id", flat=True)
-
-
-@prepared
-def _public_collections(viewer: Viewer) -> QuerySet[Collection, int]:
-    made = (
-        Collection.objects.visible_to(None)
-        .visible_to(viewer)
-        .filter(is_favourites=False)
-        .with_books_for(None)
-    )
-    return made.latest_first().values_list("id", flat=True)[:MOST_COLLECTIONS]
+def sitemap(request: HttpRequest) -> HttpResponse:
+    return views.sitemap(request, {"pages": PublicPages(request)})

@@ -4,7 +4,7 @@ from django.shortcuts import render
 
 from bookrec.presenters.cards import make_cards, make_collection_cards
 from bookrec.web.offers import offered_page
-from bookrec.web.requests import PAGE_SIZE, ReaderRequest, uncounted_page
+from bookrec.web.requests import PAGE_SIZE, LoggedInRequest, uncounted_page, whole_number
 from catalog.workflows.feed import LONGEST, feed_of
 from recommender.serving.current import CurrentBuild
 from recommender.serving.following import FollowedReaders
@@ -15,13 +15,12 @@ ROW, COLLECTIONS, SUGGESTED = 12, 8, 3
 
 
 @login_required
-def following(request: ReaderRequest) -> HttpResponse:
-    reader, serving = request.user, CurrentBuild.now()
-    circle = FollowedReaders(serving, reader)
-    [book_cards] = make_cards(serving, reader, Offers(reader).page(circle.books(), ROW).entries)
-    [collection_cards] = make_collection_cards(reader, circle.collections(slice(COLLECTIONS)))
-    asked = request.GET.get("events", "")
-    count = min(int(asked), LONGEST) if asked.isdecimal() and len(asked) < 5 else PAGE_SIZE
+def following(request: LoggedInRequest) -> HttpResponse:
+    reader, build = request.user, CurrentBuild.now()
+    followed = FollowedReaders(build, reader)
+    [book_cards] = make_cards(build, reader, Offers(reader).page(followed.books(), ROW).entries)
+    [collection_cards] = make_collection_cards(reader, followed.collections(slice(COLLECTIONS)))
+    count = min(whole_number(request.GET.get("events")) or PAGE_SIZE, LONGEST)
     events = feed_of(reader, slice(count + 1))
     context = {
         "books": book_cards,
@@ -34,14 +33,14 @@ def following(request: ReaderRequest) -> HttpResponse:
 
 
 @login_required
-def books(request: ReaderRequest) -> HttpResponse:
-    serving = CurrentBuild.now()
-    context = offered_page(request, serving, FollowedReaders(serving, request.user).books())
+def books(request: LoggedInRequest) -> HttpResponse:
+    build = CurrentBuild.now()
+    context = offered_page(request, build, FollowedReaders(build, request.user).books())
     return render(request, "pages/following_books.html", context)
 
 
 @login_required
-def collections(request: ReaderRequest) -> HttpResponse:
+def collections(request: LoggedInRequest) -> HttpResponse:
     page = uncounted_page(request, FollowedReaders(CurrentBuild.now(), request.user).collections)
     [cards] = make_collection_cards(request.user, list(page))
     return render(request, "pages/following_collections.html", {"page": page, "cards": cards})

@@ -7,21 +7,26 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from bookrec.presenters import lookups
-from bookrec.presenters.cards import make_cards, make_collection_cards
+from bookrec.presenters.cards import cards_of, make_cards, make_collection_cards
 from bookrec.web.requests import (
-    ReaderRequest,
-    explaining_refusals,
-    locking_reader,
+    LoggedInRequest,
+    errors_as_messages,
     page_of,
     return_address,
     uncounted_page,
+    with_reader_lock,
 )
-from catalog.books.models import Book
-from catalog.ratings.models import Rating
-from catalog.ratings.queries import best_scored_ids, latest_reviews_by, shelf_counts
+from catalog.ratings.queries import best_scored_ids, latest_reviews_by, shelf_counts, shelf_of
 from catalog.readers import follows
 from catalog.readers.models import Reader
-from catalog.readers.queries import visible_among
+from catalog.readers.queries import (
+    blocks_of,
+    followers_of,
+    follows_of,
+    known_by_name,
+    own_follows,
+    visible_among,
+)
 from catalog.search.collections import find_collections
 from recommender.engine.votes import LIKED
 from recommender.serving.current import CurrentBuild
@@ -46,11 +51,7 @@ TABS = {
 
 def profile(request: HttpRequest, username: str) -> HttpResponse:
     viewer, reader = request.user, lookups.known_reader(request.user, username)
-    [favourites] = make_cards(
-        CurrentBuild.now(),
-        viewer,
-        Book.objects.in_order(best_scored_ids(viewer, reader, LIKED, slice(ROW))),
-    )
+    favourites = cards_of(viewer, best_scored_ids(viewer, reader, LIKED, slice(ROW)))
     [collections] = make_collection_cards(
         viewer, find_collections(viewer, slice(ROW), owner=reader.username)
     )
@@ -62,24 +63,23 @@ def profile(request: HttpRequest, username: str) -> HttpResponse:
         "favourites": favourites,
         "collections": collections,
         "reviews": latest_reviews_by(viewer, reader, slice(REVIEWS)) if review_count else [],
+        "match": None,
     }
     if isinstance(viewer, Reader) and viewer != reader:
         context["match"] = match_with(viewer, reader)
-        context["follow"] = (
-            viewer.follows.select_related("followed").filter(followed=reader).first()
-        )
+        context["follow"] = next(iter(own_follows(viewer, [reader.id])), None)
     return render(request, "pages/profile.html", context)
 
 
 def their_books(request: HttpRequest, username: str) -> HttpResponse:
     reader = lookups.known_reader(request.user, username)
-    ratings = Rating.objects.of(reader).visible_to(request.user).select_related("book__author")
+    ratings = shelf_of(request.user, reader, shelf=None)
     page = page_of(request, ratings.in_order("best"))
     [cards] = make_cards(
         CurrentBuild.now(), request.user, [rating.book for rating in page if rating.book]
     )
-    remarks = {rating.book_id: rating for rating in page}
-    context = {"reader": reader, "page": page, "cards": cards, "remarks": remarks}
+    by_book = {rating.book_id: rating for rating in page}
+    context = {"reader": reader, "page": page, "cards": cards, "ratings": by_book}
     return render(request, "pages/their_books.html", context)
 
 
@@ -98,27 +98,21 @@ def their_reviews(request: HttpRequest, username: str) -> HttpResponse:
 
 
 @login_required
-def people(request: ReaderRequest) -> HttpResponse:
+def people(request: LoggedInRequest) -> HttpResponse:
     reader, tab = request.user, request.GET.get("tab", "")
     name = request.GET.get("name", "").strip().lstrip("@").lower()[:40]
-    if (
-        name
-        and name.isprintable()
-        and Reader.objects.known_to(reader).filter(username=name).exists()
-    ):
+    if name and name.isprintable() and known_by_name(reader, name):
         return redirect("reader", name)
-    ties = {
-        "following": reader.follows.select_related("followed__source").order_by("-id"),
-        "followers": reader.followers.select_related("follower__source").order_by(
-            "is_approved", "-id"
-        ),
-        "blocked": reader.blocks.select_related("blocked__source").order_by("-id"),
+    rows = {
+        "following": follows_of(reader).order_by("-id"),
+        "followers": followers_of(reader).order_by("is_approved", "-id"),
+        "blocked": blocks_of(reader).order_by("-id"),
     }
     context = {
         "tabs": TABS,
-        "tab": tab if tab in ties else "suggested",
-        "page": page_of(request, ties[tab]) if tab in ties else None,
-        "matches": [] if tab in ties else readers_like(reader, SUGGESTED),
+        "tab": tab if tab in rows else "suggested",
+        "page": page_of(request, rows[tab]) if tab in rows else None,
+        "matches": [] if tab in rows else readers_like(reader, SUGGESTED),
         "name": name,
     }
     return render(request, "pages/people.html", context)
@@ -126,12 +120,12 @@ def people(request: ReaderRequest) -> HttpResponse:
 
 @require_POST
 @login_required
-@locking_reader
-def relate(request: ReaderRequest, username: str) -> HttpResponse:
+@with_reader_lock
+def change_relationship(request: LoggedInRequest, username: str) -> HttpResponse:
     other = lookups.reader_within_reach(request.user, username)
     action = ACTIONS.get(request.POST.get("action", ""))
     if action is None:
         raise Http404
-    with explaining_refusals(request):
+    with errors_as_messages(request):
         action(request.user, other)
     return redirect(return_address(request, reverse("people")))

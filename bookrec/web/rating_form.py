@@ -12,12 +12,14 @@ from django.shortcuts import redirect, render
 
 from bookrec.presenters import lookups
 from bookrec.web.editing import NOTHING_CHANGED, EditForm
-from bookrec.web.requests import ReaderRequest, locking_reader, return_address
-from bookrec.web.tags import stars
+from bookrec.web.filters import stars
+from bookrec.web.requests import LoggedInRequest, return_address, with_reader_lock
 from catalog.books.models import Book
 from catalog.collections import writes as collection_writes
+from catalog.collections.queries import ids_holding
 from catalog.ratings import writes
-from catalog.ratings.models import MAX_SCORE, MAX_TEXT, NO_SHELF, Rating, Shelf
+from catalog.ratings.models import MAX_SCORE, MAX_TEXT, NO_SHELF, Shelf
+from catalog.ratings.queries import own_rating
 from catalog.readers.models import Reader
 from catalog.readers.visibility import Visibility
 
@@ -71,11 +73,11 @@ class RatingForm(EditForm):
 
     def __init__(self, data: Any, reader: Reader, book: Book) -> None:
         self.reader, self.book = reader, book
-        self.entry = Rating.objects.of(reader).filter(book=book).first()
-        self.holding = set(reader.collections.filter(items__book=book).values_list("id", flat=True))
+        self.rating = next(iter(own_rating(reader, book)), None)
+        self.holding = set(ids_holding(reader.id, book))
         initial: dict[str, Any] = {"shelf": NO_SHELF, "collections": list(self.holding)}
-        if self.entry:
-            initial |= {name: getattr(self.entry, name) for name in RATING_FIELDS}
+        if self.rating:
+            initial |= {name: getattr(self.rating, name) for name in RATING_FIELDS}
         super().__init__(data, initial=initial, label_suffix="")
         # The oldest first, so that a new one moves no other's box.
         self.mine = {each.id: each for each in reader.collections.order_by("id")}
@@ -98,8 +100,8 @@ class RatingForm(EditForm):
     def apply(self) -> None:
         # A field that was left alone must not count as newer than a change made offline.
         if edited := {name: value for name, value in self.changes.items() if name in RATING_FIELDS}:
-            self.entry = writes.update_rating(self.reader, self.book, **edited)
-            if self.entry.shelf == NO_SHELF and not self.entry.has_details:
+            self.rating = writes.update_rating(self.reader, self.book, **edited)
+            if self.rating.shelf == NO_SHELF and not self.rating.has_details:
                 writes.delete_rating(self.reader, self.book)
         wanted = set(self.cleaned_data.get("collections", ()))
         for pk in self.holding - wanted:
@@ -115,13 +117,13 @@ class RatingForm(EditForm):
 
 
 @login_required
-@locking_reader
-def entry(request: ReaderRequest, book_id: int) -> HttpResponse:
+@with_reader_lock
+def edit_rating(request: LoggedInRequest, book_id: int) -> HttpResponse:
     book = lookups.book(request.user, book_id)
     back = return_address(request, book.get_absolute_url())
     form = RatingForm(request.POST or None, request.user, book)
     if "remove" in request.POST:
-        if form.entry and any(map(form.was_changed_elsewhere, ["review", "note"])):
+        if form.rating and any(map(form.was_changed_elsewhere, ["review", "note"])):
             messages.error(request, "Not removed: its review or note has changed. Here it is now.")
             return redirect(request.get_full_path())
         writes.delete_rating(request.user, book)
@@ -134,15 +136,14 @@ def entry(request: ReaderRequest, book_id: int) -> HttpResponse:
         else:
             messages.success(request, _outcome(form))
             return redirect(back)
-    return render(
-        request, "pages/entry.html", {"book": book, "form": form, "redirect_field_value": back}
-    )
+    context = {"book": book, "form": form, "redirect_field_value": back}
+    return render(request, "pages/rating_form.html", context)
 
 
 def _outcome(form: RatingForm) -> str:
     if not form.changes:
         return NOTHING_CHANGED
     saved = f"Your changes to “{form.book.title}” are saved."
-    if form.entry and form.entry.is_review_hidden:
+    if form.rating and form.rating.is_review_hidden:
         return f"{saved} The review stays hidden, since it has words that the staff hid."
     return saved

@@ -13,12 +13,13 @@ from django.utils.text import capfirst
 from bookrec.presenters import lookups
 from bookrec.presenters.downloads import export_response
 from bookrec.web.requests import (
-    ReaderRequest,
-    explaining_refusals,
-    limited,
-    locking_reader,
+    LoggedInRequest,
+    errors_as_messages,
     page_of,
+    rate_limited,
     return_address,
+    whole_number,
+    with_reader_lock,
 )
 from catalog.books.models import MAX_NAME, MAX_TITLE, Book
 from catalog.reader_imports.correcting import correct_match
@@ -37,7 +38,7 @@ from catalog.workflows.adding import add_book, cite
 UPLOADS_SHOWN, CHOICES = 10, 8
 
 
-class UploadForm(forms.Form):
+class ReaderImportForm(forms.Form):
     file = forms.FileField(
         label="Your export",
         help_text="Importing it twice changes nothing. A bookrec export may have "
@@ -46,7 +47,7 @@ class UploadForm(forms.Form):
     )
 
 
-class BookForm(forms.Form):
+class NewBookForm(forms.Form):
     title = forms.CharField(max_length=MAX_TITLE)
     author = forms.CharField(max_length=MAX_NAME, required=False)
     isbn = forms.CharField(label="ISBN (optional)", max_length=30, required=False)
@@ -54,22 +55,25 @@ class BookForm(forms.Form):
 
 
 @login_required
-@limited("library")
-def library(request: ReaderRequest) -> HttpResponse:
-    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+@rate_limited("library")
+def library(request: LoggedInRequest) -> HttpResponse:
+    form = (
+        ReaderImportForm(request.POST, request.FILES)
+        if request.method == "POST"
+        else ReaderImportForm()
+    )
     if form.is_valid():
         try:
             return redirect(start_import(request.user, form.cleaned_data["file"]))
         except ValidationError as refusal:
             form.add_error(None, refusal)
     uploads = lookups.uploads_of(request.user).order_by("-id")[:UPLOADS_SHOWN]
-    return render(
-        request, "pages/library.html", {"form": form, "uploads": list(map(describe, uploads))}
-    )
+    context = {"form": form, "uploads": [describe(each) for each in uploads]}
+    return render(request, "pages/library.html", context)
 
 
 @login_required
-def library_import(request: ReaderRequest, import_id: int) -> HttpResponse:
+def library_import(request: LoggedInRequest, import_id: int) -> HttpResponse:
     upload = get_object_or_404(lookups.uploads_of(request.user), id=import_id)
     problems = upload.report.get("problems", [])
     page = Paginator(problems, PROBLEMS_A_PAGE).get_page(request.GET.get("page"))
@@ -77,50 +81,46 @@ def library_import(request: ReaderRequest, import_id: int) -> HttpResponse:
 
 
 @login_required
-def matches(request: ReaderRequest) -> HttpResponse:
+def matches(request: LoggedInRequest) -> HttpResponse:
     how = request.GET.get("how", "")
     how = how if how in RowMatch.How.values else RowMatch.How.TITLE
     page = page_of(request, request.user.matches.filter(how=how).order_by("id"))
     books = Book.objects.heirs([each.book_id for each in page])
     rows = [(each, books[each.book_id]) for each in page]
-    return render(
-        request,
-        "pages/matches.html",
-        {"page": page, "rows": rows, "how": how, "tabs": RowMatch.How.choices},
-    )
+    context = {"page": page, "rows": rows, "how": how, "tabs": RowMatch.How.choices}
+    return render(request, "pages/matches.html", context)
 
 
 @login_required
-@locking_reader
-def match(request: ReaderRequest, match_id: int) -> HttpResponse:
+@with_reader_lock
+def match(request: LoggedInRequest, match_id: int) -> HttpResponse:
     found = get_object_or_404(request.user.matches.all(), id=match_id)
     back = return_address(request, reverse("matches"))
     if request.method == "POST":
-        chosen = request.POST.get("book", "")
-        book = lookups.book(request.user, int(chosen[:19])) if chosen.isdecimal() else None
+        chosen = whole_number(request.POST.get("book"))
+        book = None if chosen is None else lookups.book(request.user, chosen)
         before = found.book_id
-        with explaining_refusals(request):
+        with errors_as_messages(request):
             not_applied = correct_match(found, book)
-            state = "already" if found.book_id == before else "now"
-            messages.success(request, f"“{found.title}” is {state} {book or 'a book of its own'}.")
+            when = "already" if found.book_id == before else "now"
+            messages.success(request, f"“{found.title}” is {when} {book or 'a book of its own'}.")
             for problem in not_applied:
                 messages.warning(request, capfirst(problem))
         return redirect(back)
     find = request.GET.get("find", found.title.partition(" (")[0])[:MAX_QUERY]
     books = Book.objects.in_order(search_books(request.user, find, CHOICES))
-    return render(
-        request, "pages/match.html", {"match": found, "find": find, "books": books, "back": back}
-    )
+    context = {"match": found, "find": find, "books": books, "back": back}
+    return render(request, "pages/match.html", context)
 
 
 @login_required
-def export(request: ReaderRequest, export_format: str) -> HttpResponse:
+def export(request: LoggedInRequest, export_format: str) -> HttpResponse:
     return export_response(request.user, export_format, request.GET.get("private") == "true")
 
 
 @login_required
-def new_book(request: ReaderRequest) -> HttpResponse:
-    form = BookForm(request.POST or None, initial={"title": request.GET.get("title", "")})
+def new_book(request: LoggedInRequest) -> HttpResponse:
+    form = NewBookForm(request.POST or None, initial={"title": request.GET.get("title", "")})
     if form.is_valid():
         try:
             book, is_new = add_book(request.user, cite(**form.cleaned_data))

@@ -1,4 +1,4 @@
-"""Reading what a request asks for."""
+"""What views share: reading a request, and the decorators around them."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -22,19 +22,29 @@ from bookrec.presenters import lookups
 from catalog.books.models import Book
 from catalog.core.locks import lock_reader
 from catalog.readers.models import Reader
+from catalog.search.books import MAX_QUERY
 from recommender.serving.current import CurrentBuild
 
 # Divides by every number of columns that the grid takes.
 PAGE_SIZE = 24
 
 
-View = Callable[..., HttpResponse]
+ViewFunction = Callable[..., HttpResponse]
 
 
-class ReaderRequest(HttpRequest):
+class LoggedInRequest(HttpRequest):
     """What a view behind `login_required` receives."""
 
     user: Reader
+
+
+def whole_number(text: str | None, digits: int = 18) -> int | None:
+    """Cut to so many digits, since a database refuses a number that is too large."""
+    return int(text[:digits]) if text and text.isdecimal() else None
+
+
+def search_text(request: HttpRequest, name: str) -> str:
+    return request.GET.get(name, "")[:MAX_QUERY].strip()
 
 
 def page_of(request: HttpRequest, items: Any) -> Page[Any]:
@@ -43,8 +53,7 @@ def page_of(request: HttpRequest, items: Any) -> Page[Any]:
 
 def uncounted_page(request: HttpRequest, take: Callable[[slice], list[Any]]) -> Page[Any]:
     """For a list so long that counting it would cost more than showing it."""
-    asked = request.GET.get("page", "")
-    number = max(1, int(asked[:6])) if asked.isdecimal() else 1
+    number = whole_number(request.GET.get("page"), digits=6) or 1
     start = (number - 1) * PAGE_SIZE
     found = take(slice(start, start + PAGE_SIZE + 1))
     paginator: Any = Paginator(range(start + len(found)), PAGE_SIZE)
@@ -56,7 +65,7 @@ def is_htmx(request: HttpRequest) -> bool:
     return request.headers.get("HX-Request") == "true"
 
 
-def leave_for(request: HttpRequest, address: str) -> HttpResponse:
+def redirect_whole_page(request: HttpRequest, address: str) -> HttpResponse:
     """A redirect of the whole page. htmx would draw an ordinary one inside the page."""
     if is_htmx(request):
         return HttpResponseClientRedirect(address)
@@ -64,7 +73,7 @@ def leave_for(request: HttpRequest, address: str) -> HttpResponse:
 
 
 def to_login(request: HttpRequest, back: str) -> HttpResponse:
-    return leave_for(request, redirect_to_login(back).url)
+    return redirect_whole_page(request, redirect_to_login(back).url)
 
 
 def is_from_this_site(request: HttpRequest) -> bool:
@@ -74,7 +83,7 @@ def is_from_this_site(request: HttpRequest) -> bool:
     return any(f"{source}/".startswith(f"{origin}/") for origin in ours)
 
 
-def page_behind(request: HttpRequest) -> str:
+def referring_page(request: HttpRequest) -> str:
     """The page that a form was sent from. Its action may be an address that takes only a POST."""
     referer = request.headers.get("Referer", "")
     address = "/" + "".join(referer.split("/", 3)[3:])
@@ -90,7 +99,7 @@ def return_address(request: HttpRequest, default: str) -> str:
 
 
 @contextmanager
-def explaining_refusals(request: HttpRequest) -> Iterator[None]:
+def errors_as_messages(request: HttpRequest) -> Iterator[None]:
     """A write that is refused becomes a message on the next page."""
     try:
         yield
@@ -98,10 +107,10 @@ def explaining_refusals(request: HttpRequest) -> Iterator[None]:
         messages.error(request, " ".join(refusal.messages))
 
 
-def limited(action: str) -> Callable[[View], View]:
+def rate_limited(action: str) -> Callable[[ViewFunction], ViewFunction]:
     """Count what is sent towards one of ACCOUNT_RATE_LIMITS."""
 
-    def decorate(view: View) -> View:
+    def decorate(view: ViewFunction) -> ViewFunction:
         @wraps(view)
         def wrapper(request: HttpRequest, **ids: Any) -> HttpResponse:
             return ratelimit.consume_or_429(request, action=action) or view(request, **ids)
@@ -111,7 +120,7 @@ def limited(action: str) -> Callable[[View], View]:
     return decorate
 
 
-def locking_reader(view: View) -> View:
+def with_reader_lock(view: ViewFunction) -> ViewFunction:
     """What a form's view looks up cannot then be merged or deleted before it has written."""
 
     @wraps(view)
@@ -126,16 +135,14 @@ def locking_reader(view: View) -> View:
     return wrapper
 
 
-def book_form(
-    view: Callable[[ReaderRequest, Book, str], HttpResponse],
-) -> Callable[..., HttpResponse]:
+def book_form(view: Callable[[LoggedInRequest, Book, str], HttpResponse]) -> ViewFunction:
     """For a reader's form about one book. The view gets the book, and where to go back to."""
 
     @require_POST
     @login_required
-    @locking_reader
+    @with_reader_lock
     @wraps(view)
-    def wrapper(request: ReaderRequest, book_id: int) -> HttpResponse:
+    def wrapper(request: LoggedInRequest, book_id: int) -> HttpResponse:
         book = lookups.book(request.user, book_id)
         back = return_address(request, book.get_absolute_url())
         return view(request, book, back)

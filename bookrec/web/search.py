@@ -1,20 +1,19 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from bookrec.presenters.cards import make_cards
+from bookrec.presenters.cards import cards_of
 from bookrec.web import visit
-from bookrec.web.requests import page_of
+from bookrec.web.requests import page_of, search_text
 from catalog.books.models import Book
-from catalog.search.books import MAX_QUERY, MAX_RESULTS, search_books
-from recommender.serving.current import CurrentBuild
+from catalog.search.books import MAX_RESULTS, search_books
 
 SUGGESTIONS = 6
 
 
 def search(request: HttpRequest) -> HttpResponse:
-    query = _query(request)
+    query = search_text(request, "q")
     page = page_of(request, search_books(request.user, query, MAX_RESULTS))
-    [cards] = make_cards(CurrentBuild.now(), request.user, Book.objects.in_order(list(page)))
+    cards = cards_of(request.user, page)
     context = {"query": query, "page": page, "cards": cards, "most": MAX_RESULTS}
     response = render(request, "pages/search.html", context)
     is_top_hit = cards and page.number == 1
@@ -22,10 +21,6 @@ def search(request: HttpRequest) -> HttpResponse:
 
 
 def suggest(request: HttpRequest) -> HttpResponse:
-    query = _query(request)
+    query = search_text(request, "q")
     books = Book.objects.in_order(search_books(request.user, query, SUGGESTIONS))
-    return render(request, "parts/suggestions.html", {"query": query, "books": books})
-
-
-def _query(request: HttpRequest) -> str:
-    return request.GET.get("q", "")[:MAX_QUERY].strip()
+    return render(request, "htmx/suggestions.html", {"query": query, "books": books})

@@ -10,16 +10,16 @@ from django.views import csrf
 from bookrec.accounts import unsaved
 from bookrec.web.editing import OPENED
 from bookrec.web.requests import (
-    ReaderRequest,
+    LoggedInRequest,
     is_from_this_site,
-    leave_for,
-    page_behind,
+    redirect_whole_page,
+    referring_page,
     return_address,
     to_login,
 )
 
 # Their forms hold little but passwords, and mean something else after another login.
-DOORS = ("/accounts/", "/setup/")
+LOGIN_PATHS = ("/accounts/", "/setup/")
 LOGGED_OUT = "You were logged out, so that is not saved yet. Log in, and you can send it again."
 ANOTHERS = "That form was opened under another account, and waits for that account to log in here."
 EXPIRED = "That page was out of date, so nothing was saved. Try again."
@@ -28,12 +28,12 @@ EXPIRED = "That page was out of date, so nothing was saved. Try again."
 def set_aside(request: HttpRequest, owner: int) -> HttpResponse:
     """Keep the form that was sent, and lead its owner to it."""
     # Read first, because that empties a session whose password has changed.
-    reader_id, page = request.user.pk, page_behind(request)
+    reader_id, page = request.user.pk, referring_page(request)
     unsaved.keep(request, owner, page)
     if reader_id is None:
         messages.warning(request, LOGGED_OUT)
         return to_login(request, reverse("unsaved"))
-    return leave_for(request, reverse("unsaved"))
+    return redirect_whole_page(request, reverse("unsaved"))
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
@@ -43,17 +43,19 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     owner = unsaved.owner_of(request)
     if owner == unsaved.VISITOR:
         owner = request.user.pk
-    if owner and not request.path.startswith(DOORS):
+    if owner and not request.path.startswith(LOGIN_PATHS):
         return set_aside(request, owner)
     if not request.COOKIES:
         return csrf.csrf_failure(request, reason)
     messages.warning(request, EXPIRED)
-    is_door = request.path.startswith(DOORS)
-    return leave_for(request, request.get_full_path() if is_door else page_behind(request))
+    is_login_page = request.path.startswith(LOGIN_PATHS)
+    return redirect_whole_page(
+        request, request.get_full_path() if is_login_page else referring_page(request)
+    )
 
 
 @login_required
-def unsaved_forms(request: ReaderRequest) -> HttpResponse:
+def unsaved_forms(request: LoggedInRequest) -> HttpResponse:
     if request.method == "POST":
         unsaved.forget(request)
         return redirect(return_address(request, reverse("home")))

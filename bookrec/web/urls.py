@@ -20,6 +20,7 @@ from bookrec.web import (
     resets,
     search,
     setup,
+    unsaved,
     welcome,
 )
 
@@ -44,7 +45,7 @@ urlpatterns = [
     path("search/", search.search, name="search"),
     path("search/suggest/", search.suggest, name="suggest"),
     path("my-books/", ratings.my_books, name="my_books"),
-    path("books/<int:book_id>/shelve/", rating_form.entry, name="entry"),
+    path("books/<int:book_id>/shelve/", rating_form.edit_rating, name="entry"),
     path("following/", following.following, name="following"),
     path("following/books/", following.books, name="following_books"),
     path("following/collections/", following.collections, name="following_collections"),
@@ -57,12 +58,14 @@ urlpatterns = [
         name="their_collections",
     ),
     path("readers/<username:username>/reviews/", people.their_reviews, name="their_reviews"),
-    path("readers/<username:username>/relate/", people.relate, name="relate"),
+    path("readers/<username:username>/relate/", people.change_relationship, name="relate"),
     path("collections/", collections.collections, name="collections"),
-    path("collections/new/", collection_form.edit, name="new_collection"),
+    path("collections/new/", collection_form.new, name="new_collection"),
     path("collections/<int:collection_id>/", collections.collection, name="collection"),
     path("collections/<int:collection_id>/edit/", collection_form.edit, name="edit_collection"),
-    path("collections/<int:collection_id>/judge/", collections.judge, name="judge_collection"),
+    path(
+        "collections/<int:collection_id>/judge/", collections.rate_or_save, name="judge_collection"
+    ),
     path(
         "collections/<int:collection_id>/books/<int:book_id>/",
         collections.arrange,
@@ -80,8 +83,17 @@ urlpatterns = [
     path("accounts/logout/", allauth.logout, name="account_logout"),
     path("accounts/inactive/", allauth.account_inactive, name="account_inactive"),
     path("accounts/password/change/", account.change_password, name="account_change_password"),
-    path("accounts/password/reset/", resets.forgotten, name="account_reset_password"),
-    path("accounts/password/reset/<str:token>/", resets.new_password, name="new_password"),
+    path(
+        "accounts/password/reset/",
+        resets.ForgottenPasswordView.as_view(),
+        name="account_reset_password",
+    ),
+    path(
+        "accounts/password/reset/<str:token>/",
+        resets.NewPasswordView.as_view(),
+        name="new_password",
+    ),
+    path("account/unsaved/", unsaved.unsaved_forms, name="unsaved"),
     path("account/email/", account.email, name="email"),
     path("account/devices/", account.devices, name="devices"),
     path("account/delete/", account.delete_account, name="delete_account"),

@@ -8,10 +8,10 @@ from django.http import HttpRequest, HttpResponse
 
 from recommender.serving.personal import MOST_SEEN
 
-Kind = Literal["books", "collections"]
+SeenType = Literal["books", "collections"]
 
 
-def seen(request: HttpRequest, kind: Kind) -> list[int]:
+def seen(request: HttpRequest, kind: SeenType) -> list[int]:
     """Ids, the latest first."""
     viewer, _, ids = request.COOKIES.get(f"seen-{kind}", "").partition("_")
     # The next person at a shared computer must not inherit what a reader looked at.
@@ -20,7 +20,7 @@ def seen(request: HttpRequest, kind: Kind) -> list[int]:
     return [int(each) for each in re.findall(r"[0-9]{1,18}", ids)][:MOST_SEEN]
 
 
-def remember(request: HttpRequest, response: HttpResponse, kind: Kind, pk: int) -> HttpResponse:
+def remember(request: HttpRequest, response: HttpResponse, kind: SeenType, pk: int) -> HttpResponse:
     ids = list(dict.fromkeys([pk, *seen(request, kind)]))[:MOST_SEEN]
     value = f"{request.user.pk}_{'-'.join(map(str, ids))}"
     secure = settings.SESSION_COOKIE_SECURE

@@ -2,22 +2,20 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from bookrec.presenters.cards import make_cards
-from bookrec.web.requests import PAGE_SIZE, ReaderRequest
-from catalog.books.models import Book
-from catalog.search.books import MAX_QUERY, search_books
+from bookrec.presenters.cards import cards_of
+from bookrec.web.requests import PAGE_SIZE, LoggedInRequest, search_text
+from catalog.search.books import search_books
 from recommender.serving.current import CurrentBuild
 from recommender.serving.offers import Offers
 from recommender.serving.wall import wall_for
 
 
 @login_required
-def welcome(request: ReaderRequest) -> HttpResponse:
-    serving = CurrentBuild.now()
-    find = request.GET.get("find", "")[:MAX_QUERY].strip()
+def welcome(request: LoggedInRequest) -> HttpResponse:
+    find = search_text(request, "find")
     if find:
         ids = search_books(request.user, find, PAGE_SIZE)
     else:
-        ids = wall_for(serving, Offers(request.user))
-    [cards] = make_cards(serving, request.user, Book.objects.in_order(ids))
+        ids = wall_for(CurrentBuild.now(), Offers(request.user))
+    cards = cards_of(request.user, ids)
     return render(request, "pages/welcome.html", {"cards": cards, "find": find})

@@ -123,11 +123,11 @@ def test_rating_a_collection_after_the_login_has_ended(page, server):
     name = new_reader(server)[0]
     open_page(page, server, name, f"/collections/{shelf}/")
     page.context.clear_cookies(name="sessionid")
-    page.locator(".verdict").get_by_label("4 stars", exact=True).click()
+    page.locator(".collection-rating").get_by_label("4 stars", exact=True).click()
     expect(page.locator("h1")).to_have_text(["Log in"])
     log_in(page, name)
     page.get_by_role("button", name="Send it again").click()
-    expect(page.locator('.verdict [aria-pressed="true"]')).to_have_attribute("value", "8")
+    expect(page.locator('.collection-rating [aria-pressed="true"]')).to_have_attribute("value", "8")
 
 
 def test_the_admin_keeps_a_half_typed_form(page, server):

@@ -2,6 +2,7 @@ import re
 
 import pytest
 from django.test import Client
+from django.urls import reverse
 
 from catalog.collections.writes import create_collection, put_book
 from catalog.ratings.models import Rating
@@ -9,7 +10,7 @@ from catalog.ratings.writes import rate
 from catalog.readers.models import Reader, Source
 from catalog.site.models import Site
 from catalog.workflows.setup import issue_setup_token
-from tests.support.data import BOOKS, PASSWORD, book, code, import_files, table
+from tests.support.data import BOOKS, PASSWORD, book, code, import_files, table, upload_library
 
 HOSTILE = '<script>alert("x")</script>'
 
@@ -21,7 +22,25 @@ def test_every_page_shows_its_books(shop, reader_client):
     pages += ["/search/?q=dune", "/search/suggest/?q=dun", "/my-books/", "/my-books/?order=title"]
     for address in [*pages, dune.author.get_absolute_url(), book("Foundation").get_absolute_url()]:
         assert f'href="{dune.get_absolute_url()}"' in reader_client.get(address).text, address
-    assert reader_client.get(f"/books/{10**30}/").status_code == 404
+
+
+@pytest.mark.parametrize("number", [2**63 - 1, 2**63, 10**30])
+def test_an_id_too_large_for_the_database_does_not_exist(
+    shop, reader_client, reader, api_as, number
+):
+    for address in (f"/books/{number}/", f"/collections/{number}/", f"/authors/{number}/"):
+        assert reader_client.get(address).status_code == 404
+    api = api_as(reader)
+    for response in (
+        api.get(f"/api/v1/collections/{number}/"),
+        api.delete(reverse("api:collection_rating", args=[number])),
+    ):
+        assert (response.status_code, response["Content-Type"]) == (404, "application/problem+json")
+    upload_library(reader, "Title,Author,My Rating\nEmma,Jane Austen,4")
+    match = reader.matches.get()
+    assert reader_client.post(f"/library/matches/{match.id}/", {"book": number}).status_code == 404
+    correction = api.put(reverse("api:my_match", args=[match.id]), {"book_id": number})
+    assert correction.status_code == 404
 
 
 def test_empty_states_say_what_to_do(reader_client):
@@ -135,9 +154,21 @@ def test_the_admin_ranks_its_search_and_refuses_an_impossible_year(shop, operato
     assert "That is not a year" in operator.post("/admin/books/book/add/", form).text
 
 
-def test_staff_see_no_private_rating_and_can_hide_a_source(shop, operator, reader):
+def test_deleting_an_account_shows_the_staff_nothing_of_its_contents(shop, operator, reader):
     rate(reader, book("Emma"), 8)
-    assert "8 for" not in operator.get(f"/admin/readers/reader/{reader.id}/delete/").text
+    rating = Rating.objects.of(reader).get()
+    create_collection(reader, "Secret shelf", "", "private")
+    chosen = {"action": "delete_selected", "_selected_action": reader.id}
+    for page in (
+        operator.get(f"/admin/readers/reader/{reader.id}/delete/"),
+        operator.post("/admin/readers/reader/", chosen),
+    ):
+        assert "Secret shelf" not in page.text and str(rating) not in page.text
+        assert "<li>ann</li>" in page.text and "Yes, delete" in page.text
+
+
+def test_staff_can_hide_a_source(shop, operator):
+    assert Rating.objects.public().exists()
     chosen = {"action": "make_private", "_selected_action": Source.objects.get().id}
     operator.post("/admin/readers/source/", chosen)
     assert not Rating.objects.public().exists()
@@ -154,8 +185,22 @@ def test_link_previews_and_a_sitemap_of_public_pages(shop, reader, client):
     assert len(paths) == 11 and {client.get(path).status_code for path in paths} == {200}
     assert "Sitemap: http://testserver/sitemap.xml" in client.get("/robots.txt").text
     page = client.get(shown.get_absolute_url()).text
-    assert 'og:title" content="&quot;A&quot; &lt;list&gt;, by ann"' in page
+    assert 'og:title" content="&#34;A&#34; &lt;list&gt;, by ann"' in page
     assert 'og:description" content="A collection of 1 book."' in page
+
+
+def test_the_sitemap_uses_the_sites_own_address(site, client, settings):
+    settings.SITE_URL = "https://books.example.org"
+    assert "<loc>https://books.example.org/popular/</loc>" in client.get("/sitemap.xml").text
+
+
+def test_counts_are_singular_or_plural(shop, reader_client, reader):
+    rate(reader, book("Emma"), 2)
+    page = reader_client.get("/my-books/").text
+    assert "<p>1 book. " in page and ">1 star<" in page
+    rate(reader, book("Dune"), 3)
+    page = reader_client.get("/my-books/").text
+    assert "<p>2 books. " in page and ">1½ stars<" in page
 
 
 def test_refused_requests_get_pages_that_say_what_to_do(site):

@@ -1,0 +1,69 @@
+"""How templates show scores, shelves and covers."""
+
+from math import ceil
+from typing import NamedTuple
+from zlib import crc32
+
+from django.utils.translation import ngettext
+
+from catalog.books.models import Book
+from catalog.ratings.models import Rating, Shelf
+from recommender.serving.tallies import Tally
+
+# As many as static/css/covers.css defines.
+PALETTES, MOTIFS = 14, 7
+
+
+class HistogramBar(NamedTuple):
+    score: int
+    size: int
+    x: int
+    y: int
+    height: int
+
+
+def histogram_bars(tally: Tally) -> list[HistogramBar]:
+    """A rectangle for each score, in the units of the histogram's SVG."""
+    counts, bars = tally.histogram[1:], []
+    for index, count in enumerate(counts):
+        height = max(1, round(60 * count / max(*counts, 1)))
+        bars.append(HistogramBar(index + 1, count, x=20 * index, y=60 - height, height=height))
+    return bars
+
+
+def one_decimal(number: float) -> str:
+    """Halves round up, as people expect."""
+    return f"{number + 1e-9:.1f}"
+
+
+def cover_classes(book: Book) -> str:
+    """An author's books share a motif, as they would from one publisher."""
+    title = cover_title(book)
+    palette = crc32(book.title.encode()) % PALETTES
+    motif = crc32((book.author_name or title).encode()) % MOTIFS
+    longest_word = max(map(len, title.split()), default=0)
+    length = max(len(title), 3.4 * longest_word)
+    size = "xl" if length <= 21 else "l" if length <= 31 else "m" if length <= 48 else "s"
+    return f"palette-{palette} motif-{motif} size-{size}"
+
+
+def cover_title(book: Book) -> str:
+    main = book.title.partition(":")[0].strip()
+    return main if len(main) > 3 and len(book.title) > 36 else book.title
+
+
+def stars(score: int) -> str:
+    """9 gives "4½ stars"."""
+    whole, half = score // 2 or "", "½" if score % 2 else ""
+    return ngettext("%s star", "%s stars", ceil(score / 2)) % f"{whole}{half}"
+
+
+def shelf_name(shelf: str) -> str:
+    return "Read, not rated" if shelf == Shelf.READ else Shelf(shelf).label
+
+
+def their_rating(rating: Rating) -> str:
+    """What another reader made of a book."""
+    if rating.score:
+        return f"They gave it {stars(rating.score)}"
+    return f"Their shelf: {Shelf(rating.shelf).label.lower()}" if rating.shelf else "On no shelf"

@@ -1,0 +1,54 @@
+"""The Jinja2 environment of readers' pages: what every template can call."""
+
+from datetime import date
+from functools import lru_cache
+from typing import Any
+
+import jinja2
+from django.contrib.humanize.templatetags.humanize import intcomma, naturaltime
+from django.template import defaultfilters, defaulttags
+from django.templatetags.static import static
+from django.urls import reverse
+from django.utils import timezone, translation
+from django_htmx.jinja import htmx_script
+
+from bookrec.web import filters
+
+
+def environment(**options: Any) -> jinja2.Environment:
+    env = jinja2.Environment(**options)
+    env.install_gettext_translations(translation, newstyle=True)  # type: ignore[attr-defined]
+    env.globals.update(htmx_script=htmx_script, querystring=querystring, static=static, url=url)
+    env.filters.update(
+        capfirst=defaultfilters.capfirst,
+        cover_classes=filters.cover_classes,
+        cover_title=filters.cover_title,
+        date=local_date,
+        histogram_bars=filters.histogram_bars,
+        intcomma=intcomma,
+        linebreaks=defaultfilters.linebreaks_filter,
+        linebreaksbr=defaultfilters.linebreaksbr,
+        naturaltime=naturaltime,
+        one_decimal=filters.one_decimal,
+        shelf_name=filters.shelf_name,
+        stars=filters.stars,
+        their_rating=filters.their_rating,
+        truncatechars=defaultfilters.truncatechars,
+    )
+    return env
+
+
+# A page of cards has over a hundred addresses, and many pages have the same ones.
+@lru_cache(maxsize=20_000)
+def url(route: str, *args: int | str) -> str:
+    return reverse(route, args=args)
+
+
+@jinja2.pass_context
+def querystring(context: Any, **changes: Any) -> str:
+    """This page's query with some changes. None removes a parameter."""
+    return defaulttags.querystring(context, context["request"].GET, **changes)
+
+
+def local_date(value: date | None, pattern: str) -> str:
+    return defaultfilters.date(timezone.template_localtime(value), pattern)
