@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.db import migrations, models
+from django.db.models import Max
 
 
 def keep_hidden_texts(apps: Any, schema_editor: Any) -> None:
@@ -11,7 +12,7 @@ def keep_hidden_texts(apps: Any, schema_editor: Any) -> None:
     )
     upheld = apps.get_model("reports", "Report").objects.filter(status="upheld")
     collections = apps.get_model("collections", "Collection").objects.filter(is_hidden=True)
-    Rating.objects.filter(is_review_hidden=True, review="").update(is_review_hidden=False)
+    _set_hidden(apps, Rating.objects.filter(review=""), False)
     texts = {
         *upheld.values_list("author", "text"),
         *Rating.objects.filter(is_review_hidden=True).values_list("reader", "review"),
@@ -19,7 +20,17 @@ def keep_hidden_texts(apps: Any, schema_editor: Any) -> None:
     }
     for reader_id, text in sorted(texts):
         HiddenText.objects.create(reader_id=reader_id, text=text)
-        Rating.objects.filter(reader=reader_id, review=text).update(is_review_hidden=True)
+        _set_hidden(apps, Rating.objects.filter(reader=reader_id, review=text), True)
+
+
+def _set_hidden(apps: Any, ratings: Any, is_hidden: bool) -> None:
+    """A new number in the writer's journal has their devices fetch the rating again."""
+    changing = ratings.exclude(is_review_hidden=is_hidden)
+    for reader_id, book_id in changing.values_list("reader", "book"):
+        journal = apps.get_model("sync", "Change").objects.filter(reader=reader_id)
+        last = journal.aggregate(last=Max("number", default=0))["last"]
+        journal.filter(kind="entry", key=book_id).update(number=last + 1)
+    changing.update(is_review_hidden=is_hidden)
 
 
 class Migration(migrations.Migration):
@@ -28,6 +39,7 @@ class Migration(migrations.Migration):
         ("ratings", "0007_shelf_before_rating"),
         ("collections", "0002_speed"),
         ("reports", "0001_initial"),
+        ("sync", "0001_offline"),
     ]
 
     operations = [

@@ -15,10 +15,13 @@ def count_past_days(apps: Any, schema_editor: Any) -> None:
     )
     day = TruncDate("changed_at")
     rows = entries.values_list("reader").annotate(days=Count(day, distinct=True), last=Max(day))
-    counted = Change.objects.aggregate(last=Max("number"))["last"] or 0
+    # Each reader's journal goes on from their own last number.
+    counted = dict(Change.objects.values_list("reader").annotate(Max("number")))
     Activity.objects.bulk_create(
         (
-            Activity(reader_id=reader_id, days=days, last_day=last, last_change=counted)
+            Activity(
+                reader_id=reader_id, days=days, last_day=last, last_change=counted.get(reader_id, 0)
+            )
             for reader_id, days, last in rows
         ),
         batch_size=1000,
