@@ -4,12 +4,15 @@ import json
 import os
 import re
 import signal
+import sqlite3
 import subprocess
 import sys
 import uuid
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
+
+import psycopg
 
 from tests.support import services
 from tests.support.data import PASSWORD
@@ -27,11 +30,21 @@ class RealSite:
         command = [*self.program, *map(str, arguments)]
         return subprocess.run(command, env=self.env, cwd=self.cwd, capture_output=True, text=True)
 
-    def ask(self, expression):
+    def ask(self, expression, after=""):
         """The value of a Python expression in the site's shell, which knows every model."""
-        done = self.run("shell", "-v0", "-c", f"import json; print(json.dumps({expression}))")
+        code = f"import json\n{after}\nprint(json.dumps({expression}))"
+        done = self.run("shell", "-v0", "-c", code)
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)
+
+    def query(self, sql):
+        """Rows straight from the database, which is much quicker than `ask`."""
+        if url := self.env["DATABASE_URL"]:
+            database = psycopg.connect(url)
+        else:
+            database = sqlite3.connect(self.folder / "bookrec.sqlite3", timeout=30)
+        with closing(database):
+            return database.execute(sql).fetchall()
 
     @contextmanager
     def serving(self, *arguments):
