@@ -11,7 +11,7 @@ def simulate_ratings(books: pd.DataFrame, seed: int = SEED) -> pd.DataFrame:
     """Columns `reader` and `book` (positions), and `score`, which is 0 for read, not scored.
 
     A reader favours a few subjects that go together, a period and a handful of authors, reads
-    famous books more often, and takes a series in order.
+    popular books more often, and takes a series in order.
     """
     rng = np.random.default_rng(seed)
     subjects = books.Subjects.str.get_dummies("; ")
@@ -22,9 +22,9 @@ def simulate_ratings(books: pd.DataFrame, seed: int = SEED) -> pd.DataFrame:
     related = about.T @ about + 0.3
     related /= related.sum(axis=1, keepdims=True)
     authors = pd.factorize(books.Author)[0]
-    fame = books.Fame.to_numpy(float)
+    popularity = books.Popularity.to_numpy(float)
     age = books.Year.rank(pct=True).to_numpy() - 0.5
-    merit = rng.normal(0, 0.2, authors.max() + 1)[authors] + 0.25 * (fame - 3) - 0.6 * age
+    quality = rng.normal(0, 0.2, authors.max() + 1)[authors] + 0.25 * (popularity - 3) - 0.6 * age
     series = [group.sort_values("Volume").index for _, group in books.groupby("Series")]
 
     ratings = []
@@ -36,11 +36,11 @@ def simulate_ratings(books: pd.DataFrame, seed: int = SEED) -> pd.DataFrame:
         fit = np.minimum(about @ taste, 1.2) + rng.normal(0, 0.5) * age
         fit += rng.normal(0, 0.22, authors.max() + 1)[authors]
         wanted = np.clip(rng.lognormal(3.1, 0.6), 5, 120)
-        appeal = 3.6 * fit + 0.55 * fame + rng.gumbel(size=len(books))
+        appeal = 3.6 * fit + 0.55 * popularity + rng.gumbel(size=len(books))
         is_read = appeal >= np.sort(appeal)[-int(wanted)]
         for volumes in series:
             is_read[volumes] = np.arange(len(volumes)) < is_read[volumes].sum()
-        scores = 6.3 + rng.normal(0, 0.5) + 2 * fit + merit + rng.normal(0, 1, len(books))
+        scores = 6.3 + rng.normal(0, 0.5) + 2 * fit + quality + rng.normal(0, 1, len(books))
         scores = np.clip(scores.round(), 1, 10) * (rng.random(len(books)) > 0.12)
         ratings += [(reader, book, int(scores[book])) for book in np.flatnonzero(is_read)]
     return pd.DataFrame(ratings, columns=["reader", "book", "score"])

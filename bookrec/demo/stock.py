@@ -7,7 +7,7 @@ import pandas as pd
 from django.db import transaction
 
 from bookrec.demo.simulation import READERS, SEED, simulate_ratings
-from bookrec.demo.society import simulate_society
+from bookrec.demo.social import simulate_social_activity
 from catalog.books.models import Book
 from catalog.core import bulk
 from catalog.core.frames import as_rows
@@ -40,16 +40,18 @@ def stock_demo() -> None:
         source = Source.objects.create(name=SOURCE, is_simulated=True)
         reader_ids = ensure_readers(map(str, range(READERS)), source, public=True)
         ids = [book_ids[each] for each in zip(books.Title, books.Year, strict=True)]
-        votes = simulate_ratings(books)
-        votes["reader_id"] = [reader_ids[str(reader)] for reader in votes.reader]
-        votes["book_id"] = [ids[book] for book in votes.book]
-        ratings = as_rows(votes, ["reader_id", "book_id", "score"])
+        ratings = simulate_ratings(books)
+        ratings["reader_id"] = [reader_ids[str(reader)] for reader in ratings.reader]
+        ratings["book_id"] = [ids[book] for book in ratings.book]
+        scores = as_rows(ratings, ["reader_id", "book_id", "score"])
         with step():
             columns = ["reader_id", "book_id", "score", "batch", "is_vote"]
             bulk.insert(
-                Rating, columns, [(*pair, score or None, 1, True) for *pair, score in ratings]
+                Rating,
+                columns,
+                [(reader, book, score or None, 1, True) for reader, book, score in scores],
             )
-        simulate_society(books, votes, SEED)
+        simulate_social_activity(books, ratings, SEED)
     reindex()
     # The schedule trains the ranker while the site is already serving.
     rebuild_and_describe(first_stage_only=True)

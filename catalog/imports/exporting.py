@@ -41,7 +41,7 @@ def export_tables(folder: Path, source: Source | None, accounts: bool) -> dict[s
     }
     details: list[Sequence[Any]] = []
     users = readers.order_by("id").values_list(name, "location", "age").iterator(AT_A_TIME)
-    wishes = _ratings(ratings.filter(shelf=Shelf.TO_READ, score=None), name, leads)
+    to_read = _ratings(ratings.filter(shelf=Shelf.TO_READ, score=None), name, leads)
     read = ratings.filter(Q(shelf=Shelf.READ) | Q(score__isnull=False))
     tables: dict[str, tuple[list[str], Iterable[Sequence[Any]]]] = {
         "Books.csv": (BOOKS + COVERS, _books(details)),
@@ -52,7 +52,7 @@ def export_tables(folder: Path, source: Source | None, accounts: bool) -> dict[s
             ((row[0], "", "") if accounts else row for row in users),
         ),
         "Details.csv": (BOOKS[:3] + DETAILS, details),
-        "To-Read.csv": (["User-ID", "ISBN"], (row[:2] for row in wishes)),
+        "To-Read.csv": (["User-ID", "ISBN"], (row[:2] for row in to_read)),
     }
     counts = {}
     for file, (header, rows) in tables.items():
@@ -91,12 +91,13 @@ def _books(details: list[Sequence[Any]]) -> Iterator[Sequence[Any]]:
         ):
             # Under the book's own name, the operator's corrections and merges carry over.
             if is_pinned or book.is_edited:
-                title, author = citation_of(book)[:2]
+                title, author = citation_of(book).title, book.author_name
             rows.append((code, title, author, year, publisher, "", "", cover_url))
         yield from rows
-        if book.subjects or book.description or (book.series and book.series not in rows[0][1]):
+        code, title, author, *_ = rows[0]
+        if book.subjects or book.description or (book.series and book.series not in title):
             details.append(
-                (*rows[0][:3], book.series, book.volume, book.subjects, book.description)
+                (code, title, author, book.series, book.volume, book.subjects, book.description)
             )
 
 

@@ -13,10 +13,10 @@ from catalog.core import bulk
 from catalog.imports import rejected
 from catalog.imports.formats import registry
 from catalog.imports.formats.columns import RATING_KINDS
-from catalog.imports.reading.files import Contents, read_import
-from catalog.imports.report import Outcomes, file_report, rejection_causes
+from catalog.imports.reading.files import CheckedImport, read_import
+from catalog.imports.report import RowOutcomes, file_report, rejection_causes
 from catalog.imports.storing.books import choose_lead_editions, import_books
-from catalog.imports.storing.favourites import draw_favourites
+from catalog.imports.storing.favourites import update_favourites
 from catalog.imports.storing.ratings import import_ratings
 from catalog.imports.storing.readers import import_users
 from catalog.jobs.models import Job
@@ -38,7 +38,7 @@ def run_import(job: Job, progress: Progress) -> dict[str, Any]:
     return report
 
 
-def _store(contents: Contents, job: Job, progress: Progress) -> dict[str, Any]:
+def _store(contents: CheckedImport, job: Job, progress: Progress) -> dict[str, Any]:
     tables = contents.tables
     kinds = ["ratings" if table.kind in RATING_KINDS else table.kind for table in tables]
     rows = {
@@ -50,7 +50,7 @@ def _store(contents: Contents, job: Job, progress: Progress) -> dict[str, Any]:
     public: bool = job.payload["public_readers"]
     revision = Revision.load().last_bulk_change
     # A format's extra tables are not stored, so their rows stay unchanged.
-    outcomes: dict[str, Outcomes] = {kind: np.zeros(len(rows[kind]), np.int8) for kind in rows}
+    outcomes: dict[str, RowOutcomes] = {kind: np.zeros(len(rows[kind]), np.int8) for kind in rows}
     notes: list[str] = []
     for each in contents.formats:
         each.give_credit()
@@ -81,7 +81,7 @@ def _store(contents: Contents, job: Job, progress: Progress) -> dict[str, Any]:
         progress("Indexing for search", 0.88)
         bulk.refresh_statistics()
         choose_lead_editions()
-        draw_favourites()
+        update_favourites()
         reindex()
 
     files = []

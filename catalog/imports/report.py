@@ -10,24 +10,24 @@ from numpy.typing import NDArray
 
 from catalog.imports.reading.tables import Table
 
-Outcomes = NDArray[np.int8]
+RowOutcomes = NDArray[np.int8]
 
 
-class Outcome(IntEnum):
+class RowOutcome(IntEnum):
     UNCHANGED = 0
     CREATED = 1
     UPDATED = 2
 
 
-def file_report(table: Table, outcomes: Outcomes) -> dict[str, Any]:
-    counts = np.bincount(outcomes, minlength=len(Outcome)).tolist()
+def file_report(table: Table, outcomes: RowOutcomes) -> dict[str, Any]:
+    counts = np.bincount(outcomes, minlength=len(RowOutcome)).tolist()
     return {
         "name": table.name,
         "kind": table.kind,
         "rows": len(table.rows) + len(table.rejected),
-        "created": counts[Outcome.CREATED],
-        "updated": counts[Outcome.UPDATED],
-        "unchanged": counts[Outcome.UNCHANGED],
+        "created": counts[RowOutcome.CREATED],
+        "updated": counts[RowOutcome.UPDATED],
+        "unchanged": counts[RowOutcome.UNCHANGED],
         "rejected": len(table.rejected),
     }
 

@@ -19,11 +19,7 @@ from catalog.ratings.models import Rating, Shelf
 from catalog.site.steps import step
 
 TO_READ_SCORE = -1
-
-
-_STATE = ["book_id", "score", "batch", "is_vote"]
-
-
+_CHANGEABLE = ["book_id", "score", "batch", "is_vote"]
 # Beyond this, reading a whole table is quicker than naming the rows.
 _MOST_NAMED = 10_000
 
@@ -31,12 +27,11 @@ _MOST_NAMED = 10_000
 def relink_ratings(progress: Progress, among: Sequence[int] = ()) -> None:
     """Attach ratings to the books that their codes now belong to, or only within some books."""
     ratings = Rating.objects.filter(book__in=among) if among else Rating.objects.all()
-    owner = Edition.objects.filter(code=OuterRef("code")).values("book")
-    linked, owned = (
-        Coalesce(each, 0, output_field=Rating._meta.pk) for each in ("book", Subquery(owner))
-    )
-    strays = ratings.filter(code__isnull=False).exclude(Exact(linked, owned))
-    old = stored_ratings(set(strays.values_list("reader", flat=True)), ratings)
+    edition_book = Subquery(Edition.objects.filter(code=OuterRef("code")).values("book"))
+    linked = Coalesce("book", 0, output_field=Rating._meta.pk)
+    correct = Coalesce(edition_book, 0, output_field=Rating._meta.pk)
+    mislinked = ratings.filter(code__isnull=False).exclude(Exact(linked, correct))
+    old = stored_ratings(set(mislinked.values_list("reader", flat=True)), ratings)
     old["code"], codes = pd.factorize(old.code.to_numpy())
     write_changes(old, with_books_and_votes(old, codes), codes, progress)
 
@@ -74,40 +69,42 @@ def with_books_and_votes(ratings: pd.DataFrame, codes: Collection[str]) -> pd.Da
     book_ids = np.array([books.get(code, 0) for code in codes], np.int64)[ratings.code]
     ratings = ratings.assign(book_id=book_ids)
     is_vote = ratings.book_id.gt(0)
-    rivals = ratings[is_vote & ratings.duplicated(["reader_id", "book_id"], keep=False)]
-    rivals = rivals.assign(is_scored=np.sign(rivals.score))
-    rivals = rivals.sort_values(["is_scored", "batch", "score", "is_vote"], kind="stable")
-    is_vote.loc[rivals.index] = ~rivals.duplicated(["reader_id", "book_id"], keep="last")
+    duplicates = ratings[is_vote & ratings.duplicated(["reader_id", "book_id"], keep=False)]
+    duplicates = duplicates.assign(is_scored=np.sign(duplicates.score))
+    duplicates = duplicates.sort_values(["is_scored", "batch", "score", "is_vote"], kind="stable")
+    is_vote.loc[duplicates.index] = ~duplicates.duplicated(["reader_id", "book_id"], keep="last")
     return ratings.assign(is_vote=is_vote)
 
 
 def write_changes(
     old: pd.DataFrame, new: pd.DataFrame, codes: Collection[str], progress: Progress
 ) -> None:
-    changed = new[old.id.eq(0) | old[_STATE].ne(new[_STATE]).any(axis=1)]
+    changed = new[old.id.eq(0) | old[_CHANGEABLE].ne(new[_CHANGEABLE]).any(axis=1)]
     changed = changed.assign(
         code=pd.Series(np.asarray(codes, object)[changed.code], changed.index, dtype=object),
         book_id=changed.book_id.astype("Int64").mask(changed.book_id.eq(0)),
         score=changed.score.astype("Int8").mask(changed.score.le(0)),
-        is_wish=changed.score.eq(TO_READ_SCORE),
+        is_to_read=changed.score.eq(TO_READ_SCORE),
     )
-    columns = ["reader_id", "code", *_STATE]
+    columns = ["reader_id", "code", *_CHANGEABLE]
     written = 0
     for chunk in chunks(changed, together="reader_id"):
         progress("Saving ratings", written / len(changed))
         written += len(chunk)
         updates, fresh = chunk[chunk.id.gt(0)], chunk[chunk.id.eq(0)]
         updates = updates.assign(
-            shelf=np.where(updates.is_wish, Shelf.TO_READ.value, Shelf.READ.value)
+            shelf=np.where(updates.is_to_read, Shelf.TO_READ.value, Shelf.READ.value)
         )
         # Most rows are of books read, which is the column's default.
-        inserts = as_rows(fresh[~fresh.is_wish], columns)
-        wishes = as_rows(
-            fresh[fresh.is_wish].assign(shelf=Shelf.TO_READ.value), [*columns, "shelf"]
+        inserts = as_rows(fresh[~fresh.is_to_read], columns)
+        to_read = as_rows(
+            fresh[fresh.is_to_read].assign(shelf=Shelf.TO_READ.value), [*columns, "shelf"]
         )
         with step():
             # Votes step down first, since no reader may have two for a book even for a moment.
             bulk.update(Rating, ["is_vote"], [(False, each) for each in updates.id.tolist()])
-            bulk.update(Rating, [*_STATE, "shelf"], as_rows(updates, [*_STATE, "shelf", "id"]))
+            bulk.update(
+                Rating, [*_CHANGEABLE, "shelf"], as_rows(updates, [*_CHANGEABLE, "shelf", "id"])
+            )
             bulk.insert(Rating, columns, inserts)
-            bulk.insert(Rating, [*columns, "shelf"], wishes)
+            bulk.insert(Rating, [*columns, "shelf"], to_read)

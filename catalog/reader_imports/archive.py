@@ -1,40 +1,38 @@
 """A reader's whole account as one JSON file, and the check of such a file."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from datetime import date, datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import msgspec
 from django.utils import timezone
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from catalog.books.matching import Citation, citation_of
 from catalog.books.models import MAX_NAME, MAX_TITLE, Book
 from catalog.collections.models import Item
-from catalog.core.prepared import prepared
 from catalog.imports.reading.limits import Refusal
 from catalog.ratings.models import MAX_SCORE, Rating, Shelf
 from catalog.readers.models import Reader
 from catalog.readers.visibility import Visibility
 
 VERSION = 1
-# Of collections, opinions of them, follows or blocks. Each costs an import a transaction.
+# Of collections, ratings of them, follows or blocks. Each costs an import a transaction.
 MOST_LISTED = 100_000
 _NO_NUL = r"^[^\x00]*$"
 
 Id = Annotated[int, Meta(ge=0, lt=2**62)]
-Score = Annotated[int, Meta(ge=1, le=MAX_SCORE)]
-Moment = Annotated[datetime, Meta(tz=True)]
-Text = Annotated[str, Meta(pattern=_NO_NUL)]
+ScoreOutOfTen = Annotated[int, Meta(ge=1, le=MAX_SCORE)]
+AwareDatetime = Annotated[datetime, Meta(tz=True)]
+AnyText = Annotated[str, Meta(pattern=_NO_NUL)]
 ShelfOrNone = Annotated[str, Meta(pattern=rf"^({'|'.join(Shelf.values)})?\Z")]
-Name = Annotated[str, Meta(max_length=MAX_NAME, pattern=_NO_NUL)]
+ShortText = Annotated[str, Meta(max_length=MAX_NAME, pattern=_NO_NUL)]
 
 
 class ExportedBook(Struct):
     id: Id
     title: Annotated[str, Meta(min_length=1, max_length=2 * MAX_TITLE, pattern=_NO_NUL)]
-    author: Name
+    author: ShortText
     isbn: Annotated[str, Meta(pattern=r"^[0-9A-Z]{0,32}\Z")]
     year: Annotated[int, Meta(ge=-3000, le=2200)] | None
 
@@ -45,23 +43,23 @@ class ExportedBook(Struct):
 
 class ExportedRating(Struct):
     book: Id
-    score: Score | None
+    score: ScoreOutOfTen | None
     shelf: ShelfOrNone
     started_on: date | None
     finished_on: date | None
-    review: Text
+    review: AnyText
     has_spoilers: bool
-    note: Text
+    note: AnyText
     is_private: bool
     is_ignored: bool
     is_review_hidden: bool
-    changed_at: Moment | None
-    reviewed_at: Moment | None
+    changed_at: AwareDatetime | None
+    reviewed_at: AwareDatetime | None
 
 
 class ExportedItem(Struct):
     book: Id
-    added_at: Moment | None
+    added_at: AwareDatetime | None
 
 
 class ExportedCollection(Struct):
@@ -73,37 +71,39 @@ class ExportedCollection(Struct):
     books: list[ExportedItem]
 
 
-class ExportedOpinion(Struct):
-    """Of a collection, whose owner tells it from another site's with the same id."""
+class ExportedCollectionRating(Struct):
+    """The owner tells the collection from another site's with the same id."""
 
     collection: Id
-    owner: Name
-    score: Score | None
+    owner: ShortText
+    score: ScoreOutOfTen | None
     is_saved: bool
 
 
 class ExportedProfile(Struct):
-    username: Name
-    email: Name
-    joined_at: Moment
+    username: ShortText
+    email: ShortText
+    joined_at: AwareDatetime
     visibility: Visibility
     new_authors_only: bool
-    age_band: Name
-    country: Name
+    age_band: ShortText
+    country: ShortText
 
 
-class Archive(Struct):
+class JsonExport(Struct):
     bookrec: Literal[1]
-    exported_at: Moment
+    exported_at: AwareDatetime
     profile: ExportedProfile
     books: list[ExportedBook]
-    entries: list[ExportedRating]
+    ratings: list[ExportedRating] = field(name="entries")
     not_interested: list[Id]
     collections: Annotated[list[ExportedCollection], Meta(max_length=MOST_LISTED)]
-    opinions: Annotated[list[ExportedOpinion], Meta(max_length=MOST_LISTED)]
-    follows: Annotated[list[Name], Meta(max_length=MOST_LISTED)]
-    followers: list[Name]
-    blocks: Annotated[list[Name], Meta(max_length=MOST_LISTED)]
+    collection_ratings: Annotated[list[ExportedCollectionRating], Meta(max_length=MOST_LISTED)] = (
+        field(name="opinions")
+    )
+    follows: Annotated[list[ShortText], Meta(max_length=MOST_LISTED)]
+    followers: list[ShortText]
+    blocks: Annotated[list[ShortText], Meta(max_length=MOST_LISTED)]
 
     @property
     def origin(self) -> str:
@@ -111,89 +111,71 @@ class Archive(Struct):
         return str(self.profile.joined_at.timestamp())
 
 
-def is_archive(data: bytes) -> bool:
+def is_json_export(data: bytes) -> bool:
     return data[:100].removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{")
 
 
-def read_archive(name: str, data: bytes) -> Archive:
+def read_json_export(name: str, data: bytes) -> JsonExport:
     try:
-        archive = msgspec.json.decode(data.removeprefix(b"\xef\xbb\xbf"), type=Archive)
+        export = msgspec.json.decode(data.removeprefix(b"\xef\xbb\xbf"), type=JsonExport)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise Refusal(f"{name} is not a bookrec export of version {VERSION}: {error}.") from None
-    items = [item for each in archive.collections for item in each.books]
+    items = [item for each in export.collections for item in each.books]
     named = {
-        *archive.not_interested,
-        *(entry.book for entry in archive.entries),
+        *export.not_interested,
+        *(rating.book for rating in export.ratings),
         *(item.book for item in items),
     }
-    if missing := named - {book.id for book in archive.books}:
+    if missing := named - {book.id for book in export.books}:
         raise Refusal(f"{name} refers to book {min(missing)}, which it does not describe.")
-    times = [archive.exported_at, *(item.added_at for item in items)]
-    times += [time for entry in archive.entries for time in (entry.changed_at, entry.reviewed_at)]
+    times = [export.exported_at, *(item.added_at for item in items)]
+    times += [time for rating in export.ratings for time in (rating.changed_at, rating.reviewed_at)]
     if any(time and not 1900 <= time.year <= 2200 for time in times):
         raise Refusal(f"{name} holds a time that cannot be right.")
-    return archive
+    return export
 
 
 def write_archive(reader: Reader) -> bytes:
-    entries = [ExportedRating(*row) for row in _entries(reader)]
-    dismissed = _dismissed(reader)
+    rows = Rating.objects.of(reader).order_by("id").values_list(*ExportedRating.__struct_fields__)
+    ratings = [ExportedRating(*row) for row in rows]
+    dismissed = list(reader.dismissals.order_by("id").values_list("book", flat=True))
+    book_ids = {*dismissed, *(rating.book for rating in ratings)}
     items = defaultdict(list)
-    for collection_id, book_id, added_at in _items(reader):
-        items[collection_id].append(ExportedItem(book_id, added_at))
-    ids = {
-        *dismissed,
-        *(each.book for each in entries),
-        *(i.book for each in items.values() for i in each),
-    }
-    scores = {(pk, owner): score for pk, owner, score in _verdicts(reader)}
-    saved = set(_bookmarks(reader))
-
-    archive = Archive(
+    for item in Item.objects.filter(collection__owner=reader).in_order():
+        items[item.collection_id].append(ExportedItem(item.book_id, item.added_at))
+        book_ids.add(item.book_id)
+    profile = {name: getattr(reader, name) for name in ExportedProfile.__struct_fields__}
+    export = JsonExport(
         bookrec=1,
         exported_at=timezone.now(),
-        profile=ExportedProfile(
-            *(getattr(reader, name) for name in ExportedProfile.__struct_fields__)
-        ),
+        profile=ExportedProfile(**profile),
         books=[
             ExportedBook(book.id, citation_of(book).title, book.author_name, book.isbn, book.year)
-            for _, book in sorted(Book.objects.heirs(list(ids)).items())
+            for _, book in sorted(Book.objects.heirs(list(book_ids)).items())
         ],
-        entries=entries,
+        ratings=ratings,
         not_interested=dismissed,
         collections=[
             ExportedCollection(
                 c.id, c.title, c.description, Visibility(c.visibility), c.is_hidden, items[c.id]
             )
-            for c in _collections(reader)
+            for c in reader.collections.order_by("id")
         ],
-        opinions=[
-            ExportedOpinion(pk, owner, scores.get((pk, owner)), (pk, owner) in saved)
-            for pk, owner in sorted({*scores, *saved})
-        ],
-        follows=sorted(_follows(reader)),
-        followers=sorted(_followers(reader)),
-        blocks=sorted(_blocks(reader)),
+        collection_ratings=_collection_ratings(reader),
+        follows=sorted(reader.follows.values_list("followed__username", flat=True)),
+        followers=sorted(reader.followers.values_list("follower__username", flat=True)),
+        blocks=sorted(reader.blocks.values_list("blocked__username", flat=True)),
     )
-    return msgspec.json.format(msgspec.json.encode(archive), indent=1)
+    return msgspec.json.format(msgspec.json.encode(export), indent=1)
 
 
-_WHICH = ("collection", "collection__owner__username")
-_Read = Callable[[Reader], list[Any]]
-_entries: _Read = prepared(
-    lambda r: Rating.objects.of(r).order_by("id").values_list(*ExportedRating.__struct_fields__)
-)
-_dismissed: _Read = prepared(lambda r: r.dismissals.order_by("id").values_list("book", flat=True))
-_items: _Read = prepared(
-    lambda r: (
-        Item.objects.filter(collection__owner=r)
-        .in_order()
-        .values_list("collection", "book", "added_at")
-    )
-)
-_collections: _Read = prepared(lambda r: r.collections.order_by("id"))
-_verdicts: _Read = prepared(lambda r: r.collection_ratings.values_list(*_WHICH, "score"))
-_bookmarks: _Read = prepared(lambda r: r.saved_collections.values_list(*_WHICH))
-_follows: _Read = prepared(lambda r: r.follows.values_list("followed__username", flat=True))
-_followers: _Read = prepared(lambda r: r.followers.values_list("follower__username", flat=True))
-_blocks: _Read = prepared(lambda r: r.blocks.values_list("blocked__username", flat=True))
+def _collection_ratings(reader: Reader) -> list[ExportedCollectionRating]:
+    """Of the collections that the reader has scored or saved."""
+    owner = "collection__owner__username"
+    scores = dict(reader.collection_ratings.values_list("collection", "score"))
+    saved = dict(reader.saved_collections.values_list("collection", owner))
+    owners = saved | dict(reader.collection_ratings.values_list("collection", owner))
+    return [
+        ExportedCollectionRating(pk, owners[pk], scores.get(pk), pk in saved)
+        for pk in sorted(owners)
+    ]

@@ -17,9 +17,9 @@ from catalog.reader_imports.rating_values import (
     holds,
     not_applied,
     rewritten,
-    typed,
+    with_dates,
 )
-from catalog.reader_imports.reconciling import Outcome, stored_entries
+from catalog.reader_imports.reconciling import RatingUpdate, stored_values
 from catalog.sync import journal
 from catalog.sync.models import Kind
 from catalog.workflows.adding import create_books
@@ -45,30 +45,30 @@ def _correct(match: RowMatch, book: Book | None) -> list[str]:
     if book.is_added:
         # Otherwise the next import would find them alike again.
         Distinction.objects.get_or_create(book=book, other=wrong)
-    stored = stored_entries(reader, [wrong.id, book.id])
-    entry, standing = stored.get(wrong.id, {}), stored.get(book.id, {})
+    stored = stored_values(reader, [wrong.id, book.id])
+    rating, existing = stored.get(wrong.id, {}), stored.get(book.id, {})
 
-    moving = typed(match.values)
-    is_whole = bool(entry) and not others and match.displaced is None
+    moving = with_dates(match.values)
+    is_whole = bool(rating) and not others and match.displaced is None
     if is_whole:
-        moving = entry
+        moving = rating
         ratings.delete_rating(reader, wrong)
         # The reader has not turned that book down, and a later import may rightly bring it.
         journal.forget(reader.id, Kind.RATING, wrong.id)
-    elif entry:
-        ratings.update_ratings(reader, {wrong.id: (_undone(match, others, entry), journal.now())})
-        moving |= {name: entry[name] for name in ("is_private", "is_review_hidden")}
-    outcome = _filled_in(standing, moving)
-    ratings.update_ratings(reader, {book.id: (outcome.changes, journal.now())})
-    _move_items(match, others, wrong, book, is_whole and (entry["is_private"] or is_own))
+    elif rating:
+        ratings.update_ratings(reader, {wrong.id: (_undone(match, others, rating), journal.now())})
+        moving |= {name: rating[name] for name in ("is_private", "is_review_hidden")}
+    update = _filled_in(existing, moving)
+    ratings.update_ratings(reader, {book.id: (update.changes, journal.now())})
+    _move_items(match, others, wrong, book, is_whole and (rating["is_private"] or is_own))
 
-    match.book, match.how, match.displaced = book, how, standing or None
+    match.book, match.how, match.displaced = book, how, existing or None
     match.save()
     if not others:
         unused = reader.added_books.filter(id=wrong.id, is_added=True, ratings=None, items=None)
         # Deleting a book takes the whole site's lock.
         transaction.on_commit(lambda: unused.exists() and delete_books(unused))
-    return [not_applied(name, moving[name], reason) for name, reason in outcome.reasons.items()]
+    return [not_applied(name, moving[name], reason) for name, reason in update.reasons.items()]
 
 
 def _sharing(match: RowMatch, book: Book) -> list[RowMatch]:
@@ -79,46 +79,46 @@ def _sharing(match: RowMatch, book: Book) -> list[RowMatch]:
     return [each for each in near if heirs[each.book_id] == book]
 
 
-def _undone(match: RowMatch, others: list[RowMatch], entry: Values) -> Values:
-    """The changes that take the row out of an entry. What was set by hand since stays."""
+def _undone(match: RowMatch, others: list[RowMatch], rating: Values) -> Values:
+    """The changes that take the row out of a rating. What was set by hand since stays."""
     displaced: Values = next(filter(None, (each.displaced for each in [match, *others])), {})
     if others:
         RowMatch.objects.filter(id=others[0].id).update(displaced=displaced or None)
-    own, rest = typed(match.values), combine(typed(other.values) for other in others)
-    before, imported, blank = typed(displaced) | rest, combine([own, rest]), Rating()
+    own, rest = with_dates(match.values), combine(with_dates(other.values) for other in others)
+    before, imported, blank = with_dates(displaced) | rest, combine([own, rest]), Rating()
     changes = {}
     for name in own:
         if name not in TEXTS:
-            if entry[name] == imported[name]:
+            if rating[name] == imported[name]:
                 changes[name] = before.get(name, getattr(blank, name))
         elif not any(holds(each, name, own[name]) for each in (displaced, rest)):
-            changes[name] = rewritten(entry[name], own[name], "")
-            if entry[name] and not changes[name] and before.get(name):
+            changes[name] = rewritten(rating[name], own[name], "")
+            if rating[name] and not changes[name] and before.get(name):
                 # The row's text had taken its place.
                 changes[name] = before[name]
                 if name == "review" and displaced.get("is_private"):
                     changes["is_private"] = True
-    if changes.get("review", entry["review"]):
+    if changes.get("review", rating["review"]):
         changes.pop("has_spoilers", None)
     return changes
 
 
-def _filled_in(entry: Values, moving: Values) -> Outcome:
-    """The entry's own values stand, and no text is dropped."""
-    outcome = Outcome(entry)
+def _filled_in(rating: Values, moving: Values) -> RatingUpdate:
+    """The rating's own values stand, and no text is dropped."""
+    update = RatingUpdate(rating)
     for name, value in moving.items():
-        if not value or holds(entry, name, value):
+        if not value or holds(rating, name, value):
             continue
         if name in TEXTS:
-            outcome.changes[name] = rewritten(entry.get(name, ""), "", value)
-        elif not entry.get(name) or (name == "shelf" and entry[name] == Shelf.TO_READ):
-            outcome.changes[name] = value
+            update.changes[name] = rewritten(rating.get(name, ""), "", value)
+        elif not rating.get(name) or (name == "shelf" and rating[name] == Shelf.TO_READ):
+            update.changes[name] = value
         else:
-            outcome.refuse(name, "Your entry for that book already has one.")
-    if "review" not in outcome.changes:
-        outcome.changes.pop("is_review_hidden", None)
-    outcome.uncross_dates()
-    return outcome
+            update.refuse(name, "Your entry for that book already has one.")
+    if "review" not in update.changes:
+        update.changes.pop("is_review_hidden", None)
+    update.uncross_dates()
+    return update
 
 
 def _move_items(

@@ -5,14 +5,10 @@ import html
 import io
 from collections import defaultdict
 from datetime import date
-from typing import Any
-
-from django.db.models import QuerySet
 
 from catalog.books.codes import long_form
 from catalog.books.matching import citation_of
 from catalog.collections.models import Item
-from catalog.core.prepared import prepared
 from catalog.core.text import inert
 from catalog.ratings.models import Rating, Shelf
 from catalog.readers.models import Reader
@@ -28,46 +24,38 @@ HEADER = (
 def write_goodreads_csv(reader: Reader, with_private: bool = False) -> bytes:
     """The format cannot mark a book private, so the other site would show it like any other."""
     shelves = defaultdict(list)
-    for book_id, title in _collected(reader):
+    items = Item.objects.filter(collection__owner=reader).order_by("collection")
+    for book_id, title in items.values_list("book", "collection__title"):
         shelves[book_id].append(title.replace(",", ""))
     text = io.StringIO()
     writer = csv.DictWriter(text, HEADER.split(","))
     writer.writeheader()
-    for entry in _entries(reader):
-        if (entry.is_private or not entry.shelf) and not with_private:
+    for rating in Rating.objects.of(reader).select_related("book__author").order_by("id"):
+        if (rating.is_private or not rating.shelf) and not with_private:
             continue
-        assert entry.book is not None
-        book = entry.book
+        assert rating.book is not None
+        book = rating.book
         # Goodreads' own ids are unknown, and one of ours in their column would name another book.
         row = {
             "Title": citation_of(book).title,
             "Author": book.author_name,
             "ISBN": book.isbn,
             "ISBN13": long_form(book.isbn),
-            "My Rating": ((entry.score or 0) + 1) // 2,
+            "My Rating": ((rating.score or 0) + 1) // 2,
             "Original Publication Year": book.year or "",
-            "Date Read": _day(entry.finished_on),
-            "Date Added": _day(entry.changed_at),
+            "Date Read": _day(rating.finished_on),
+            "Date Added": _day(rating.changed_at),
             "Bookshelves": ", ".join(shelves[book.id]),
-            "Exclusive Shelf": "currently-reading" if entry.shelf == Shelf.READING else entry.shelf,
-            "My Review": _markup(entry.review),
-            "Spoiler": "true" if entry.has_spoilers else "",
-            "Private Notes": _markup(entry.note),
-            "Read Count": int(entry.shelf == Shelf.READ),
+            "Exclusive Shelf": "currently-reading"
+            if rating.shelf == Shelf.READING
+            else rating.shelf,
+            "My Review": _markup(rating.review),
+            "Spoiler": "true" if rating.has_spoilers else "",
+            "Private Notes": _markup(rating.note),
+            "Read Count": int(rating.shelf == Shelf.READ),
         }
         writer.writerow({name: inert(str(cell)) for name, cell in row.items()})
     return text.getvalue().encode()
-
-
-@prepared
-def _collected(reader: Reader) -> QuerySet[Item, Any]:
-    items = Item.objects.filter(collection__owner=reader).order_by("collection")
-    return items.values_list("book", "collection__title")
-
-
-@prepared
-def _entries(reader: Reader) -> QuerySet[Rating]:
-    return Rating.objects.of(reader).select_related("book__author").order_by("id")
 
 
 def _day(day: date | None) -> str:

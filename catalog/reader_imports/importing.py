@@ -10,7 +10,7 @@ from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.db import transaction
 
-from catalog.imports.reading.containers import Part, parts_of
+from catalog.imports.reading.containers import FilePart, parts_of
 from catalog.imports.reading.layout import decode_lines
 from catalog.imports.reading.limits import Allowance, Refusal
 from catalog.jobs import queue
@@ -18,9 +18,9 @@ from catalog.jobs.models import Job
 from catalog.jobs.progress import Progress
 from catalog.reader_imports import archive, services
 from catalog.reader_imports.models import Upload
-from catalog.reader_imports.report import ImportReport
-from catalog.reader_imports.restoring import Restoration
-from catalog.reader_imports.shelving import shelve
+from catalog.reader_imports.report import UploadReport
+from catalog.reader_imports.restoring import AccountRestore
+from catalog.reader_imports.storing import store_rows
 from catalog.readers.models import Reader
 from catalog.workflows.adding import gather_added_books
 
@@ -48,10 +48,10 @@ def start_import(reader: Reader, file: "File[Any]") -> Upload:
 
 def _content(name: str, file: "File[Any]") -> bytes:
     """What to keep of the file until its turn comes."""
-    is_archive = archive.is_archive(file.read(100))
+    is_json_export = archive.is_json_export(file.read(100))
     file.seek(0)
-    if is_archive:
-        _check_archive_size(file.size)
+    if is_json_export:
+        _check_json_size(file.size)
         # Packed, so that a large one does not hold up the database.
         packed = io.BytesIO()
         with gzip.GzipFile(fileobj=packed, mode="wb", compresslevel=1) as packer:
@@ -60,12 +60,12 @@ def _content(name: str, file: "File[Any]") -> bytes:
     Allowance(MOST_BYTES).spend(size=file.size)
     content: bytes = file.read()
     part = _only_part(name, content)
-    if not archive.is_archive(_start(part, 100)):
+    if not archive.is_json_export(_start(part, 100)):
         services.layout_of(name, decode_lines(part.head()))
     return content
 
 
-def _check_archive_size(size: int) -> None:
+def _check_json_size(size: int) -> None:
     if size > MOST_ARCHIVE_BYTES:
         raise Refusal(f"A bookrec export can hold at most {MOST_ARCHIVE_BYTES // 2**20} MB.")
 
@@ -86,13 +86,13 @@ def run_library_import(job: Job, progress: Progress) -> dict[str, Any]:
     return {}
 
 
-def _import(upload: Upload, progress: Progress) -> ImportReport:
-    progress("Reading a reader’s library")
+def _import(upload: Upload, progress: Progress) -> UploadReport:
+    progress("Reading a reader’s export")
     part = _only_part(upload.name, bytes(upload.content))
-    report, saving = ImportReport(), progress.span(0.1, 1)
-    if archive.is_archive(_start(part, 100)):
-        saved = _read_archive(part)
-        Restoration(upload.reader, saved, report).run(saving)
+    report, saving = UploadReport(), progress.span(0.1, 1)
+    if archive.is_json_export(_start(part, 100)):
+        saved = _read_json_export(part)
+        AccountRestore(upload.reader, saved, report).run(saving)
         upload.origin = saved.origin
     else:
         part.measure(Allowance(MOST_BYTES, MOST_LINES))
@@ -100,15 +100,15 @@ def _import(upload: Upload, progress: Progress) -> ImportReport:
         report.counts["rejected"] = export.rejected
         for line, title, problem in export.problems:
             report.note(title, problem, line)
-        shelve(upload.reader, export.rows, saving, report)
+        store_rows(upload.reader, export.rows, saving, report)
     gather_added_books(upload.reader)
     return report
 
 
-def _read_archive(part: Part) -> archive.Archive:
+def _read_json_export(part: FilePart) -> archive.JsonExport:
     data = _start(part, MOST_ARCHIVE_BYTES + 1)
-    _check_archive_size(len(data))
-    return archive.read_archive(part.name, data)
+    _check_json_size(len(data))
+    return archive.read_json_export(part.name, data)
 
 
 def describe(upload: Upload, page: int = 1) -> dict[str, Any]:
@@ -120,23 +120,26 @@ def describe(upload: Upload, page: int = 1) -> dict[str, Any]:
         report["problems"] = report["problems"][start : start + PROBLEMS_A_PAGE]
     if job.status == Job.Status.FAILED:
         error = "The import failed through a fault of ours. Upload the file again to finish it."
+    status = job.status
+    if error or report:
+        status = "failed" if error else "done"
     return {
         "id": upload.id,
         "name": upload.name,
         "created_at": job.created_at,
-        "status": "failed" if error else "done" if report else job.status,
+        "status": status,
         "progress": 1.0 if report else round(job.progress, 3),
         "error": error,
         "report": report or None,
     }
 
 
-def _start(part: Part, size: int) -> bytes:
-    """`Part.head` ends at a line's end, and JSON may have none."""
+def _start(part: FilePart, size: int) -> bytes:
+    """`FilePart.head` ends at a line's end, and JSON may have none."""
     return replace(part, open=lambda: io.BytesIO(part.open().read(size))).read()
 
 
-def _only_part(name: str, content: bytes) -> Part:
+def _only_part(name: str, content: bytes) -> FilePart:
     parts = parts_of(name, io.BytesIO(content))
     needed = [part for part in parts if not part.is_optional]
     if len(needed) > 1 or not parts:

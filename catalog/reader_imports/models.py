@@ -50,7 +50,7 @@ class RowMatch(models.Model):
     shelves = models.JSONField(default=list)
     dated = models.DateTimeField(null=True)
     exported = models.DateTimeField(null=True)
-    # The entry that it wrote over, for if the match is corrected.
+    # The rating that it wrote over, for if the match is corrected.
     displaced = models.JSONField(encoder=DjangoJSONEncoder, null=True)
 
     class Meta:

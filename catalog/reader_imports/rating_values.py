@@ -1,4 +1,4 @@
-"""An entry's values as a dictionary: joining them, and putting them into words."""
+"""A rating's values as a dictionary: joining them, and putting them into words."""
 
 import re
 from collections import defaultdict
@@ -10,7 +10,7 @@ from django.utils.text import Truncator
 
 from catalog.ratings.models import OWN_FIELDS, Shelf
 
-ENTRY_FIELDS = ("score", "shelf", *OWN_FIELDS)
+RATING_FIELDS = ("score", "shelf", *OWN_FIELDS)
 TEXTS = ("review", "note")
 QUOTED_CHARACTERS = 80
 
@@ -28,7 +28,7 @@ _LABELS = {
 
 
 def combine(rows: Iterable[Values]) -> Values:
-    """Several editions of a book make one entry: the highest score, the last date, every text."""
+    """Several editions of a book make one rating: the highest score, the last date, every text."""
     given = defaultdict(list)
     for values in rows:
         for name, value in values.items():
@@ -42,7 +42,7 @@ def combine(rows: Iterable[Values]) -> Values:
     return combined
 
 
-def typed(values: Values) -> Values:
+def with_dates(values: Values) -> Values:
     """JSON holds dates as text."""
     return {
         name: date.fromisoformat(value)
@@ -52,11 +52,11 @@ def typed(values: Values) -> Values:
     }
 
 
-def holds(entry: Values, name: str, value: Any) -> bool:
+def holds(rating: Values, name: str, value: Any) -> bool:
     """Whether it has this value, or this text among others."""
-    if name in TEXTS and entry.get(name):
-        return _paragraphs(value) <= _paragraphs(entry[name])
-    return bool(entry.get(name) == value)
+    if name in TEXTS and rating.get(name):
+        return _paragraphs(value) <= _paragraphs(rating[name])
+    return bool(rating.get(name) == value)
 
 
 def rewritten(text: str, old: str, new: str) -> str:

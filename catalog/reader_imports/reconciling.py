@@ -1,7 +1,7 @@
-"""Deciding which of a file's values an entry takes, and why it does not take the others.
+"""Deciding which of a file's values a rating takes, and why it does not take the others.
 
 A file fills what is empty here, and revises what it brought itself. Where the reader has set a
-value here, the later one stands. It never erases a text, and never makes an entry visible.
+value here, the later one stands. It never erases a text, and never makes a rating visible.
 """
 
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ from catalog.core.locks import reader_write
 from catalog.imports.reading.limits import MAX_CELL
 from catalog.ratings import writes as ratings
 from catalog.ratings.models import Rating, Shelf
-from catalog.reader_imports.rating_values import ENTRY_FIELDS, TEXTS, Values, holds, rewritten
+from catalog.reader_imports.rating_values import RATING_FIELDS, TEXTS, Values, holds, rewritten
 from catalog.readers.models import Reader
 from catalog.sync import journal
 from catalog.sync.models import Kind
@@ -28,37 +28,40 @@ TOO_LONG = f"A text can have at most {LONGEST_TEXT:,} characters."
 
 
 @dataclass
-class Statement:
+class ImportedRating:
     """What a file says of one book."""
 
     values: Values
-    moment: datetime
+    # When its values are taken to have been set.
+    as_of: datetime
     # What the reader's earlier files said.
     earlier: Values = field(default_factory=dict)
     # They were earlier versions of the same rows, so its texts take the place of theirs.
     is_revision: bool = False
-    # The entry has had these values before, so what it lacks now was removed on purpose.
-    is_familiar: bool = False
-    # For a new entry: when it was changed and reviewed.
+    # The rating has had these values before, so what it lacks now was removed on purpose.
+    had_these_values: bool = False
+    # For a new rating: when it was changed and reviewed.
     times: Values = field(default_factory=dict)
 
 
 @dataclass
-class Outcome:
-    # The values that it had before.
-    entry: Values
+class RatingUpdate:
+    """What a file changes in one rating."""
+
+    # Empty if the reader had no rating for the book.
+    before: Values
     changes: Values = field(default_factory=dict)
     # By field, why the file's value was not applied.
     reasons: dict[str, str] = field(default_factory=dict)
 
     @property
     def result(self) -> Values:
-        return self.entry | self.changes
+        return self.before | self.changes
 
     @property
-    def kind(self) -> str:
+    def outcome(self) -> str:
         """As the report counts it."""
-        if self.entry:
+        if self.before:
             return "updated" if self.changes else "unchanged"
         return "created" if self.changes else "rejected"
 
@@ -67,7 +70,7 @@ class Outcome:
         self.reasons[name] = reason
 
     def uncross_dates(self) -> None:
-        """The date that the entry had stands. Of two new ones, the finish does."""
+        """The date that the rating had stands. Of two new ones, the finish does."""
         started, finished = self.result.get("started_on"), self.result.get("finished_on")
         if started and finished and finished < started:
             name = "started_on" if "started_on" in self.changes else "finished_on"
@@ -76,77 +79,79 @@ class Outcome:
                 self.uncross_dates()
 
 
-def stored_entries(reader: Reader, book_ids: list[int]) -> dict[int, Values]:
-    entries = Rating.objects.of(reader).filter(book__in=book_ids)
-    rows: Any = entries.values("book", *ENTRY_FIELDS, "is_review_hidden")
+def stored_values(reader: Reader, book_ids: list[int]) -> dict[int, Values]:
+    own = Rating.objects.of(reader).filter(book__in=book_ids)
+    rows: Any = own.values("book", *RATING_FIELDS, "is_review_hidden")
     return {row.pop("book"): row for row in rows}
 
 
 @reader_write
-def apply_statements(reader: Reader, statements: dict[int, Statement]) -> dict[int, Outcome]:
+def apply_ratings(
+    reader: Reader, imported_ratings: dict[int, ImportedRating]
+) -> dict[int, RatingUpdate]:
     """Both are by book id."""
-    stored = stored_entries(reader, list(statements))
-    histories = journal.histories(reader.id, Kind.RATING, statements)
-    outcomes, edits = {}, {}
-    for book_id, statement in statements.items():
+    stored = stored_values(reader, list(imported_ratings))
+    histories = journal.histories(reader.id, Kind.RATING, imported_ratings)
+    updates, edits = {}, {}
+    for book_id, imported in imported_ratings.items():
         history = histories[book_id]
-        outcome = outcomes[book_id] = _reconcile(stored.get(book_id, {}), statement, history)
-        if outcome.changes:
-            changes = outcome.changes if outcome.entry else outcome.changes | statement.times
+        update = updates[book_id] = _reconcile(stored.get(book_id, {}), imported, history)
+        if update.changes:
+            changes = update.changes if update.before else update.changes | imported.times
             # The journal would refuse a change that is older than the one that it replaces.
-            moment = max(statement.moment, *map(history.last_set, changes))
-            edits[book_id] = (changes, moment)
+            as_of = max(imported.as_of, *map(history.last_set, changes))
+            edits[book_id] = (changes, as_of)
     ratings.update_ratings(reader, edits)
-    return outcomes
+    return updates
 
 
-def _reconcile(entry: Values, statement: Statement, history: journal.History) -> Outcome:
-    outcome, values = Outcome(entry), statement.values
-    if not entry and _was_removed(statement, history):
-        return outcome
-    for name in ENTRY_FIELDS:
-        value, earlier = values.get(name), statement.earlier.get(name)
+def _reconcile(rating: Values, imported: ImportedRating, history: journal.History) -> RatingUpdate:
+    update, values = RatingUpdate(rating), imported.values
+    if not rating and _was_removed(imported, history):
+        return update
+    for name in RATING_FIELDS:
+        value, earlier = values.get(name), imported.earlier.get(name)
         # An empty value erases nothing, but a file may take back its own spoiler warning.
-        if not (value or (value is False and earlier)) or holds(entry, name, value):
+        if not (value or (value is False and earlier)) or holds(rating, name, value):
             continue
-        if not _may_set(name, entry, statement, history):
-            outcome.refuse(name, CHANGED_HERE)
+        if not _may_set(name, rating, imported, history):
+            update.refuse(name, CHANGED_HERE)
         elif name in TEXTS:
-            old = statement.earlier.get(name, "") if statement.is_revision else ""
-            outcome.changes[name] = rewritten(entry.get(name, ""), old, str(value))
-            if len(outcome.changes[name]) > LONGEST_TEXT:
-                outcome.refuse(name, TOO_LONG)
+            old = imported.earlier.get(name, "") if imported.is_revision else ""
+            update.changes[name] = rewritten(rating.get(name, ""), old, str(value))
+            if len(update.changes[name]) > LONGEST_TEXT:
+                update.refuse(name, TOO_LONG)
         else:
-            outcome.changes[name] = value
-    outcome.uncross_dates()
-    if values.get("is_private") and not outcome.result.get("is_private"):
-        for name in [name for name in outcome.changes if name != "note"]:
-            outcome.refuse(name, PRIVATE_THERE)
-    if "review" in outcome.changes:
+            update.changes[name] = value
+    update.uncross_dates()
+    if values.get("is_private") and not update.result.get("is_private"):
+        for name in [name for name in update.changes if name != "note"]:
+            update.refuse(name, PRIVATE_THERE)
+    if "review" in update.changes:
         # These belong to the text. An import must not undo the staff's decision.
         for name in ("has_spoilers", "is_review_hidden"):
             if values.get(name):
-                outcome.changes[name] = True
-                outcome.reasons.pop(name, None)
-    if outcome.changes and not entry:
-        outcome.changes["shelf"] = values.get("shelf", "")
-        outcome.reasons.pop("shelf", None)
-    return outcome
+                update.changes[name] = True
+                update.reasons.pop(name, None)
+    if update.changes and not rating:
+        update.changes["shelf"] = values.get("shelf", "")
+        update.reasons.pop("shelf", None)
+    return update
 
 
-def _was_removed(statement: Statement, history: journal.History) -> bool:
-    """Taking back a star also removes a bare entry, which counts if the file knew of the star."""
-    return statement.moment < (history.last_changed if statement.is_familiar else history.removed)
+def _was_removed(imported: ImportedRating, history: journal.History) -> bool:
+    """Taking back a star also removes a bare rating, which counts if the file knew of the star."""
+    return imported.as_of < (history.last_changed if imported.had_these_values else history.removed)
 
 
-def _may_set(name: str, entry: Values, statement: Statement, history: journal.History) -> bool:
-    here, value, earlier = entry.get(name), statement.values[name], statement.earlier
+def _may_set(name: str, rating: Values, imported: ImportedRating, history: journal.History) -> bool:
+    here, value, earlier = rating.get(name), imported.values[name], imported.earlier
     if value == earlier.get(name):
         return False
-    if name in earlier and holds(entry, name, earlier[name]):
+    if name in earlier and holds(rating, name, earlier[name]):
         return True
-    if not statement.is_familiar and (
+    if not imported.had_these_values and (
         (name == "shelf" and here == Shelf.TO_READ) or (not here and name not in earlier)
     ):
         return True
-    return history.last_set(name) <= statement.moment
+    return history.last_set(name) <= imported.as_of

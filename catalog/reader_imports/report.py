@@ -12,7 +12,7 @@ OUTCOMES = ("created", "updated", "unchanged", "rejected")
 
 
 @dataclass
-class ImportReport:
+class UploadReport:
     # Of rows, by outcome.
     counts: Counter[str] = field(default_factory=Counter)
     books_added: int = 0

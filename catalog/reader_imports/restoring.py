@@ -16,18 +16,18 @@ from catalog.core import bulk
 from catalog.core.locks import lock_reader
 from catalog.jobs.progress import Progress
 from catalog.ratings import writes as ratings
-from catalog.reader_imports.archive import Archive, ExportedCollection, ExportedRating
+from catalog.reader_imports.archive import ExportedCollection, ExportedRating, JsonExport
 from catalog.reader_imports.models import ImportedShelf
-from catalog.reader_imports.rating_values import ENTRY_FIELDS, Values, combine, holds, not_applied
+from catalog.reader_imports.rating_values import RATING_FIELDS, Values, combine, holds, not_applied
 from catalog.reader_imports.reconciling import (
     CHANGED_HERE,
     PRIVATE_THERE,
     REMOVED_HERE,
-    Statement,
-    apply_statements,
+    ImportedRating,
+    apply_ratings,
 )
-from catalog.reader_imports.report import ImportReport, missing_from
-from catalog.reader_imports.shelving import BOOKS_A_STEP, books_for
+from catalog.reader_imports.report import UploadReport, missing_from
+from catalog.reader_imports.storing import BOOKS_A_STEP, books_for
 from catalog.readers import follows, hints
 from catalog.readers.models import Reader
 from catalog.readers.visibility import Visibility
@@ -43,39 +43,38 @@ SETTINGS = {
 }
 
 
-class Restoration:
-    """One archive on its way into one account."""
+class AccountRestore:
+    """One JSON export on its way into one account."""
 
-    def __init__(self, reader: Reader, archive: Archive, report: ImportReport) -> None:
-        self.reader, self.archive, self.report = reader, archive, report
-        saved = archive.profile
-        self.is_same_account = (saved.username, saved.joined_at) == (
-            reader.username,
-            reader.joined_at,
+    def __init__(self, reader: Reader, export: JsonExport, report: UploadReport) -> None:
+        self.reader, self.export, self.report = reader, export, report
+        saved = export.profile
+        self.is_same_account = (
+            saved.username == reader.username and saved.joined_at == reader.joined_at
         )
-        # Our id for each of the archive's books, and our collection for each of its own.
+        # Our id for each of the export's books, and our collection for each of its own.
         self.ids: dict[int, int] = {}
         self.collections: dict[int, Collection] = {}
-        # Books that are private in the archive, and that no private entry hides here.
+        # Books that are private in the export, and that no private rating hides here.
         self.exposed: set[int] = set()
 
     def run(self, progress: Progress) -> None:
         progress("Matching books")
-        self.ids, self.report.books_added = _books(self.reader, self.archive)
+        self.ids, self.report.books_added = _books(self.reader, self.export)
         self._restore_profile()
-        self._restore_entries(progress)
+        self._restore_ratings(progress)
         self._restore_dismissals()
-        for saved in self.archive.collections:
+        for saved in self.export.collections:
             with self._attempt(saved.title):
                 self._restore_collection(saved)
-        self._restore_ties()
-        self._restore_opinions()
+        self._restore_blocks_and_follows()
+        self._restore_collection_ratings()
 
     @contextmanager
     def _attempt(self, title: str, what: str = "left out", is_here: bool = False) -> Iterator[None]:
         """One write. It is no fault that it is stale, if it would have changed nothing."""
         try:
-            with bulk.pause(), lock_reader(self.reader.id), journal.as_of(self.archive.exported_at):
+            with bulk.pause(), lock_reader(self.reader.id), journal.as_of(self.export.exported_at):
                 yield
         except journal.Stale:
             if not is_here:
@@ -84,7 +83,7 @@ class Restoration:
             self.report.note(title, f"{what}. {refusal.messages[0]}")
 
     def _restore_profile(self) -> None:
-        reader, saved = self.reader, self.archive.profile
+        reader, saved = self.reader, self.export.profile
         changes: dict[str, object] = {"new_authors_only": saved.new_authors_only}
         if saved.age_band in hints.AGE_BANDS:
             changes["age_band"] = saved.age_band
@@ -104,54 +103,56 @@ class Restoration:
                 problem = f"“{SETTINGS[name]}” was not applied. {CHANGED_HERE}"
                 self.report.note("Your settings", problem)
 
-    def _restore_entries(self, progress: Progress) -> None:
-        is_familiar = (
-            self.is_same_account or self.reader.uploads.filter(origin=self.archive.origin).exists()
+    def _restore_ratings(self, progress: Progress) -> None:
+        had_these_values = (
+            self.is_same_account or self.reader.uploads.filter(origin=self.export.origin).exists()
         )
         by_book = defaultdict(list)
-        for entry in self.archive.entries:
-            if _values(entry):
-                by_book[self.ids[entry.book]].append(entry)
+        for rating in self.export.ratings:
+            if _values(rating):
+                by_book[self.ids[rating.book]].append(rating)
             else:
                 self.report.count("unchanged")
         ids = list(by_book)
         for start in range(0, len(ids), BOOKS_A_STEP):
             progress("Saving books", start / len(ids))
             with bulk.pause(), lock_reader(self.reader.id):
-                entries: dict[Book, list[ExportedRating]] = defaultdict(list)
+                by_heir: dict[Book, list[ExportedRating]] = defaultdict(list)
                 for book_id, heir in Book.objects.heirs(ids[start : start + BOOKS_A_STEP]).items():
-                    entries[heir] += by_book[book_id]
-                self._apply(entries, is_familiar)
+                    by_heir[heir] += by_book[book_id]
+                self._apply(by_heir, had_these_values)
 
-    def _apply(self, entries: dict[Book, list[ExportedRating]], is_familiar: bool) -> None:
-        """A book has several entries if it was several books where the archive was made."""
-        moment, statements = min(self.archive.exported_at, journal.now()), {}
-        for book, saved in entries.items():
+    def _apply(self, by_heir: dict[Book, list[ExportedRating]], had_these_values: bool) -> None:
+        """A book has several ratings if it was several books where the export was made."""
+        as_of, imported_ratings = min(self.export.exported_at, journal.now()), {}
+        for book, saved in by_heir.items():
             times = {name: getattr(saved[0], name) for name in ("changed_at", "reviewed_at")}
             # An import must not post-date a review.
-            times = {name: time and min(time, moment) for name, time in times.items()}
+            times = {name: time and min(time, as_of) for name, time in times.items()}
             values = combine(map(_values, saved))
-            statements[book.id] = Statement(values, moment, is_familiar=is_familiar, times=times)
-        outcomes = apply_statements(self.reader, statements)
+            imported_ratings[book.id] = ImportedRating(
+                values, as_of, had_these_values=had_these_values, times=times
+            )
+        updates = apply_ratings(self.reader, imported_ratings)
 
-        for book, saved in entries.items():
-            outcome, was_private = outcomes[book.id], any(each.is_private for each in saved)
-            self.report.count(outcome.kind, len(saved))
-            if was_private and not outcome.result.get("is_private"):
+        for book, saved in by_heir.items():
+            update, was_private = updates[book.id], any(each.is_private for each in saved)
+            self.report.count(update.outcome, len(saved))
+            if was_private and not update.result.get("is_private"):
                 self.exposed.add(book.id)
-            elif not was_private and outcome.entry.get("is_private"):
+            elif not was_private and update.before.get("is_private"):
                 self.report.note(book.title, "stays private. An import makes no book visible.")
-            if outcome.kind == "rejected":
+            if update.outcome == "rejected":
                 self.report.note(book.title, f"left out. {REMOVED_HERE}")
                 continue
             for name, value in (pair for each in saved for pair in _values(each).items()):
-                if name in ENTRY_FIELDS and not holds(outcome.result, name, value):
-                    reason = outcome.reasons.get(name, "Two of the file’s books are one here.")
+                if name in RATING_FIELDS and not holds(update.result, name, value):
+                    reason = update.reasons.get(name, "Two of the file’s books are one here.")
                     self.report.note(book.title, not_applied(name, value, reason))
 
     def _restore_dismissals(self) -> None:
         here = set(self.reader.dismissals.values_list("book", flat=True))
-        books = Book.objects.heirs([self.ids[each] for each in self.archive.not_interested])
+        books = Book.objects.heirs([self.ids[each] for each in self.export.not_interested])
         for book in books.values():
             with self._attempt(book.title, "“Not interested” was not applied", book.id in here):
                 ratings.set_dismissed(self.reader, book, True)
@@ -166,7 +167,7 @@ class Restoration:
                 self.report.note(saved.title, f"its {name} was not applied. The one here stands.")
         heirs = Book.objects.heirs([self.ids[item.book] for item in saved.books])
         added = {
-            heirs[self.ids[item.book]].id: item.added_at or self.archive.exported_at
+            heirs[self.ids[item.book]].id: item.added_at or self.export.exported_at
             for item in saved.books
             if self.ids[item.book] in heirs
         }
@@ -187,7 +188,7 @@ class Restoration:
             and reader.changes.filter(kind=Kind.COLLECTION, key=saved.id).exists()
         ):
             return reader.collections.filter(id=saved.id).first()
-        key = f"{self.archive.origin} {saved.id}"
+        key = f"{self.export.origin} {saved.id}"
         if shelf := reader.imported_shelves.filter(key=key).first():
             return shelf.collection
         collection = collections.create_collection(
@@ -197,59 +198,60 @@ class Restoration:
         ImportedShelf.objects.create(reader=reader, key=key, collection=collection)
         return collection
 
-    def _restore_ties(self) -> None:
+    def _restore_blocks_and_follows(self) -> None:
         reader = self.reader
         blocked = set(reader.blocks.values_list("blocked__username", flat=True))
         followed = set(reader.follows.values_list("followed__username", flat=True))
-        for names, here, tie, what in (
-            (self.archive.blocks, blocked, follows.block, "not blocked"),
-            (self.archive.follows, followed, follows.follow, "not followed"),
+        for names, here, write, what in (
+            (self.export.blocks, blocked, follows.block, "not blocked"),
+            (self.export.follows, followed, follows.follow, "not followed"),
         ):
             for name in dict.fromkeys(names):
                 with self._attempt(name, what, name in here):
                     other = Reader.objects.within_reach_of(reader).filter(username=name).first()
                     if other is None:
                         raise ValidationError("There is no such reader here.")
-                    tie(reader, other)
+                    write(reader, other)
 
-    def _restore_opinions(self) -> None:
+    def _restore_collection_ratings(self) -> None:
         reader = self.reader
         scores = dict(reader.collection_ratings.values_list("collection", "score"))
         saved = set(reader.saved_collections.values_list("collection", flat=True))
-        for opinion in self.archive.opinions:
-            theirs = Collection.objects.visible_to(reader).filter(owner__username=opinion.owner)
-            found = theirs.filter(id=opinion.collection).first()
-            if opinion.owner == self.archive.profile.username:
-                found = self.collections.get(opinion.collection)
+        for rating in self.export.collection_ratings:
+            theirs = Collection.objects.visible_to(reader).filter(owner__username=rating.owner)
+            found = theirs.filter(id=rating.collection).first()
+            if rating.owner == self.export.profile.username:
+                found = self.collections.get(rating.collection)
             if found is None:
                 self.report.note(
-                    f"A collection by {opinion.owner}", "left out. You cannot see it here."
+                    f"A collection by {rating.owner}", "left out. You cannot see it here."
                 )
                 continue
-            if opinion.score:
-                with self._attempt(found.title, "not rated", scores.get(found.id) == opinion.score):
-                    collections.rate_collection(reader, found, opinion.score)
-            if opinion.is_saved:
+            if rating.score:
+                with self._attempt(found.title, "not rated", scores.get(found.id) == rating.score):
+                    collections.rate_collection(reader, found, rating.score)
+            if rating.is_saved:
                 with self._attempt(found.title, "not saved", found.id in saved):
                     collections.set_saved(reader, found, True)
 
 
-def _values(entry: ExportedRating) -> Values:
-    values = msgspec.structs.asdict(entry)
-    return {name: values[name] for name in (*ENTRY_FIELDS, "is_review_hidden") if values[name]}
+def _values(rating: ExportedRating) -> Values:
+    values = msgspec.structs.asdict(rating)
+    return {name: values[name] for name in (*RATING_FIELDS, "is_review_hidden") if values[name]}
 
 
-def _books(reader: Reader, archive: Archive) -> tuple[dict[int, int], int]:
-    """Our id for each of the archive's. On the site that it came from, they are mostly the same."""
-    here = Book.objects.heirs([book.id for book in archive.books])
+def _books(reader: Reader, export: JsonExport) -> tuple[dict[int, int], int]:
+    """Our id for each of the export's. On the site that it came from, they are mostly the same."""
+    here = Book.objects.heirs([book.id for book in export.books])
     shown = set(keep_visible(here.values(), reader))
     ids = {
         saved.id: book.id
-        for saved in archive.books
+        for saved in export.books
         if (book := here.get(saved.id)) in shown
         and book
-        and citation_of(book)[:2] == saved.citation[:2]
+        and citation_of(book).title == saved.title
+        and book.author_name == saved.author
     }
-    rest = [saved for saved in archive.books if saved.id not in ids]
+    rest = [saved for saved in export.books if saved.id not in ids]
     found, added = books_for(reader, [saved.citation for saved in rest])
     return ids | {saved.id: book_id for saved, (book_id, _) in zip(rest, found, strict=True)}, added

@@ -1,4 +1,4 @@
-"""The exports of Goodreads, StoryGraph and LibraryThing. Columns are found by their headers."""
+"""Reading the rows of another site's CSV export, in any of the formats in formats.py."""
 
 import hashlib
 import re
@@ -17,42 +17,11 @@ from catalog.imports.reading.limits import MAX_CELL, Refusal
 from catalog.imports.reading.tables import read_rows
 from catalog.ratings.models import Shelf
 from catalog.reader_imports.dates import DateReader
+from catalog.reader_imports.formats import FORMATS, SHELVES, format_of, headers_for
 
 MOST_ROWS = 50_000
 STARS = 5
 LONGEST_SHELF_NAME = 120
-HEADERS = {
-    "title": ["Title"],
-    "author": ["Author", "Primary Author"],
-    "authors": ["Authors"],
-    "isbn": ["ISBN", "ISBN/UID"],
-    "other_isbns": ["ISBN13", "ISBNs"],
-    "year": ["Original Publication Year", "Date", "Year Published"],
-    "stars": ["My Rating", "Star Rating", "Rating"],
-    "shelf": ["Exclusive Shelf", "Read Status", "Shelf"],
-    "shelves": ["Bookshelves", "Tags"],
-    "collections": ["Collections"],
-    "started": ["Date Started"],
-    "finished": ["Date Read", "Last Date Read"],
-    "readings": ["Dates Read"],
-    "added": ["Date Added", "Entry Date"],
-    "review": ["My Review", "Review"],
-    "spoiler": ["Spoiler"],
-    "note": ["Private Notes", "Private Comment", "Private Comments"],
-    "comment": ["Comment", "Comments"],
-}
-# A header that only that site writes. Any other export is taken to be from Goodreads.
-SERVICES = {"Authors": "storygraph", "Primary Author": "librarything"}
-SHELVES = {
-    header_key(name): shelf
-    for shelf, names in {
-        Shelf.READ: "read, finished, read but unowned",
-        Shelf.TO_READ: "to read, want to read, wishlist",
-        Shelf.READING: "currently reading, reading, paused",
-        Shelf.UNFINISHED: "did not finish, dnf, abandoned, unfinished",
-    }.items()
-    for name in names.split(", ")
-}
 _LINE_BREAK = re.compile(r"(?i)<br\s*/?>|</(?:div|li)>|\[return\]")
 _TAG = re.compile(
     r"(?i)</?(?:a|b|i|u|s|p|em|strong|strike|blockquote|div|span|ul|ol|li|img|spoiler|pre|h\d)\b[^<>]*>"
@@ -62,13 +31,13 @@ _TAG = re.compile(
 @dataclass
 class ExportRow:
     citation: Citation
-    # Fields of an entry. A blank cell gives none.
+    # Fields of a Rating. A blank cell gives none.
     values: dict[str, Any]
     shelves: list[str]
     # The latest date in it.
     dated: datetime | None
     line: int
-    service: str
+    site: str
 
     @property
     def key(self) -> str:
@@ -79,7 +48,7 @@ class ExportRow:
 
 
 @dataclass
-class Export:
+class CsvExport:
     rows: list[ExportRow] = field(default_factory=list)
     rejected: int = 0
     # Each has a line, a title and what is wrong.
@@ -88,28 +57,31 @@ class Export:
 
 def layout_of(name: str, lines: list[str]) -> Layout:
     def is_header(header: list[str]) -> bool:
-        found = columns_named(header, HEADERS).keys()
-        is_library = bool(found & {"stars", "shelf", "shelves", "collections", "finished"})
-        return is_library and "title" in found and bool(found & {"author", "authors"})
+        found = columns_named(header, headers_for(format_of(header))).keys()
+        is_a_readers = bool(found & {"stars", "shelf", "shelves", "collections", "finished"})
+        return is_a_readers and "title" in found and bool(found & {"author", "authors"})
 
     if layout := find_header(lines, is_header):
         return layout
+    sites = ", ".join(each.site for each in FORMATS)
     raise Refusal(
-        f"{name} is not an export from Goodreads, StoryGraph, LibraryThing or bookrec. It needs "
+        f"{name} is not an export from {sites} or bookrec. It needs "
         "the columns Title and Author, and My Rating or Exclusive Shelf."
     )
 
 
-def read_export(name: str, lines: list[str]) -> Export:
+def read_export(name: str, lines: list[str]) -> CsvExport:
     layout = layout_of(name, lines)
-    columns = columns_named(layout.header, HEADERS)
-    if layout.dialect["delimiter"] == "\t" and "Primary Author" in layout.header:
-        layout = _as_librarything_writes(layout, lines)
+    export_format = format_of(layout.header)
+    headers = headers_for(export_format)
+    columns = columns_named(layout.header, headers)
+    if export_format.is_unquoted and _is_as_the_site_wrote_it(layout, lines):
+        layout = layout._replace(dialect={"delimiter": "\t", "quotechar": None})
     fewest = 1 + max(columns.get(each, 0) for each in ("title", "author", "authors"))
     table = read_rows(name, lines, layout, columns, fewest)
     if len(table.rows) + len(table.rejected) > MOST_ROWS:
         raise Refusal(f"{name} has more than {MOST_ROWS:,} books. Split it.")
-    table.add_blank(*HEADERS)
+    table.add_blank(*headers)
     table.parse(
         title=cells.title,
         author=cells.name,
@@ -120,29 +92,25 @@ def read_export(name: str, lines: list[str]) -> Export:
         c for each in ("started", "finished", "added", "readings") for c in table.rows[each]
     )
 
-    service = next((SERVICES[each] for each in layout.header if each in SERVICES), "goodreads")
-    export = Export(rejected=len(table.rejected))
+    site = export_format.site.lower()
+    export = CsvExport(rejected=len(table.rejected))
     export.problems = [(line, "", f"left out: {cause}") for line, cause in table.rejected.items()]
     for line, record in zip(table.rows.index.tolist(), table.rows.to_dict("records"), strict=True):
         problems: list[str] = []
-        row = _row({str(key): cell for key, cell in record.items()}, line, service, dates, problems)
+        row = _row({str(key): cell for key, cell in record.items()}, line, site, dates, problems)
         export.rows.append(row)
         export.problems += [(line, row.citation.title, problem) for problem in problems]
     return export
 
 
-def _as_librarything_writes(layout: Layout, lines: list[str]) -> Layout:
-    """It quotes nothing, so a title may begin with a quotation mark. A spreadsheet does quote."""
+def _is_as_the_site_wrote_it(layout: Layout, lines: list[str]) -> bool:
+    """Rather than saved again by a spreadsheet, which does quote."""
     tabs = len(layout.header) - 1
     is_raw = all(line.count("\t") == tabs for line in lines[layout.start :] if line.strip())
     is_quoted = any(
         '""' in line or re.search(r'(^|\t)"[^\t"]*,[^\t"]*"(\t|$)', line) for line in lines
     )
-    return (
-        layout._replace(dialect={"delimiter": "\t", "quotechar": None})
-        if is_raw and not is_quoted
-        else layout
-    )
+    return layout.dialect["delimiter"] == "\t" and is_raw and not is_quoted
 
 
 def _check_scale(name: str, stars: Iterable[str]) -> None:
@@ -152,7 +120,7 @@ def _check_scale(name: str, stars: Iterable[str]) -> None:
 
 
 def _row(
-    record: dict[str, str], line: int, service: str, dates: DateReader, problems: list[str]
+    record: dict[str, str], line: int, site: str, dates: DateReader, problems: list[str]
 ) -> ExportRow:
     def read(column: str, parse: Callable[[str], Any]) -> Any:
         """A bad cell is reported, and the rest of its row is kept."""
@@ -172,10 +140,8 @@ def _row(
         problems.append(
             "only the last of its readings was kept, since a book has one pair of dates"
         )
-    started, finished = (
-        read("started", dates.one) or started,
-        read("finished", dates.one) or finished,
-    )
+    started = read("started", dates.one) or started
+    finished = read("finished", dates.one) or finished
     values = {
         "score": read("stars", lambda cell: cells.score(cell, STARS)),
         "started_on": started,
@@ -190,18 +156,7 @@ def _row(
         is_marked = header_key(record["spoiler"]) in ("true", "yes", "1")
         values["has_spoilers"] = is_marked or "<spoiler" in record["review"].lower()
 
-    standing = _names(record["shelf"]) + _names(record["collections"])
-    names = standing + _names(record["shelves"])
-    stated = [SHELVES[key] for key in map(header_key, names) if key in SHELVES]
-    is_done = "score" in values or finished or "review" in values
-    # An exclusive shelf of the reader's own is one for books that are not on "read".
-    implied = Shelf.READING if started else Shelf.TO_READ if record["shelf"].strip() else Shelf.READ
-    values["shelf"] = (stated[0] if stated else Shelf.READ if is_done else implied).value
-    built_in = {"read", "toread", "currentlyreading", "yourlibrary"}
-    built_in |= {
-        key for key in map(header_key, standing or names) if SHELVES.get(key) == values["shelf"]
-    }
-    shelves = [name for name in names if header_key(name) not in built_in]
+    values["shelf"], shelves = _shelves(record, values)
     numbers = re.findall(r"[0-9A-Za-z][\w.+-]*", f"{record['isbn']} {record['other_isbns']}"[:2000])
     codes = tuple(dict.fromkeys(normalise_code(each) for each in numbers if is_genuine(each)))
     citation = Citation(
@@ -210,14 +165,26 @@ def _row(
     latest: date | None = max(
         filter(None, [started, finished, read("added", dates.one)]), default=None
     )
-    return ExportRow(
-        citation,
-        values,
-        list(dict.fromkeys(shelves)),
-        datetime.combine(latest, time(), UTC) if latest else None,
-        line,
-        service,
-    )
+    dated = datetime.combine(latest, time(), UTC) if latest else None
+    return ExportRow(citation, values, shelves, dated, line, site)
+
+
+def _shelves(record: dict[str, str], values: dict[str, Any]) -> tuple[str, list[str]]:
+    """Which of our shelves the book is on, and the reader's own shelves, to become collections."""
+    exclusive = _names(record["shelf"]) + _names(record["collections"])
+    names = exclusive + _names(record["shelves"])
+    if stated := [SHELVES[key] for key in map(header_key, names) if key in SHELVES]:
+        shelf = stated[0]
+    elif values.keys() & {"score", "finished_on", "review"}:
+        shelf = Shelf.READ
+    elif "started_on" in values:
+        shelf = Shelf.READING
+    else:
+        # An exclusive shelf of the reader's own is one for books that are not on "read".
+        shelf = Shelf.TO_READ if record["shelf"].strip() else Shelf.READ
+    built_in = {"read", "toread", "currentlyreading", "yourlibrary"}
+    built_in |= {key for key in map(header_key, exclusive or names) if SHELVES.get(key) == shelf}
+    return shelf.value, [name for name in dict.fromkeys(names) if header_key(name) not in built_in]
 
 
 def _names(cell: str) -> list[str]:

@@ -3,9 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
 from itertools import combinations, pairwise
 from typing import Any, NamedTuple
+
+from rapidfuzz.fuzz import ratio
 
 from catalog.books.models import Author, Book, Distinction
 from catalog.books.titles import title_key
@@ -17,20 +18,29 @@ from catalog.ratings.models import Rating
 JOB_KIND = "duplicates"
 MOST_PAIRS = 2000
 LARGEST_GROUP = 60
+# The least similarity, out of 100.
+SIMILAR_TITLES, SIMILAR_NAMES = 93, 80
 SAME_TITLE, SAME_AUTHOR = "Same title, similar author", "Same author, similar title"
+_NUMBER = re.compile(r"\d+|[ivx]+$")
 
 
-class Candidate(NamedTuple):
+class ComparedBook(NamedTuple):
     id: int
     title: str
     author: str
     volume: int | None
 
 
-class Pair(NamedTuple):
+class LikelyDuplicate(NamedTuple):
     # The more read, which the other would be merged into.
     book: Book
     other: Book
+    why: str
+
+
+class _StoredPair(NamedTuple):
+    book: int
+    other: int
     why: str
 
 
@@ -43,33 +53,31 @@ def run_search(job: Job, progress: Progress) -> dict[str, Any]:
         .values_list("id", "title", "author", "volume")
     )
     books = [
-        Candidate(pk, title_key(title), authors.get(author, ""), volume)
+        ComparedBook(pk, title_key(title), authors.get(author, ""), volume)
         for pk, title, author, volume in rows
     ]
     readers = reader_counts(Rating.objects.all())
-    pairs: list[list[Any]] = [
-        [*sorted([one.id, other.id], key=lambda pk: (-readers.get(pk, 0), pk)), why]
-        for one, other, why in _alike(books)
-    ]
-    pairs.sort(key=lambda pair: (-readers.get(pair[1], 0), -readers.get(pair[0], 0)))
+    pairs = []
+    for one, other, why in _alike(books):
+        kept, merged = sorted([one.id, other.id], key=lambda pk: (-readers.get(pk, 0), pk))
+        pairs.append(_StoredPair(kept, merged, why))
+    pairs.sort(key=lambda pair: (-readers.get(pair.other, 0), -readers.get(pair.book, 0)))
     return {"pairs": pairs[:MOST_PAIRS]}
 
 
-def open_pairs(job: Job, count: int) -> list[Pair]:
+def open_pairs(job: Job, count: int) -> list[LikelyDuplicate]:
     """The first that have been neither merged nor told apart."""
     decided = set(map(frozenset, Distinction.objects.values_list("book", "other")))
-    pairs = [pair for pair in job.result.get("pairs", ()) if frozenset(pair[:2]) not in decided]
-    live = set(
-        Book.objects.filter(id__in=[pk for pair in pairs for pk in pair[:2]]).values_list(
-            "id", flat=True
-        )
-    )
-    pairs = [pair for pair in pairs if live.issuperset(pair[:2])][:count]
-    books = Book.objects.heirs([pk for pair in pairs for pk in pair[:2]])
-    return [Pair(books[first], books[second], why) for first, second, why in pairs]
+    pairs = [_StoredPair(*pair) for pair in job.result.get("pairs", ())]
+    pairs = [pair for pair in pairs if frozenset([pair.book, pair.other]) not in decided]
+    ids = [pk for pair in pairs for pk in (pair.book, pair.other)]
+    live = set(Book.objects.filter(id__in=ids).values_list("id", flat=True))
+    pairs = [pair for pair in pairs if pair.book in live and pair.other in live][:count]
+    books = Book.objects.heirs([pk for pair in pairs for pk in (pair.book, pair.other)])
+    return [LikelyDuplicate(books[first], books[second], why) for first, second, why in pairs]
 
 
-def _alike(books: Sequence[Candidate]) -> Iterator[tuple[Candidate, Candidate, str]]:
+def _alike(books: Sequence[ComparedBook]) -> Iterator[tuple[ComparedBook, ComparedBook, str]]:
     by_title, by_author = defaultdict(list), defaultdict(list)
     for book in books:
         by_title[book.title].append(book)
@@ -89,26 +97,20 @@ def _alike(books: Sequence[Candidate]) -> Iterator[tuple[Candidate, Candidate, s
             if (
                 one.title != other.title
                 and _may_be_one_volume(one, other)
-                and _is_near(one.title, other.title, 0.93)
+                and ratio(one.title, other.title) >= SIMILAR_TITLES
             ):
                 yield one, other, SAME_AUTHOR
 
 
-def _may_be_one_volume(one: Candidate, other: Candidate) -> bool:
-    numbers = (re.findall(r"\d+|[ivx]+$", each.title) for each in (one, other))
-    return next(numbers) == next(numbers) and len({one.volume, other.volume} - {None}) < 2
+def _may_be_one_volume(one: ComparedBook, other: ComparedBook) -> bool:
+    if _NUMBER.findall(one.title) != _NUMBER.findall(other.title):
+        return False
+    return one.volume is None or other.volume is None or one.volume == other.volume
 
 
 def _is_one_person(name: str, other: str) -> bool:
     return (
         sorted(name.split()) == sorted(other.split())
-        or _is_near(name, other, 0.8)
+        or ratio(name, other) >= SIMILAR_NAMES
         or (name.split()[-1:] == other.split()[-1:] and name[:1] == other[:1])
     )
-
-
-def _is_near(text: str, other: str, least: float) -> bool:
-    if 2 * min(len(text), len(other)) < least * (len(text) + len(other)):
-        return False
-    matcher = SequenceMatcher(None, text, other, autojunk=False)
-    return matcher.quick_ratio() >= least and matcher.ratio() >= least

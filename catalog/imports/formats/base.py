@@ -23,7 +23,7 @@ class RawTable:
     converted_by: str = ""
 
 
-class Format:
+class ImportFormat:
     """The methods are called in the order given here. Raise JobError to refuse the import."""
 
     # Also the name of its readers' source, unless the operator gives another.
@@ -32,7 +32,7 @@ class Format:
     description: str
     # The endings by which its files are picked out of a folder or a zip, besides CSV's.
     suffixes: Sequence[str] = ()
-    # Columns and tables beyond the standard ones, for `mend` to use. See columns.py.
+    # Columns and tables beyond the standard ones, for `repair` to use. See columns.py.
     extra_headers: Mapping[str, Sequence[str]] = {}
     extra_labels: Mapping[str, str] = {}
     extra_book_columns: Sequence[str] = ()
@@ -61,7 +61,7 @@ class Format:
         """The source of an import whose operator names none, or "" to ask the next format."""
         return self.name if any(map(self.recognises, tables)) else ""
 
-    def mend(self, tables: Sequence[RawTable]) -> None:
+    def repair(self, tables: Sequence[RawTable]) -> None:
         """Change the cells of the tables that it recognises, while they are still text."""
 
     def scale_of(self, table: RawTable) -> int | None:

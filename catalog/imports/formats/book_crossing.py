@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from catalog.imports.formats.base import Format, RawTable
+from catalog.imports.formats.base import ImportFormat, RawTable
 from catalog.imports.formats.columns import RATING_KINDS, header_key
 from catalog.jobs.queue import JobError
 from catalog.ratings.models import Rating
@@ -11,7 +11,7 @@ from catalog.readers.models import Source
 _READERS_COMPARED = 500
 
 
-class BookCrossing(Format):
+class BookCrossing(ImportFormat):
     name = "book-crossing"
     description = "the Book-Crossing data set, and any tables with its columns"
 

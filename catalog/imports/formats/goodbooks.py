@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 from django.conf import settings
 
-from catalog.imports.formats.base import Format, RawTable
+from catalog.imports.formats.base import ImportFormat, RawTable
 from catalog.imports.formats.columns import TableKind, header_key
 from catalog.imports.formats.own_records import OwnRecords, records_of
 from catalog.jobs.queue import JobError
@@ -55,7 +55,7 @@ _GENRES = pd.DataFrame(
 )
 
 
-class Goodbooks(Format):
+class Goodbooks(ImportFormat):
     name = "goodbooks"
     description = "ten thousand books, with genres and ratings"
     extra_headers = {
@@ -107,7 +107,7 @@ class Goodbooks(Format):
             f"name its source (--source): {self.name}, or {OwnRecords.name} for your own."
         )
 
-    def mend(self, tables: Sequence[RawTable]) -> None:
+    def repair(self, tables: Sequence[RawTable]) -> None:
         books = [table.rows for table in tables if table.kind == "books"]
         tags = {table.kind: table for table in tables if table.kind != "books"}
         if tags and (len(tags) < 2 or not books):

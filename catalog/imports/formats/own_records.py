@@ -4,11 +4,11 @@ from django.db.models import QuerySet
 
 from catalog.books.codes import record_code
 from catalog.books.models import Edition
-from catalog.imports.formats.base import Format, RawTable
+from catalog.imports.formats.base import ImportFormat, RawTable
 from catalog.imports.formats.columns import LOANS, header_key
 
 
-class OwnRecords(Format):
+class OwnRecords(ImportFormat):
     name = "library"
     description = "your own books, loans and ratings"
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from django.utils.module_loading import import_string
 
-from catalog.imports.formats.base import Format
+from catalog.imports.formats.base import ImportFormat
 from catalog.imports.formats.columns import BOOKS, HEADERS, LABELS, STANDARD_KINDS, TableKind
 
 # They are asked in this order, so a new one goes before the last two, which take what is left.
@@ -15,11 +15,11 @@ FORMATS = [
 ]
 
 
-def formats() -> list[Format]:
+def formats() -> list[ImportFormat]:
     return [import_string(path)() for path in FORMATS]
 
 
-def downloadable() -> dict[str, Format]:
+def downloadable() -> dict[str, ImportFormat]:
     return {each.name: each for each in formats() if each.download_urls()}
 
 

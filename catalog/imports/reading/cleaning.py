@@ -27,12 +27,12 @@ def clean(table: Table, source: str, scale: int | None, records: Collection[str]
         _clean_books(table, source)
     elif table.kind == "users":
         table.parse(reader=cells.identifier, location=_location, age=cells.age)
-        _reject_labels(table)
+        _reject_footers(table)
     elif table.kind in RATING_KINDS:
         table.parse(reader=cells.identifier)
-        _name_books(table, source, records)
+        _identify_books(table, source, records)
         if table.kind == "ratings":
-            table.parse(score=partial(cells.score, scale=scale or _own_scale(table)))
+            table.parse(score=partial(cells.score, scale=scale or _evident_scale(table)))
         else:
             table.rows["score"] = TO_READ_SCORE if table.kind == TO_READ else 0
         table.rows = table.rows[["reader", "code", "score"]]
@@ -40,7 +40,7 @@ def clean(table: Table, source: str, scale: int | None, records: Collection[str]
 
 def _clean_books(table: Table, source: str) -> None:
     table.add_blank(*BOOKS.columns)
-    _mend_shifted_rows(table)
+    _repair_shifted_rows(table)
     _take_other_code(table)
     table.parse(record=partial(_record, source=source))
     if "record" in table.headers:
@@ -59,10 +59,10 @@ def _clean_books(table: Table, source: str) -> None:
         subjects=_subjects,
         description=cells.paragraphs,
     )
-    _stand_in(table)
+    _fill_missing_codes(table)
 
 
-def _name_books(table: Table, source: str, records: Collection[str]) -> None:
+def _identify_books(table: Table, source: str, records: Collection[str]) -> None:
     """By the source's own id if that is known, or else by ISBN, that id, or title and author."""
     _take_other_code(table)
     if not {"record", "title"} & set(table.rows):
@@ -82,7 +82,7 @@ def _name_books(table: Table, source: str, records: Collection[str]) -> None:
     rows = table.rows
     is_nameless = rows.code.eq("") & rows.record.eq("") & rows.title.eq("")
     table.reject(pd.Series("no book", rows.index[is_nameless], dtype=object))
-    _stand_in(table)
+    _fill_missing_codes(table)
 
 
 def _take_other_code(table: Table) -> None:
@@ -93,7 +93,7 @@ def _take_other_code(table: Table) -> None:
         rows["code"] = rows.code.mask(is_bad, rows.other_code)
 
 
-def _stand_in(table: Table) -> None:
+def _fill_missing_codes(table: Table) -> None:
     rows = table.rows
     rows["code"] = rows.code.mask(rows.code.eq(""), rows.record)
     lacking = rows[rows.code.eq("")]
@@ -101,7 +101,7 @@ def _stand_in(table: Table) -> None:
         rows.loc[lacking.index, "code"] = list(map(title_code, lacking.title, lacking.author))
 
 
-def _own_scale(table: Table) -> int:
+def _evident_scale(table: Table) -> int:
     """The scores must leave no doubt, though a few under Book-Crossing's header are believed."""
     header, counts = table.headers["score"], table.rows.score.value_counts()
     values = pd.Series([cells.number(str(text)) or 0.0 for text in counts.index], dtype=float)
@@ -122,7 +122,7 @@ def _own_scale(table: Table) -> int:
     )
 
 
-def _mend_shifted_rows(table: Table) -> None:
+def _repair_shifted_rows(table: Table) -> None:
     """In Kaggle's copy some authors slid into the title, and the later cells moved up."""
     rows = table.rows
     numeric = {text for text in rows.author.unique() if cells.number(text) is not None}
@@ -142,7 +142,7 @@ def _mend_shifted_rows(table: Table) -> None:
     table.reject(pd.Series(causes, dtype=object))
 
 
-def _reject_labels(table: Table) -> None:
+def _reject_footers(table: Table) -> None:
     """Any text can be a reader's id, but a word among numbers is a footer such as "Total"."""
     ids = table.rows.reader
     words = ids[[not each.isdecimal() for each in ids.tolist()]] if len(ids) else ids

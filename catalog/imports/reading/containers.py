@@ -17,7 +17,7 @@ from pathlib import PurePath
 from typing import IO, Any
 
 from catalog.imports.formats import registry
-from catalog.imports.formats.base import Format
+from catalog.imports.formats.base import ImportFormat
 from catalog.imports.reading.limits import MAX_COLUMNS, Allowance, Refusal
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".gz", ".xlsx", ".zip"}
@@ -35,7 +35,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, Ru
 
 
 @dataclass
-class Part:
+class FilePart:
     """What may be one table."""
 
     name: str
@@ -68,15 +68,15 @@ def may_hold_table(path: PurePath) -> bool:
     return not is_hidden and path.suffix.lower() in suffixes
 
 
-def parts_of(name: str, file: IO[bytes], is_optional: bool = False) -> list[Part]:
+def parts_of(name: str, file: IO[bytes], is_optional: bool = False) -> list[FilePart]:
     def rewound() -> IO[bytes]:
         file.seek(0)
         return file
 
-    return _parts(Part(name, is_optional, rewound), 0)
+    return _parts(FilePart(name, is_optional, rewound), 0)
 
 
-def _parts(part: Part, depth: int) -> list[Part]:
+def _parts(part: FilePart, depth: int) -> list[FilePart]:
     with _unpacking(part.name):
         start = part.open().read(START_BYTES)
         if start.startswith(_OLD_EXCEL):
@@ -89,7 +89,7 @@ def _parts(part: Part, depth: int) -> list[Part]:
         if not is_zip:
             unzipped: Callable[[], Any] = lambda: gzip.GzipFile(fileobj=part.open())  # noqa: E731
             return _parts(
-                Part(part.name.removesuffix(".gz"), part.is_optional, unzipped), depth + 1
+                FilePart(part.name.removesuffix(".gz"), part.is_optional, unzipped), depth + 1
             )
 
         file = part.open()
@@ -103,30 +103,32 @@ def _parts(part: Part, depth: int) -> list[Part]:
         members = [m for m in archive.infolist() if may_hold_table(PurePath(m.filename))]
         if not members:
             raise Refusal(f"{part.name} holds no CSV file. Save each table as CSV or .xlsx.")
-        found: list[Part] = []
+        found: list[FilePart] = []
         for member in members:
             path = PurePath(member.filename)
             is_optional = path.suffix.lower() in MAYBE_TABLE_SUFFIXES
-            found += _parts(Part(path.name, is_optional, partial(archive.open, member)), depth + 1)
+            found += _parts(
+                FilePart(path.name, is_optional, partial(archive.open, member)), depth + 1
+            )
             Allowance().spend(files=len(found))
         return found
 
 
-def _as_table(part: Part, start: bytes) -> Part:
+def _as_table(part: FilePart, start: bytes) -> FilePart:
     for each in registry.formats():
         if each.converts(start):
-            return Part(part.name, False, _LazyCsv(_converted(part, each)).rewound, each.name)
+            return FilePart(part.name, False, _LazyCsv(_converted(part, each)).rewound, each.name)
     return part
 
 
-def _converted(part: Part, file_format: Format) -> Iterator[Sequence[object]]:
+def _converted(part: FilePart, file_format: ImportFormat) -> Iterator[Sequence[object]]:
     try:
         yield from file_format.convert(part.open())
     except ValueError as error:
         raise Refusal(f"{part.name} cannot be read as {file_format.name}: {error}.") from None
 
 
-def _sheets(part: Part, file: IO[bytes], archive: zipfile.ZipFile) -> list[Part]:
+def _sheets(part: FilePart, file: IO[bytes], archive: zipfile.ZipFile) -> list[FilePart]:
     # Imported here, since few imports need it and it is slow to load.
     import openpyxl
 
@@ -136,7 +138,7 @@ def _sheets(part: Part, file: IO[bytes], archive: zipfile.ZipFile) -> list[Part]
         sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
     several = len(sheets) > 1
     return [
-        Part(
+        FilePart(
             f"{part.name}, sheet {sheet.title}" if several else part.name,
             part.is_optional or several,
             _LazyCsv(_sheet_rows(part.name, sheet)).rewound,

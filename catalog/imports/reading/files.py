@@ -3,19 +3,19 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import IO, Any, cast
 
 import pandas as pd
 from django.core.files.storage import default_storage
 
 from catalog.core.text import words
 from catalog.imports.formats import registry
-from catalog.imports.formats.base import Format
+from catalog.imports.formats.base import ImportFormat
 from catalog.imports.formats.columns import EXPECTED_COLUMNS
 from catalog.imports.formats.own_records import records_of
 from catalog.imports.reading import cells
 from catalog.imports.reading.cleaning import clean
-from catalog.imports.reading.containers import Part, parts_of
+from catalog.imports.reading.containers import FilePart, parts_of
 from catalog.imports.reading.layout import decode_lines
 from catalog.imports.reading.limits import Allowance, Refusal
 from catalog.imports.reading.recognition import NotATable, recognise
@@ -27,28 +27,31 @@ EVERY_FILE = "*"
 
 
 @dataclass
-class Contents:
+class CheckedImport:
     tables: list[Table]
     # The names of files and sheets that are not tables.
     skipped: list[str]
     source: str
     # Those that recognise any of the tables.
-    formats: list[Format]
+    formats: list[ImportFormat]
 
 
 @contextmanager
-def open_parts(files: Sequence[dict[str, Any]]) -> Iterator[list[Part]]:
+def open_parts(files: Sequence[dict[str, Any]]) -> Iterator[list[FilePart]]:
     """`files` are as `uploads.store` describes them."""
     with ExitStack() as stack:
         parts = []
         for stored in files:
             file = stack.enter_context(default_storage.open(stored["path"]))
-            parts += parts_of(stored["name"], file, stored["is_optional"])
+            # The plain file, since a loop over Django's would rewind it.
+            parts += parts_of(stored["name"], cast(IO[bytes], file.file), stored["is_optional"])
             Allowance().spend(files=len(parts))
         yield parts
 
 
-def read_import(payload: dict[str, Any], progress: Progress, heads_only: bool = False) -> Contents:
+def read_import(
+    payload: dict[str, Any], progress: Progress, heads_only: bool = False
+) -> CheckedImport:
     """`heads_only` tries the first rows of each file, which is quick enough for a request."""
     tables, skipped = _read_tables(payload, progress, heads_only)
     if not tables:
@@ -57,7 +60,7 @@ def read_import(payload: dict[str, Any], progress: Progress, heads_only: bool = 
     recognised = [each for each in registry.formats() if any(map(each.recognises, tables))]
     of_source = [each for each in registry.formats() if each.name == source]
     for each in recognised:
-        each.mend([table for table in tables if each.recognises(table)])
+        each.repair([table for table in tables if each.recognises(table)])
 
     books = [table for table in tables if table.kind == "books"]
     for table in books:
@@ -71,7 +74,7 @@ def read_import(payload: dict[str, Any], progress: Progress, heads_only: bool = 
     if not payload["source"]:
         for each in of_source:
             each.check_default_source(tables)
-    return Contents(tables, skipped, source, recognised)
+    return CheckedImport(tables, skipped, source, recognised)
 
 
 def _read_tables(
@@ -106,7 +109,7 @@ def _default_source(tables: Sequence[Table]) -> str:
     return next(source for source in sources if source)
 
 
-def _implied_scale(table: Table, formats: Sequence[Format]) -> int | None:
+def _implied_scale(table: Table, formats: Sequence[ImportFormat]) -> int | None:
     """A format's scale is believed unless more than a few of the scores are above it."""
     if table.kind != "ratings":
         return None

@@ -16,7 +16,7 @@ SEPARATORS = ",;\t|"
 HEADER_WITHIN_LINES = 50
 SAMPLE_ROWS = 200
 # For each of our columns, the headers that it goes by. The earlier one wins.
-Vocabulary = Mapping[str, Sequence[str]]
+HeaderNames = Mapping[str, Sequence[str]]
 
 
 class Layout(NamedTuple):
@@ -50,11 +50,11 @@ def decode_lines(data: bytes) -> list[str]:
     return lines
 
 
-def columns_named(header: Sequence[str], vocabulary: Vocabulary) -> dict[str, int]:
+def columns_named(header: Sequence[str], headers: HeaderNames) -> dict[str, int]:
     spelled = [header_key(cell) for cell in header]
     return {
         column: spelled.index(key)
-        for column, names in vocabulary.items()
+        for column, names in headers.items()
         for name in reversed(names)
         if (key := header_key(name)) in spelled
     }
@@ -63,7 +63,9 @@ def columns_named(header: Sequence[str], vocabulary: Vocabulary) -> dict[str, in
 def find_header(lines: list[str], is_header: Callable[[list[str]], bool]) -> Layout | None:
     for at, line in enumerate(lines[:HEADER_WITHIN_LINES]):
         found = [
-            each for each in _readings(line, at) if len(each.header) > 1 and is_header(each.header)
+            each
+            for each in _possible_layouts(line, at)
+            if len(each.header) > 1 and is_header(each.header)
         ]
         if found:
             return _with_row_names(max(found, key=lambda each: _wrapped(each, lines)), lines)
@@ -71,18 +73,21 @@ def find_header(lines: list[str], is_header: Callable[[list[str]], bool]) -> Lay
 
 
 def guess_layout(lines: list[str], is_data: Callable[[list[str]], bool]) -> Layout | None:
-    """For a file whose header is unknown or missing: the reading that most lines agree with."""
+    """For a file whose header is unknown or missing: the layout that most lines agree with."""
     head = list(islice(((at, line) for at, line in enumerate(lines) if words(line[:200])), 60))
-    readings = [each for at, line in head for each in _readings(line, at) if len(each.header) > 1]
+    layouts = [
+        each for at, line in head for each in _possible_layouts(line, at) if len(each.header) > 1
+    ]
 
     def shape(layout: Layout) -> tuple[str, str, int]:
         return layout.outer, layout.dialect["delimiter"], len(layout.header)
 
-    votes = Counter(map(shape, readings))
-    if not votes:
+    counts = Counter(map(shape, layouts))
+    if not counts:
         return None
-    best = max(votes, key=lambda each: (votes[each], each[2], bool(each[0])))
-    fitting = [each for each in readings if shape(each) == best]
+    # Of equals, the widest, and then one that a spreadsheet wrapped.
+    best = max(counts, key=lambda each: (counts[each], each[2], bool(each[0])))
+    fitting = [each for each in layouts if shape(each) == best]
     # A spreadsheet pads a title with empty cells.
     first = next((each for each in fitting if sum(map(bool, each.header)) > 1), None)
     if first is None or 2 * len(fitting) < len(head):
@@ -92,7 +97,7 @@ def guess_layout(lines: list[str], is_data: Callable[[list[str]], bool]) -> Layo
     return first
 
 
-def _readings(line: str, at: int) -> Iterator[Layout]:
+def _possible_layouts(line: str, at: int) -> Iterator[Layout]:
     line = line[:20_000]
     forms = {"": line}
     for outer in ",;\t":

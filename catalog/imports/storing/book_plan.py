@@ -19,7 +19,7 @@ class EditionFields(NamedTuple):
     cover_url: str
 
 
-class Details(NamedTuple):
+class WorkDetails(NamedTuple):
     """What a file may say of the work rather than the edition."""
 
     series: str = ""
@@ -28,11 +28,11 @@ class Details(NamedTuple):
     description: str = ""
 
 
-NO_DETAILS = Details()
+NO_DETAILS = WorkDetails()
 
 
 @dataclass(slots=True)
-class Member:
+class PlannedEdition:
     """An edition, stored or to be, or a book that has none."""
 
     code: str
@@ -40,13 +40,13 @@ class Member:
     edition_id: int | None = None
     book_id: int | None = None
     # It keeps its book, whatever the grouping says: the operator may have put it there.
-    is_settled: bool = False
+    keeps_book: bool = False
     # It stays in its book, and has no say in that book's title.
     is_pinned: bool = False
     is_changed: bool = False
     # For the stand-in of a row that has an ISBN too, that ISBN.
-    twin: str = ""
-    details: Details = NO_DETAILS
+    row_isbn: str = ""
+    details: WorkDetails = NO_DETAILS
     # Its position among the file's rows.
     row: int | None = None
 
@@ -55,105 +55,111 @@ class Member:
 class PlannedBook:
     book_id: int | None
     work: Work
-    members: list[Member] = field(default_factory=list)
+    editions: list[PlannedEdition] = field(default_factory=list)
     # Books that lose all their editions to this one.
     absorbs: tuple[int, ...] = ()
     # False if `work` is only that of a book which was merged into this one.
     is_described: bool = True
 
 
-class Row(NamedTuple):
+class BookRow(NamedTuple):
     code: str
     fields: EditionFields
-    details: Details
+    details: WorkDetails
     # A stand-in for the source's own id, or "".
     record: str
 
 
-def plan_books(rows: Sequence[Row]) -> list[PlannedBook]:
+def plan_books(rows: Sequence[BookRow]) -> list[PlannedBook]:
     """Every book by an author whose rows bring anything new."""
     stored = {
-        code: Member(code, EditionFields(*fields), edition_id, book_id, True, is_pinned)
+        code: PlannedEdition(code, EditionFields(*fields), edition_id, book_id, True, is_pinned)
         for code, edition_id, book_id, is_pinned, *fields in Edition.objects.order_by(
             "id"
         ).values_list("code", "id", "book", "is_pinned", *EditionFields._fields)
     }
     new = _apply_rows(rows, stored)
     name_of: Callable[[str], Name] = cache(parse_name)
-    news = [m for m in stored.values() if m.is_changed or m.details != NO_DETAILS] + new
-    if not news:
+    touched = [e for e in stored.values() if e.is_changed or e.details != NO_DETAILS] + new
+    if not touched:
         return []
     known = [*stored.values(), *_books_without_editions()]
-    families = {name_of(member.fields.author_name).family for member in news} if known else set()
+    families = set()
+    if known:
+        families = {name_of(edition.fields.author_name).family for edition in touched}
     # A retitled edition may leave its book, which must then be described without it.
-    retitled = {member.book_id for member in known if not member.is_settled}
-    families |= {name_of(m.fields.author_name).family for m in known if m.book_id in retitled}
-    vacated = retitled - {member.book_id for member in known if member.is_settled}
-    members = [m for m in known if name_of(m.fields.author_name).family in families] + new
+    retitled = {edition.book_id for edition in known if not edition.keeps_book}
+    families |= {name_of(e.fields.author_name).family for e in known if e.book_id in retitled}
+    vacated = retitled - {edition.book_id for edition in known if edition.keeps_book}
+    editions = [e for e in known if name_of(e.fields.author_name).family in families] + new
 
     printings = [
-        Printing(parse_title(m.fields.title), name_of(m.fields.author_name), m.twin or m.code)
-        for m in members
+        Printing(parse_title(e.fields.title), name_of(e.fields.author_name), e.row_isbn or e.code)
+        for e in editions
     ]
     planned: list[PlannedBook] = []
     existing: dict[int, PlannedBook] = {}
     for work in group_works(printings):
-        group = [members[position] for position in work.members]
-        homes = [member.book_id for member in group if member.is_settled]
-        former = [m.book_id for m in group if m.book_id in vacated] if vacated else []
+        group = [editions[position] for position in work.members]
+        book_ids = [edition.book_id for edition in group if edition.keeps_book]
+        former = [e.book_id for e in group if e.book_id in vacated] if vacated else []
         vacated.difference_update(former)
-        homes = homes or former[:1]
-        if not homes:
+        book_ids = book_ids or former[:1]
+        if not book_ids:
             planned.append(PlannedBook(None, work, group))
             continue
-        for member in group:
-            book_id = member.book_id if member.is_settled else commonest(homes)
+        for edition in group:
+            book_id = edition.book_id if edition.keeps_book else commonest(book_ids)
             assert book_id is not None
             book = existing.setdefault(book_id, PlannedBook(book_id, work, is_described=False))
-            book.members.append(member)
-            if member.book_id == book_id and not member.is_pinned and not book.is_described:
+            book.editions.append(edition)
+            if edition.book_id == book_id and not edition.is_pinned and not book.is_described:
                 book.work, book.is_described = work, True
-            if member.book_id and member.book_id in former and member.book_id != book_id:
-                existing[book_id].absorbs += (member.book_id,)
+            if edition.book_id and edition.book_id in former and edition.book_id != book_id:
+                existing[book_id].absorbs += (edition.book_id,)
     return [*existing.values(), *planned]
 
 
-def _apply_rows(rows: Sequence[Row], stored: dict[str, Member]) -> list[Member]:
-    """Update the stored members, and return the new. A blank cell leaves what is stored."""
-    new: list[Member] = []
-    seen: dict[object, Member] = {}
+def _apply_rows(rows: Sequence[BookRow], stored: dict[str, PlannedEdition]) -> list[PlannedEdition]:
+    """Update the stored editions, and return the new. A blank cell leaves what is stored."""
+    new: list[PlannedEdition] = []
+    seen: dict[object, PlannedEdition] = {}
     for at, (code, fields, details, record) in enumerate(rows):
         if earlier := seen.get(code or fields):
             if details != NO_DETAILS and earlier.details == NO_DETAILS:
                 earlier.details = details
         else:
-            seen[code or fields] = member = _apply_row(code, fields, stored, new)
-            member.row, member.details = at, details
+            seen[code or fields] = edition = _apply_row(code, fields, stored, new)
+            edition.row, edition.details = at, details
         if record and record not in seen:
-            seen[record] = member = _apply_row(record, fields, stored, new)
-            member.row, member.twin = at, code
+            seen[record] = edition = _apply_row(record, fields, stored, new)
+            edition.row, edition.row_isbn = at, code
     return new
 
 
 def _apply_row(
-    code: str, fields: EditionFields, stored: dict[str, Member], new: list[Member]
-) -> Member:
-    member = stored.get(code)
-    if member is None:
-        member = Member(code, fields, is_changed=True)
-        new.append(member)
-    elif fields != member.fields:
-        merged = EditionFields._make(a or b for a, b in zip(fields, member.fields, strict=True))
-        member.is_changed = merged != member.fields
-        member.is_settled = member.is_pinned or merged[:2] == member.fields[:2]
-        member.fields = merged
-    return member
+    code: str, fields: EditionFields, stored: dict[str, PlannedEdition], new: list[PlannedEdition]
+) -> PlannedEdition:
+    edition = stored.get(code)
+    if edition is None:
+        edition = PlannedEdition(code, fields, is_changed=True)
+        new.append(edition)
+    elif fields != edition.fields:
+        merged = EditionFields._make(a or b for a, b in zip(fields, edition.fields, strict=True))
+        edition.is_changed = merged != edition.fields
+        old = edition.fields
+        is_renamed = merged.title != old.title or merged.author_name != old.author_name
+        edition.keeps_book = edition.is_pinned or not is_renamed
+        edition.fields = merged
+    return edition
 
 
-def _books_without_editions() -> list[Member]:
+def _books_without_editions() -> list[PlannedEdition]:
     bare = Book.objects.in_catalog().filter(editions=None)
     rows = bare.values_list("id", "title", "author__name", "year")
     return [
-        Member("", EditionFields(title, author or "", year, "", ""), None, book_id, is_settled=True)
+        PlannedEdition(
+            "", EditionFields(title, author or "", year, "", ""), None, book_id, keeps_book=True
+        )
         for book_id, title, author, year in rows
     ]

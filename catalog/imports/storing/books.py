@@ -13,13 +13,13 @@ from catalog.books.models import Author, Book, Edition
 from catalog.books.names import Name, best_spelling
 from catalog.core import bulk
 from catalog.core.frames import as_rows
-from catalog.imports.report import Outcome, Outcomes
+from catalog.imports.report import RowOutcome, RowOutcomes
 from catalog.imports.storing.book_plan import (
     NO_DETAILS,
-    Details,
+    BookRow,
     EditionFields,
     PlannedBook,
-    Row,
+    WorkDetails,
     plan_books,
 )
 from catalog.jobs.progress import Progress
@@ -45,14 +45,16 @@ class BookFields(NamedTuple):
 _NO_BOOK = BookFields()
 
 
-def import_books(rows: pd.DataFrame, progress: Progress) -> Outcomes:
+def import_books(rows: pd.DataFrame, progress: Progress) -> RowOutcomes:
     progress("Merging editions into books")
     editions = as_rows(rows, ["title", "author", "year", "publisher", "cover_url"])
+    # Most rows have no details, and share one object for them.
     details = (
-        NO_DETAILS if d == NO_DETAILS else Details(*d) for d in as_rows(rows, Details._fields)
+        NO_DETAILS if d == NO_DETAILS else WorkDetails(*d)
+        for d in as_rows(rows, WorkDetails._fields)
     )
-    columns = (rows.code, map(EditionFields._make, editions), details, rows.record)
-    plan = plan_books(list(map(Row._make, zip(*columns, strict=True))))
+    book_rows = map(BookRow, rows.code, map(EditionFields._make, editions), details, rows.record)
+    plan = plan_books(list(book_rows))
     authors = _ensure_authors(book.work.author for book in plan)
     outcomes = np.zeros(len(rows), np.int8)
     for start in range(0, len(plan), _BOOKS_A_STEP):
@@ -78,14 +80,18 @@ def choose_lead_editions() -> None:
     # In whole groups, so that one more private borrower does not change the cover.
     readers = {code: count // SMALLEST_GROUP for code, count in reads}
     editions = Edition.objects.printed().filter(book__in=several)
-    leads = {
-        book_id: (code, cover_url or old_cover_url, book_id) if code != old_code else None
-        for code, cover_url, book_id, old_code, old_cover_url in sorted(
-            editions.values_list("code", "cover_url", "book", "book__isbn", "book__cover_url"),
-            key=lambda row: (readers.get(row[0], 0), row[0] == row[3]),
-        )
-    }
-    update_in_steps(Book, ["isbn", "cover_url"], [row for row in leads.values() if row])
+    fields = ("code", "cover_url", "book", "book__isbn", "book__cover_url")
+    least_read_first = sorted(
+        editions.values_list(*fields, named=True),
+        key=lambda edition: (readers.get(edition.code, 0), edition.code == edition.book__isbn),
+    )
+    leads = {edition.book: edition for edition in least_read_first}
+    changed = [
+        (lead.code, lead.cover_url or lead.book__cover_url, lead.book)
+        for lead in leads.values()
+        if lead.code != lead.book__isbn
+    ]
+    update_in_steps(Book, ["isbn", "cover_url"], changed)
 
 
 def _ensure_authors(names: Iterable[Name]) -> dict[str, int]:
@@ -105,8 +111,8 @@ def _ensure_authors(names: Iterable[Name]) -> dict[str, int]:
     return ids | new
 
 
-def _write(plan: Sequence[PlannedBook], authors: dict[str, int], outcomes: Outcomes) -> None:
-    """Write books together with their editions, so that a crash leaves none without them."""
+def _write(plan: Sequence[PlannedBook], authors: dict[str, int], outcomes: RowOutcomes) -> None:
+    """Write books together with their editions, so that a crash leaves none without thee."""
     known = Book.objects.filter(id__in=[book.book_id for book in plan if book.book_id])
     stored = {
         book_id: (BookFields(*fields), is_edited)
@@ -125,22 +131,26 @@ def _write(plan: Sequence[PlannedBook], authors: dict[str, int], outcomes: Outco
         book_id = next(new_ids) if old is _NO_BOOK else book.book_id
         if old is _NO_BOOK:
             new_books.append((*fields, book_id))
-        elif fields != old or any(member.code and member.is_changed for member in book.members):
+        elif fields != old or any(edition.code and edition.is_changed for edition in book.editions):
             changed_books.append((*fields, book_id))
-        for member in book.members:
-            if member.row is None:
+        for edition in book.editions:
+            if edition.row is None:
                 continue
-            if member.code and member.edition_id is None:
-                new_editions.append((member.code, book_id, *member.fields))
-                is_alias = member.twin and old is not _NO_BOOK
-                outcomes[member.row] = (
-                    (outcomes[member.row] or Outcome.UPDATED) if is_alias else Outcome.CREATED
+            if edition.code and edition.edition_id is None:
+                new_editions.append((edition.code, book_id, *edition.fields))
+                is_alias = edition.row_isbn and old is not _NO_BOOK
+                outcomes[edition.row] = (
+                    (outcomes[edition.row] or RowOutcome.UPDATED)
+                    if is_alias
+                    else RowOutcome.CREATED
                 )
-            elif member.code and member.is_changed:
-                changed_editions.append((book_id, *member.fields, member.edition_id))
-                outcomes[member.row] = outcomes[member.row] or Outcome.UPDATED
-            elif fields != old and (not member.code or member.details != NO_DETAILS):
-                outcomes[member.row] = Outcome.CREATED if old is _NO_BOOK else Outcome.UPDATED
+            elif edition.code and edition.is_changed:
+                changed_editions.append((book_id, *edition.fields, edition.edition_id))
+                outcomes[edition.row] = outcomes[edition.row] or RowOutcome.UPDATED
+            elif fields != old and (not edition.code or edition.details != NO_DETAILS):
+                outcomes[edition.row] = (
+                    RowOutcome.CREATED if old is _NO_BOOK else RowOutcome.UPDATED
+                )
     if not (new_books or changed_books):
         return
     with step() as revision:
@@ -155,15 +165,19 @@ def _describe(book: PlannedBook, authors: dict[str, int], old: BookFields) -> Bo
     """What the file states comes first, then what titles imply, then what is stored."""
     work = book.work
     year, isbn, cover_url, stated = None, "", "", NO_DETAILS
-    for member in book.members:
-        fields = member.fields
+    for edition in book.editions:
+        fields = edition.fields
         if fields.year and (year is None or fields.year < year):
             year = fields.year
-        if member.code and not is_stand_in(member.code) and (not isbn or member.code == old.isbn):
-            isbn, cover_url = member.code, fields.cover_url or cover_url
+        if (
+            edition.code
+            and not is_stand_in(edition.code)
+            and (not isbn or edition.code == old.isbn)
+        ):
+            isbn, cover_url = edition.code, fields.cover_url or cover_url
         cover_url = cover_url or fields.cover_url
-        if member.details is not NO_DETAILS:
-            stated = Details._make(a or b for a, b in zip(stated, member.details, strict=True))
+        if edition.details is not NO_DETAILS:
+            stated = WorkDetails._make(a or b for a, b in zip(stated, edition.details, strict=True))
     return BookFields(
         work.title,
         authors.get(work.author.key),

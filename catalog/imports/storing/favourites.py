@@ -17,13 +17,11 @@ TITLE = "Favourites"
 _READERS_A_STEP = bulk.CHUNK_ROWS // MOST_BOOKS
 
 
-def draw_favourites() -> None:
+def update_favourites() -> None:
     """A collection keeps its id, and so its ratings, when its books change."""
     high = Rating.objects.votes().public().filter(score__gte=HIGH_SCORE, batch__isnull=False)
     wanted = defaultdict(list)
-    for reader_id, _, book_id in sorted(
-        high.values_list("reader", "score", "book"), key=_best_first
-    ):
+    for reader_id, book_id in high.order_by("-score", "book").values_list("reader", "book"):
         wanted[reader_id].append(book_id)
     ids = dict(Collection.objects.filter(is_favourites=True).values_list("owner", "id"))
     stored = defaultdict(list)
@@ -55,11 +53,7 @@ def draw_favourites() -> None:
             Item.objects.filter(collection__in=[ids[r] for r in readers if r not in fresh]).delete()
             bulk.insert(Item, ["collection_id", "book_id", "position"], rows)
     # Those whose readers are still public, and have no high score left.
-    spent = [ids[reader_id] for reader_id in ids.keys() - wanted.keys()]
-    for start in range(0, len(spent), _READERS_A_STEP):
-        chosen = Collection.objects.filter(id__in=spent[start : start + _READERS_A_STEP])
+    emptied = [ids[reader_id] for reader_id in ids.keys() - wanted.keys()]
+    for start in range(0, len(emptied), _READERS_A_STEP):
+        chosen = Collection.objects.filter(id__in=emptied[start : start + _READERS_A_STEP])
         delete_collections(chosen.filter(owner__visibility=Visibility.PUBLIC))
-
-
-def _best_first(row: tuple[int, int | None, int | None]) -> tuple[int, int]:
-    return -(row[1] or 0), row[2] or 0

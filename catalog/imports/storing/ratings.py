@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from catalog.imports.report import Outcome, Outcomes
+from catalog.imports.report import RowOutcome, RowOutcomes
 from catalog.imports.storing.readers import ensure_readers, set_visibilities
 from catalog.jobs.progress import Progress
 from catalog.ratings.linking import (
@@ -19,7 +19,7 @@ from catalog.readers.visibility import Visibility
 
 def import_ratings(
     rows: pd.DataFrame, source: Source, public: bool, batch: int, progress: Progress
-) -> tuple[Outcomes, list[str]]:
+) -> tuple[RowOutcomes, list[str]]:
     """Returns what became of each row, and notes for the operator."""
     progress("Matching ratings to books")
     reader_at, external_ids = pd.factorize(rows.reader)
@@ -49,8 +49,8 @@ def import_ratings(
     # Readers turn private before their new rows are written, and public only after.
     notes = []
     if not public:
-        writers = old.reader_id[is_new | is_updated].unique().tolist()
-        if count := set_visibilities(writers, source, Visibility.PRIVATE):
+        changed_readers = old.reader_id[is_new | is_updated].unique().tolist()
+        if count := set_visibilities(changed_readers, source, Visibility.PRIVATE):
             notes.append(
                 f"Public readers made private, as these ratings are not public: {count:,}."
             )
@@ -65,8 +65,8 @@ def import_ratings(
         set_visibilities(covered.tolist(), source, Visibility.PUBLIC)
 
     outcomes = np.zeros(len(rows), np.int8)
-    outcomes[old.row[in_file & is_updated]] = Outcome.UPDATED
-    outcomes[old.row[is_new]] = Outcome.CREATED
+    outcomes[old.row[in_file & is_updated]] = RowOutcome.UPDATED
+    outcomes[old.row[is_new]] = RowOutcome.CREATED
     if count := int((in_file & new.book_id.eq(0)).sum()):
         notes.append(f"Ratings kept until their book is imported: {count:,}.")
     return outcomes, notes
@@ -77,10 +77,10 @@ def _restated(old: pd.DataFrame, batch: int) -> pd.DataFrame:
     restated = old.row.ge(0) & (old.stated.gt(0) | old.stated.ge(old.score))
     score = old.score.mask(restated, old.stated.astype(np.int8))
     # Only the order of one reader's batches matters, so a repeated import need write nothing.
-    is_news = restated & (
+    is_change = restated & (
         old.id.eq(0)
         | score.ne(old.score)
         | old.batch.lt(old.groupby("reader_id").batch.transform("max"))
     )
-    has_news = is_news.groupby(old.reader_id).transform("any")
-    return old.assign(score=score, batch=old.batch.mask(restated & has_news, batch))
+    has_changes = is_change.groupby(old.reader_id).transform("any")
+    return old.assign(score=score, batch=old.batch.mask(restated & has_changes, batch))

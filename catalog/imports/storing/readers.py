@@ -1,50 +1,50 @@
 """Storing imported readers."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from catalog.core import bulk
 from catalog.core.frames import as_rows
-from catalog.imports.report import Outcome, Outcomes
+from catalog.imports.report import RowOutcome, RowOutcomes
 from catalog.jobs.progress import Progress
 from catalog.readers.handles import make_handles
 from catalog.readers.models import Reader, Source
 from catalog.readers.visibility import Visibility
 from catalog.site.steps import step, update_in_steps
 
-# A reader's location and age.
-Details = tuple[str, int | None]
+LocationAndAge = tuple[str, int | None]
 
 
-def import_users(rows: pd.DataFrame, source: Source, public: bool, progress: Progress) -> Outcomes:
+def import_users(
+    rows: pd.DataFrame, source: Source, public: bool, progress: Progress
+) -> RowOutcomes:
     """A blank cell leaves what is stored. Of two rows for one reader, the first counts."""
     readers = Reader.objects.filter(source=source)
-    stored = {
-        row[0]: row[1:] for row in readers.values_list("external_id", "location", "age", "id")
-    }
+    fields = ("id", "external_id", "location", "age")
+    stored = {each.external_id: each for each in readers.values_list(*fields, named=True)}
     outcomes = np.zeros(len(rows), np.int8)
-    new: dict[str, Details] = {}
-    changed: dict[str, tuple[Any, ...]] = {}
+    new: dict[str, LocationAndAge] = {}
+    changed = []
     is_first = (~rows.reader.duplicated()).tolist()
     for at, (external_id, location, age) in enumerate(as_rows(rows, ["reader", "location", "age"])):
         if not is_first[at]:
             continue
         if (old := stored.get(external_id)) is None:
-            new[external_id], outcomes[at] = (location, age), Outcome.CREATED
-        elif (merged := (location or old[0], age or old[1], old[2])) != old:
-            changed[external_id], outcomes[at] = merged, Outcome.UPDATED
+            new[external_id], outcomes[at] = (location, age), RowOutcome.CREATED
+        elif (location and location != old.location) or (age and age != old.age):
+            changed.append((location or old.location, age or old.age, old.id))
+            outcomes[at] = RowOutcome.UPDATED
     _create(new, source, public, progress)
-    update_in_steps(Reader, ["location", "age"], list(changed.values()))
+    update_in_steps(Reader, ["location", "age"], changed)
     return outcomes
 
 
 def ensure_readers(external_ids: Iterable[str], source: Source, public: bool) -> dict[str, int]:
     """Our id for each of the source's, creating readers that no users file has named."""
     ids = dict(Reader.objects.filter(source=source).values_list("external_id", "id"))
-    new: dict[str, Details] = {each: ("", None) for each in external_ids if each not in ids}
+    new: dict[str, LocationAndAge] = {each: ("", None) for each in external_ids if each not in ids}
     return ids | _create(new, source, public, Progress())
 
 
@@ -57,7 +57,7 @@ def set_visibilities(reader_ids: Iterable[int], source: Source, visibility: Visi
 
 
 def _create(
-    new: Mapping[str, Details], source: Source, public: bool, progress: Progress
+    new: Mapping[str, LocationAndAge], source: Source, public: bool, progress: Progress
 ) -> dict[str, int]:
     if not new:
         return {}

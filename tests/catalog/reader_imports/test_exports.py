@@ -23,7 +23,7 @@ from tests.support.data import account, book, rebuild, upload_library
 texts = st.text(st.characters(exclude_characters="\x00", exclude_categories=["Cs"]), max_size=12)
 levels = st.sampled_from(["public", "followers", "private"])
 positions = st.integers(0, 5)
-entry = st.fixed_dictionaries(
+rating = st.fixed_dictionaries(
     {
         "score": st.none() | st.integers(1, 10),
         "shelf": st.sampled_from(Shelf.values),
@@ -66,9 +66,9 @@ def kept(reader):
 
 @settings(max_examples=25)
 @given(
-    st.dictionaries(positions, entry), st.sets(positions), shelves, levels, texts.filter(str.split)
+    st.dictionaries(positions, rating), st.sets(positions), shelves, levels, texts.filter(str.split)
 )
-def test_export_delete_import_is_lossless(shop, api_as, entries, dismissed, shelves, level, title):
+def test_export_delete_import_is_lossless(shop, api_as, ratings, dismissed, shelves, level, title):
     Reader.objects.accounts().delete()
     Book.objects.added().delete()
     reader, bob, cy = account("ann"), account("bob", "public"), account("cy")
@@ -76,7 +76,7 @@ def test_export_delete_import_is_lossless(shop, api_as, entries, dismissed, shel
     for name in (" ".join(title.split()), "Own (Saga, #2)"):
         books.append(add_book(reader, Citation(name, "Zed Zebra", (), 1999))[0])
     update_profile(reader, visibility=level, age_band="25-34", country="PT", new_authors_only=True)
-    for at, fields in entries.items():
+    for at, fields in ratings.items():
         writes.update_rating(reader, books[at], **fields)
     for at in dismissed:
         writes.set_dismissed(reader, books[at], True)
@@ -100,7 +100,7 @@ def test_export_delete_import_is_lossless(shop, api_as, entries, dismissed, shel
         assert kept(reader) == before
 
 
-def test_an_old_archive_overwrites_nothing_newer(shop, reader_client, reader):
+def test_an_old_json_export_overwrites_nothing_newer(shop, reader_client, reader):
     writes.update_rating(reader, book("Emma"), score=3, note="Old")
     shelf = collections.create_collection(reader, "Gone")
     file = reader_client.get("/library/export/bookrec/").content

@@ -65,7 +65,7 @@ EXPECTED = {
 }
 
 
-def entries(reader):
+def ratings(reader):
     fields = "book__title book__is_added score shelf finished_on review note"
     return set(Rating.objects.of(reader).values_list(*fields.split()))
 
@@ -98,7 +98,7 @@ def score(reader, title):
 )
 def test_a_goodreads_export(shop, reader, content):
     report = upload_library(reader, content).report
-    assert entries(reader) == EXPECTED
+    assert ratings(reader) == EXPECTED
     assert list(reader.collections.values_list("title", "visibility", "items__book__isbn")) == [
         ("book-club", "private", code(3))
     ]
@@ -130,7 +130,7 @@ def test_storygraph_and_librarything(shop, reader):
     thing += "Jane Eyre\tBrontë, Charlotte\t\t\tYour library, To read\t[]\n"
     for content in (story, thing.encode("cp1252")):
         upload_library(reader, content)
-    assert {each[:5] for each in entries(reader)} == {
+    assert {each[:5] for each in ratings(reader)} == {
         ("Emma", False, 8, "read", date(2025, 2, 1)),
         ("Dune", False, 1, "reading", None),
         ('"Q" é', True, 9, "read", date(2021, 5, 6)),
@@ -186,14 +186,14 @@ def test_a_correction_gives_back_what_the_row_wrote_over(shop, reader):
         writes.update_rating(reader, book("Emma"), score=3, note="Older")
     upload_library(reader, table(GOODREADS, ROWS[0]))
     correct_match(reader.matches.get(), book("Persuasion"))
-    assert {(each[0], each[2], each[5][:1], each[6]) for each in entries(reader)} == {
+    assert {(each[0], each[2], each[5][:1], each[6]) for each in ratings(reader)} == {
         ("Emma", 3, "", "Older"),
         ("Persuasion", 10, "A", "mine"),
     }
     assert reader.collections.get().items.get().book.title == "Persuasion"
 
 
-def test_an_added_book_alters_nothing_and_shows_as_far_as_its_entry(shop, api, api_as, reader):
+def test_an_added_book_alters_nothing_and_shows_as_far_as_its_rating(shop, api, api_as, reader):
     def add(who, title, **more):
         return api_as(who).post("/api/v1/books/", {"title": title, "author": "Zed Zebra"} | more)
 

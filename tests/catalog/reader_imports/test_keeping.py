@@ -36,7 +36,7 @@ def export(*rows):
     )
 
 
-def entry(reader, title, *fields):
+def rating(reader, title, *fields):
     return reader.ratings.filter(book__title=title).values_list(*fields).get()
 
 
@@ -73,7 +73,7 @@ def correct(reader_client, reader):
     return correct
 
 
-def archive_of(**fields):
+def json_export_of(**fields):
     other = account("elsewhere")
     writes.update_rating(other, book("Emma"), **{"shelf": "read"} | fields)
     return write_archive(other)
@@ -82,30 +82,30 @@ def archive_of(**fields):
 @pytest.mark.parametrize("kind", ["csv", "json"])
 @pytest.mark.parametrize("was_wanted", [False, True])
 def test_a_star_given_and_taken_back_does_not_keep_the_rating_out(send, reader, kind, was_wanted):
-    file = export({}) if kind == "csv" else archive_of(score=8)
+    file = export({}) if kind == "csv" else json_export_of(score=8)
     if was_wanted:
         writes.update_rating(reader, book("Emma"), shelf="to-read")
     writes.rate(reader, book("Emma"), 2)
     writes.unrate(reader, book("Emma"))
     assert send(file)["problems"] == []
-    assert entry(reader, "Emma", "score", "shelf") == (8, "read")
+    assert rating(reader, "Emma", "score", "shelf") == (8, "read")
 
     writes.update_rating(reader, book("Emma"), score=None)
     assert "rating (4 stars) was not applied" in said(send(file))
-    assert entry(reader, "Emma", "score") == (None,)
+    assert rating(reader, "Emma", "score") == (None,)
 
 
 def test_a_finished_book_leaves_to_read_and_later_exports_still_count(send, reader):
     writes.update_rating(reader, book("Emma"), shelf="to-read")
     send(export({}))
-    assert entry(reader, "Emma", "shelf", "finished_on") == ("read", date(2025, 3, 1))
+    assert rating(reader, "Emma", "shelf", "finished_on") == ("read", date(2025, 3, 1))
     send(export({"stars": 5}))
-    assert entry(reader, "Emma", "score") == (10,)
+    assert rating(reader, "Emma", "score") == (10,)
 
 
 @pytest.mark.parametrize("kind", ["csv", "json"])
 def test_a_removed_book_is_left_out_and_reported(send, reader, kind):
-    file = export({"shelves": "club"}) if kind == "csv" else archive_of(score=8)
+    file = export({"shelves": "club"}) if kind == "csv" else json_export_of(score=8)
     send(file)
     writes.delete_rating(reader, book("Emma"))
     report = send(file)
@@ -156,25 +156,25 @@ def test_a_newer_file_writes_over_its_own_text_and_not_over_the_readers(send, re
         writes.update_rating(reader, book("Emma"), shelf="read", review="Here", note="Kept")
     send(export({"review": "There"}))
     send(export({"review": "There, at length", "finished": "2025/04/01"}))
-    assert entry(reader, "Emma", "review", "note") == ("Here\n\nThere, at length", "Kept")
+    assert rating(reader, "Emma", "review", "note") == ("Here\n\nThere, at length", "Kept")
 
 
-def test_a_newer_archive_erases_no_text_and_publishes_nothing(send, reader):
+def test_a_newer_json_export_erases_no_text_and_publishes_nothing(send, reader):
     mine = {"review": "Secret", "note": "Kept", "is_private": True}
     writes.update_rating(reader, book("Emma"), shelf="read", **mine)
-    report = send(archive_of(score=8))
+    report = send(json_export_of(score=8))
     assert reader.ratings.values(*mine).get() == mine
     assert "stays private" in said(report)
 
 
-def test_an_archives_private_review_does_not_land_in_a_public_entry(send, reader):
-    file = archive_of(review="Secret", is_private=True)
+def test_a_json_exports_private_review_does_not_land_in_a_public_rating(send, reader):
+    file = json_export_of(review="Secret", is_private=True)
     writes.update_rating(reader, book("Emma"), score=4, shelf="read", is_private=False)
     send(file)
-    assert entry(reader, "Emma", "review", "is_private") == ("Secret", True)
+    assert rating(reader, "Emma", "review", "is_private") == ("Secret", True)
 
 
-def test_an_archives_private_book_stays_out_of_sight_when_its_entry_is_left_out(send, reader):
+def test_a_json_exports_private_book_stays_out_of_sight_when_its_rating_is_left_out(send, reader):
     other = account("elsewhere")
     writes.update_rating(other, book("Emma"), score=8, is_private=True)
     collections.put_book(collections.create_collection(other, "Open", "", "public"), book("Emma"))
@@ -183,7 +183,7 @@ def test_an_archives_private_book_stays_out_of_sight_when_its_entry_is_left_out(
     assert "“Open”" in said(send(file)) and not Item.objects.filter(collection__owner=reader)
 
 
-def test_what_an_old_archive_does_not_put_back_is_reported(send, reader):
+def test_what_an_old_json_export_does_not_put_back_is_reported(send, reader):
     writes.set_dismissed(reader, book("Emma"), True)
     gone, kept = (collections.create_collection(reader, name) for name in ("Gone", "Kept"))
     collections.put_book(kept, book("Persuasion"))
@@ -206,7 +206,7 @@ def test_a_correction_finishes_a_wanted_book_and_says_what_stood(send, reader, c
     writes.update_rating(reader, book("Persuasion"), shelf="to-read", score=3, note="n" * 20_000)
     send(export({"note": "From the file"}))
     assert "rating (4 stars) was not applied" in correct("Persuasion")
-    shelf, note = entry(reader, "Persuasion", "shelf", "note")
+    shelf, note = rating(reader, "Persuasion", "shelf", "note")
     assert shelf == "read" and note.endswith("n\n\nFrom the file")
 
 
@@ -222,7 +222,7 @@ def test_a_correction_does_not_count_as_removing_the_wrong_book(send, reader, co
     send(export({"title": "Not Emma", "isbn": code(3)}))
     correct("Persuasion")
     send(export({"stars": 2}))
-    assert entry(reader, "Emma", "score") == (4,)
+    assert rating(reader, "Emma", "score") == (4,)
 
 
 def test_a_correction_shows_no_private_book_through_a_collection(send, reader, correct):
@@ -268,7 +268,7 @@ def test_a_large_export_imports_again(shop, reader, send, api_as):
 
 
 def test_an_export_of_millions_of_lines_or_of_one_imports_again(shop, reader):
-    file = archive_of(score=8)
+    file = json_export_of(score=8)
     assert upload_library(reader, file + b"\n" * 2_000_000).report["created"] == 1
     one_line = json.dumps(json.loads(file)) + " " * 5 * 2**20
     assert upload_library(reader, one_line).report["unchanged"] == 1
@@ -278,12 +278,12 @@ def test_a_review_from_another_site_or_edition_joins_the_one_that_came_before(se
     send(export({"review": "First"}))
     send("Title,Authors,Star Rating,Last Date Read,Review\nEmma,Jane Austen,4,2025/05/01,Second")
     send(export({"review": "Third", "isbn": code(3), "finished": "2025/06/01"}))
-    assert entry(reader, "Emma", "review") == ("First\n\nSecond\n\nThird",)
+    assert rating(reader, "Emma", "review") == ("First\n\nSecond\n\nThird",)
 
 
-def test_an_entry_with_only_a_note_stays_its_readers_alone(send, reader, api_as):
+def test_a_rating_with_only_a_note_stays_its_readers_alone(send, reader, api_as):
     other = account("elsewhere")
     writes.update_rating(other, book("Emma"), note="Lent to Bob")
     assert "Emma" not in api_as(other).get("/api/v1/me/export/goodreads/").text
     assert send(write_archive(other))["problems"] == []
-    assert entry(reader, "Emma", "shelf", "note") == ("", "Lent to Bob")
+    assert rating(reader, "Emma", "shelf", "note") == ("", "Lent to Bob")

@@ -18,8 +18,8 @@ BOOKS = [(f"Title {word}", f"Ann {word}") for word in ("Ash", "Birch", "Cedar", 
 HEADER = ["Title", "Author", "ISBN", "My Rating", "Date Read", "My Review", "Private Notes"]
 
 
-def texts(entries):
-    joined = (text for pair in entries.values_list("review", "note") for text in pair)
+def texts(ratings):
+    joined = (text for pair in ratings.values_list("review", "note") for text in pair)
     return {paragraph for text in joined for paragraph in text.split("\n\n") if paragraph}
 
 
@@ -31,9 +31,9 @@ def test_no_text_is_lost_and_no_private_text_shows(reader, seed):
     dice, mine, secrets = random.Random(seed), Rating.objects.of(reader), set()
 
     def write(step, book, _):
-        entry = mine.filter(book=book).first() or Rating()
-        review = f"{entry.review}\n\nTyped {step}".strip()
-        is_private = entry.is_private or dice.random() < 0.4
+        rating = mine.filter(book=book).first() or Rating()
+        review = f"{rating.review}\n\nTyped {step}".strip()
+        is_private = rating.is_private or dice.random() < 0.4
         update_rating(reader, book, review=review, is_private=is_private)
         if is_private:
             secrets.add(f"Typed {step}")

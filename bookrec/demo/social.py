@@ -40,11 +40,11 @@ ENDINGS = [
 ]
 
 
-def simulate_society(books: pd.DataFrame, votes: pd.DataFrame, seed: int) -> None:
-    """`votes` has the stored `reader_id` and `book_id`, beside positions and scores."""
+def simulate_social_activity(books: pd.DataFrame, ratings: pd.DataFrame, seed: int) -> None:
+    """`ratings` has the stored `reader_id` and `book_id`, beside positions and scores."""
     rng = np.random.default_rng(seed)
-    readers = Reader.objects.in_bulk(votes.reader_id.unique().tolist())
-    tastes = votes.assign(liked=votes.score >= 7).pivot(
+    readers = Reader.objects.in_bulk(ratings.reader_id.unique().tolist())
+    tastes = ratings.assign(liked=ratings.score >= 7).pivot(
         index="reader_id", columns="book", values="liked"
     )
     liked = tastes.fillna(False).to_numpy(float)
@@ -63,7 +63,7 @@ def simulate_society(books: pd.DataFrame, votes: pd.DataFrame, seed: int) -> Non
         return timezone.now() - timedelta(days=rng.uniform(1, 120))
 
     subjects = books.Subjects.str.split("; ").str[0].to_numpy()
-    loved = votes[votes.score >= 8].assign(subject=lambda rows: subjects[rows.book])
+    loved = ratings[ratings.score >= 8].assign(subject=lambda rows: subjects[rows.book])
     shelves = [shelf for _, shelf in loved.groupby(["reader_id", "subject"]) if len(shelf) >= 6]
     for at in rng.permutation(len(shelves))[:COLLECTORS]:
         shelf = shelves[at].sample(frac=1, random_state=rng)
@@ -74,18 +74,18 @@ def simulate_society(books: pd.DataFrame, votes: pd.DataFrame, seed: int) -> Non
             Item(collection=collection, book_id=book_id, position=place, added_at=some_day())
             for place, book_id in enumerate(shelf.book_id.tolist()[:12], 1)
         )
-        merit = rng.normal(8, 0.8)
+        quality = rng.normal(8, 0.8)
         CollectionRating.objects.bulk_create(
             CollectionRating(
                 reader_id=other,
                 collection=collection,
-                score=int(np.clip(round(rng.normal(merit, 1)), 1, 10)),
+                score=int(np.clip(round(rng.normal(quality, 1)), 1, 10)),
                 changed_at=some_day(),
             )
             for other in rng.choice(nearest[owner.id], rng.integers(4, 20), replace=False).tolist()
         )
 
-    reviewed = votes[votes.score >= 5].sample(REVIEWS, random_state=rng)
+    reviewed = ratings[ratings.score >= 5].sample(REVIEWS, random_state=rng)
     for reader_id, book_id, book, score in as_rows(
         reviewed, ["reader_id", "book_id", "book", "score"]
     ):

@@ -20,15 +20,22 @@ from catalog.core import bulk
 from catalog.core.locks import lock_reader
 from catalog.jobs.progress import Progress
 from catalog.reader_imports.models import ImportedShelf, RowMatch
-from catalog.reader_imports.rating_values import TEXTS, Values, combine, holds, not_applied, typed
+from catalog.reader_imports.rating_values import (
+    TEXTS,
+    Values,
+    combine,
+    holds,
+    not_applied,
+    with_dates,
+)
 from catalog.reader_imports.reconciling import (
     REMOVED_HERE,
-    Outcome,
-    Statement,
-    apply_statements,
-    stored_entries,
+    ImportedRating,
+    RatingUpdate,
+    apply_ratings,
+    stored_values,
 )
-from catalog.reader_imports.report import ImportReport, missing_from
+from catalog.reader_imports.report import UploadReport, missing_from
 from catalog.reader_imports.services import ExportRow
 from catalog.readers.models import Reader
 from catalog.readers.visibility import Visibility
@@ -41,8 +48,8 @@ LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 SUPERSEDED = "Another row for this book, or a later export, says otherwise."
 
 
-def shelve(
-    reader: Reader, rows: Sequence[ExportRow], progress: Progress, report: ImportReport
+def store_rows(
+    reader: Reader, rows: Sequence[ExportRow], progress: Progress, report: UploadReport
 ) -> None:
     progress("Matching books")
     alike = defaultdict(list)
@@ -58,7 +65,7 @@ def shelve(
             key=row.key,
             title=title,
             author=author,
-            isbn="".join(codes[:1]),
+            isbn=codes[0] if codes else "",
             book_id=book_id,
             how=how,
         )
@@ -100,44 +107,44 @@ def _apply(
     groups: dict[int, list[RowMatch]],
     rows: dict[str, list[ExportRow]],
     exported: datetime,
-    report: ImportReport,
+    report: UploadReport,
 ) -> None:
-    stored = stored_entries(reader, list(groups))
-    statements, saved = {}, []
+    stored = stored_values(reader, list(groups))
+    imported_ratings, saved = {}, []
     shelves: dict[str, dict[int, datetime]] = defaultdict(dict)
     for book_id, matches in groups.items():
-        before, is_first = _as_stated(matches, ()), any(match.pk is None for match in matches)
+        before, is_first = _combined(matches, ()), any(match.pk is None for match in matches)
         shelved = {name for match in matches for name in match.shelves}
         is_revision = all(
-            match.key in rows and match.service == rows[match.key][0].service
+            match.key in rows and match.service == rows[match.key][0].site
             for match in matches
             if any(match.values.get(name) for name in TEXTS)
         )
         for match in matches:
-            if _take_in(match, rows.get(match.key, []), exported):
+            if _update_match(match, rows.get(match.key, []), exported):
                 if match.pk is None:
                     match.displaced = None if before else stored.get(book_id)
                 match.book_id = book_id
                 saved.append(match)
-        after = _as_stated(matches, rows)
+        after = _combined(matches, rows)
         if is_first and book_id not in stored:
             # What earlier rows brought has gone, and has no say over a new one.
-            before, after = {}, _as_stated([each for each in matches if each.pk is None], rows)
+            before, after = {}, _combined([each for each in matches if each.pk is None], rows)
         if is_first and _rounds(after.get("score"), stored.get(book_id, {})):
             before["score"] = after["score"]
-        moment = max(match.dated or LONG_AGO for match in matches)
-        statements[book_id] = Statement(after, moment, before, is_revision)
+        as_of = max(match.dated or LONG_AGO for match in matches)
+        imported_ratings[book_id] = ImportedRating(after, as_of, before, is_revision)
         for name in (name for match in matches for name in match.shelves if name not in shelved):
-            shelves[name][book_id] = moment
+            shelves[name][book_id] = as_of
 
     shelved_rows: dict[str, list[tuple[int, ExportRow]]] = defaultdict(list)
-    for book_id, outcome in apply_statements(reader, statements).items():
+    for book_id, update in apply_ratings(reader, imported_ratings).items():
         own = [row for match in groups[book_id] for row in rows.get(match.key, [])]
-        report.count(outcome.kind, len(own))
+        report.count(update.outcome, len(own))
         for row in own:
-            for problem in _problems(row, statements[book_id], outcome):
+            for problem in _problems(row, imported_ratings[book_id], update):
                 report.note(row.citation.title, problem, row.line)
-            for name in row.shelves if outcome.kind != "rejected" else ():
+            for name in row.shelves if update.outcome != "rejected" else ():
                 if any(name in match.shelves for match in groups[book_id]):
                     shelved_rows[name].append((book_id, row))
                 else:
@@ -152,36 +159,36 @@ def _apply(
     )
 
 
-def _take_in(match: RowMatch, rows: list[ExportRow], exported: datetime) -> bool:
+def _update_match(match: RowMatch, rows: list[ExportRow], exported: datetime) -> bool:
     """Have the match say what its rows do, unless it is from a later export."""
     is_later = any(row.dated and row.dated > (match.dated or LONG_AGO) for row in rows)
     if not rows or (exported < (match.exported or LONG_AGO) and not is_later):
         return False
-    match.values = typed(match.values) | combine(row.values for row in rows)
+    match.values = with_dates(match.values) | combine(row.values for row in rows)
     if any(row.values.get(name) for row in rows for name in TEXTS):
-        match.service = rows[0].service
+        match.service = rows[0].site
     match.shelves = list(dict.fromkeys([*match.shelves, *(n for row in rows for n in row.shelves)]))
     match.dated = max(filter(None, [match.dated, *(row.dated for row in rows)]), default=None)
     match.exported = max(exported, match.exported or LONG_AGO)
     return True
 
 
-def _rounds(score: int | None, entry: Values) -> bool:
-    """Whether a score is only the entry's own, in whole stars."""
-    return bool(entry.get("score")) and score == entry["score"] + entry["score"] % 2
+def _rounds(score: int | None, rating: Values) -> bool:
+    """Whether a score is only the rating's own, in whole stars."""
+    return bool(rating.get("score")) and score == rating["score"] + rating["score"] % 2
 
 
-def _problems(row: ExportRow, statement: Statement, outcome: Outcome) -> Iterator[str]:
-    if outcome.kind == "rejected":
+def _problems(row: ExportRow, imported: ImportedRating, update: RatingUpdate) -> Iterator[str]:
+    if update.outcome == "rejected":
         yield f"left out. {REMOVED_HERE}"
         return
     for name, value in row.values.items():
-        if not value or holds(outcome.result, name, value):
+        if not value or holds(update.result, name, value):
             continue
-        if name == "score" and _rounds(value, outcome.result):
+        if name == "score" and _rounds(value, update.result):
             reason = "Your rating here has a half star, which whole stars would round up."
-        elif holds(statement.values, name, value):
-            reason = outcome.reasons[name]
+        elif holds(imported.values, name, value):
+            reason = update.reasons[name]
         else:
             reason = SUPERSEDED
         yield not_applied(name, value, reason)
@@ -192,7 +199,7 @@ def _fill_shelf(
     name: str,
     listed: list[tuple[int, ExportRow]],
     new: dict[int, datetime],
-    report: ImportReport,
+    report: UploadReport,
 ) -> None:
     """Of the books that the file lists on this shelf, add those that no earlier file did."""
     ids = [book_id for book_id, _ in listed]
@@ -209,15 +216,15 @@ def _fill_shelf(
             report.note(row.citation.title, f"not put in “{name}”. {reasons[book_id]}", row.line)
 
 
-def _as_stated(matches: Sequence[RowMatch], in_hand: Container[str]) -> Values:
-    """The rows of one export combine. Of two exports the later stands, or the one in hand."""
+def _combined(matches: Sequence[RowMatch], current: Container[str]) -> Values:
+    """The rows of one export combine. Of two exports the later stands, or the current one."""
 
     def age(match: RowMatch) -> tuple[datetime, bool]:
-        return match.exported or LONG_AGO, match.key in in_hand
+        return match.exported or LONG_AGO, match.key in current
 
     stated: Values = {}
     for _, together in groupby(sorted(matches, key=age), age):
-        stated |= combine(typed(match.values) for match in together)
+        stated |= combine(with_dates(match.values) for match in together)
     return stated
 
 
