@@ -101,6 +101,22 @@ def kill_something(kind, hosts, redis, rng):
             os.kill(rng.choice([rng.choice(pids), max(pids, key=is_running)]), signal.SIGKILL)
 
 
+def interrupt_a_job(hosts):
+    """Kill a worker that is certain to be part of the way through a job. Returns that job."""
+    begun = "SELECT id, attempts, holder FROM jobs_job WHERE status = 'running' AND progress > 0"
+    while True:
+        job = wait_until(lambda: hosts[0].query(begun), 180)[0]
+        job_id, attempts, holder = job
+        group = int(holder.rpartition(":")[2])
+        assert any(group in host.processes() for host in hosts)
+        # Once it is frozen, it cannot finish between the second look and the kill.
+        os.killpg(group, signal.SIGSTOP)
+        if job in hosts[0].query(begun):
+            os.killpg(group, signal.SIGKILL)
+            return job_id, attempts
+        os.killpg(group, signal.SIGCONT)
+
+
 def is_running(pid):
     with suppress(OSError), open(f"/proc/{pid}/stat") as status:  # noqa: PTH123
         return status.read().rpartition(")")[2].split()[0] == "R"
@@ -114,7 +130,7 @@ def test_nothing_is_lost_or_stuck(tmp_path):
     site = hosts[0]
     with setup.serving(), ThreadPoolExecutor() as pool:
         assert site.run("import_csv", books, "--no-rebuild").returncode == 0
-        operator, ids = Operator(site), site.ask("list(Book.objects.values_list('id', flat=True))")
+        operator, ids = Operator(site), [pk for (pk,) in site.query("SELECT id FROM books_book")]
         raters = [pool.submit(keep_rating, hosts[:2], name, ids, stop) for name in ("ann", "bea")]
         try:
             kinds = itertools.cycle(["worker", "web", "worker", "broker", "worker", "host"])
@@ -122,6 +138,8 @@ def test_nothing_is_lost_or_stuck(tmp_path):
                 if turn % 12 == 0:
                     address = persistently(lambda: operator.upload(ratings[turn // 12]))  # noqa: B023
                     persistently(lambda: operator.confirm(address))  # noqa: B023
+                if turn == 0:
+                    interrupted, attempts = interrupt_a_job(hosts)
                 time.sleep(rng.uniform(1, 5))
                 kill_something(kind, hosts, getattr(setup, "redis", None), rng)
         finally:
@@ -137,11 +155,11 @@ def test_nothing_is_lost_or_stuck(tmp_path):
             wait_until(lambda: '"ok"' in httpx.get(f"{web.url}/healthz").text)  # noqa: B023
             assert web.api("popular/?order=read")["results"][0]["book"]["reader_count"] > 15
 
-    jobs = site.ask(
-        "list(Job.objects.exclude(status='draft').values_list('kind', 'status', 'attempts'))"
-    )
+    jobs = site.query("SELECT kind, status, attempts FROM jobs_job WHERE status != 'draft'")
     print(len(acknowledged), "ratings;", jobs)
     assert {status for _, status, _ in jobs} == {"done"}
+    [(attempts_needed,)] = site.query(f"SELECT attempts FROM jobs_job WHERE id = {interrupted}")
+    assert attempts_needed > attempts
     assert site.ask("Build.objects.last().revision >= Revision.load().last_bulk_change")
     stored = site.ask(
         "list(Rating.objects.filter(batch=None).values_list('reader__username', 'book', 'score'))"

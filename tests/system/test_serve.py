@@ -84,7 +84,7 @@ def test_ctrl_c_does_not_wait_for_a_rebuild_and_leaves_it_queued(is_deaf):
 def test_a_web_process_does_not_load_what_only_training_needs():
     """scikit-learn would add over a second to every start."""
     modules = RealSite().ask("__import__('bookrec.urls') and list(__import__('sys').modules)")
-    assert "recommender.engine.personal.evidence" in modules
+    assert "recommender.serving.personal" in modules
     assert "sklearn" not in modules
 
 
