@@ -1,49 +1,54 @@
 """My password, email address and devices, and leaving."""
 
-from typing import Any
+from datetime import datetime
+from typing import Annotated, Any
 
-from drf_spectacular.utils import extend_schema, extend_schema_serializer
+from drf_spectacular.utils import extend_schema
+from msgspec import Struct
 from rest_framework import exceptions, serializers
 from rest_framework.response import Response
 
 from bookrec.accounts.forms import ConfirmationForm, NewPasswordForm
-from bookrec.api.auth import Token, check, new_token, password_field
-from bookrec.api.core.base import ApiView, ReaderRequest, lists, newest_page, no_content
+from bookrec.api.auth import TokenResponse, check, new_token, password_field
+from bookrec.api.core.base import ApiView, TokenRequest
 from bookrec.api.core.fields import Serializer, parsed
 from bookrec.api.core.guards import limit
+from bookrec.api.core.paging import Page, newest_page, paged
+from bookrec.api.core.structs import doc
 from catalog.readers import writes
-from catalog.readers.models import Device, Reader
+from catalog.readers.models import Reader
 from catalog.workflows.deleting import delete_account
 
 TAG = "account"
 
 
-class Confirmation(Serializer):
+class ConfirmationSerializer(Serializer):
     password = password_field()
 
 
-class PasswordChange(Confirmation):
-    new_password = password_field()
+class PasswordChangeSerializer(ConfirmationSerializer):
+    new_password = password_field("another long passphrase")
 
 
-class EmailChange(Confirmation):
-    email = serializers.EmailField(allow_null=True, max_length=254, help_text="Null removes it.")
+class EmailChangeSerializer(ConfirmationSerializer):
+    email = serializers.EmailField(
+        allow_null=True, max_length=254, help_text="Null removes it.", initial="ann@example.org"
+    )
 
 
-@extend_schema_serializer(component_name="Device")
-class DeviceShape(Serializer):
-    id = serializers.IntegerField()
-    name = serializers.CharField()
-    created_at = serializers.DateTimeField()
-    last_used_at = serializers.DateTimeField(help_text="To the hour.")
-    is_current = serializers.BooleanField()
+class DeviceResponse(Struct):
+    id: int
+    name: Annotated[str, doc(example="Ann’s phone")]
+    created_at: datetime
+    last_used_at: Annotated[datetime, doc("To the hour.")]
+    is_current: bool
 
 
 class ConfirmedView(ApiView):
     keeps_receipts = False
 
-    def confirmed(self, request: ReaderRequest, shape: type[Serializer]) -> dict[str, Any]:
-        data = parsed(shape, request.data)
+    def confirmed(self, request: TokenRequest, kind: type[Serializer]) -> dict[str, Any]:
+        data = parsed(kind, request.data)
         limit(request, "change_password")
         if not ConfirmationForm(data, request.user).is_valid():
             raise exceptions.PermissionDenied("That is not your password.", "wrong-password")
@@ -51,56 +56,44 @@ class ConfirmedView(ApiView):
 
 
 class MyPassword(ConfirmedView):
-    @extend_schema(request=PasswordChange, responses=Token)
-    def post(self, request: ReaderRequest) -> Response:
+    @extend_schema(request=PasswordChangeSerializer, responses=TokenResponse)
+    def post(self, request: TokenRequest) -> Response:
         """Change my password. Every token is revoked, and this device gets a new one."""
-        password = self.confirmed(request, PasswordChange)["new_password"]
+        password = self.confirmed(request, PasswordChangeSerializer)["new_password"]
         check(NewPasswordForm({"password": password}, request.user), password="new_password")
         writes.set_password(request.user, password)
         return new_token(request.user, request.auth.name)
 
 
 class MyEmail(ConfirmedView):
-    @extend_schema(request=EmailChange, responses={204: None})
-    def put(self, request: ReaderRequest) -> Response:
+    @extend_schema(request=EmailChangeSerializer)
+    def put(self, request: TokenRequest) -> None:
         """Set the address that password resets go to."""
-        writes.set_email(request.user, self.confirmed(request, EmailChange)["email"] or "")
-        return Response(status=204)
+        email = self.confirmed(request, EmailChangeSerializer)["email"]
+        writes.set_email(request.user, email or "")
 
 
 class MyDeletion(ConfirmedView):
-    @extend_schema(request=Confirmation, responses={204: None})
-    def post(self, request: ReaderRequest) -> Response:
+    @extend_schema(request=ConfirmationSerializer)
+    def post(self, request: TokenRequest) -> None:
         """Delete my account and all that is in it, for good."""
-        self.confirmed(request, Confirmation)
+        self.confirmed(request, ConfirmationSerializer)
         delete_account(request.user)
-        return Response(status=204)
 
 
 class MyDevices(ApiView):
-    @lists(DeviceShape)
-    def get(self, request: ReaderRequest) -> Response:
+    @paged
+    def get(self, request: TokenRequest) -> Page[DeviceResponse]:
         """The devices that are logged in."""
-
-        def describe(device: Device) -> dict[str, Any]:
-            return {
-                "id": device.id,
-                "name": device.name,
-                "created_at": device.created,
-                "last_used_at": device.last_used,
-                "is_current": device.id == request.auth.id,
-            }
-
-        return newest_page(
-            request,
-            lambda _, found: list(map(describe, found)),
-            Reader.logged_in_devices,
-            request.user,
-        )
+        page = newest_page(request, Reader.logged_in_devices, request.user)
+        devices = [
+            DeviceResponse(each.id, each.name, each.created, each.last_used, each == request.auth)
+            for each in page.results
+        ]
+        return Page(devices, page.next)
 
 
 class MyDevice(ApiView):
-    @no_content
-    def delete(self, request: ReaderRequest, device_id: int) -> None:
+    def delete(self, request: TokenRequest, device_id: int) -> None:
         """Log a device out."""
         writes.revoke_device(request.user, device_id)

@@ -1,6 +1,6 @@
 """Sign-up and login go through the site's own forms, and so share its rules and rate limits."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from allauth.account.adapter import get_adapter
 from allauth.account.forms import LoginForm
@@ -9,17 +9,19 @@ from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import IntegrityError
 from django.forms import Form
 from drf_spectacular.utils import extend_schema
+from msgspec import Struct
 from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from bookrec.accounts import passwords
 from bookrec.accounts.forms import NewPasswordForm, SignupForm
-from bookrec.api.core.base import ApiView, OpenApiView, ReaderRequest, no_content
+from bookrec.api.core.base import ApiView, PublicView, TokenRequest
 from bookrec.api.core.fields import Serializer, parsed
 from bookrec.api.core.guards import limit, too_often
 from bookrec.api.core.retries import key_of
 from bookrec.api.core.schema import KEY_PARAMETER
+from bookrec.api.core.structs import doc
 from catalog.core.locks import write_transaction
 from catalog.readers import writes
 from catalog.readers.models import Reader
@@ -33,56 +35,73 @@ TAG = "auth"
 API_NAMES = {"password1": "password", "address": "email", NON_FIELD_ERRORS: "non_field_errors"}
 
 
-def password_field() -> serializers.CharField:
-    return serializers.CharField(max_length=1000, trim_whitespace=False)
+def password_field(example: str = "a long passphrase") -> serializers.CharField:
+    return serializers.CharField(max_length=1000, trim_whitespace=False, initial=example)
 
 
-class Credentials(Serializer):
-    username = serializers.CharField(max_length=40)
+class CredentialsSerializer(Serializer):
+    username = serializers.CharField(max_length=40, initial="ann")
     password = password_field()
     device = serializers.CharField(
-        max_length=80, default="", allow_blank=True, help_text="Its name in the list of devices."
+        max_length=80,
+        default="",
+        allow_blank=True,
+        help_text="Its name in the list of devices.",
+        initial="Ann’s phone",
     )
 
 
-class NewAccount(Credentials):
-    username = serializers.RegexField(r"^[A-Za-z0-9_][A-Za-z0-9_.-]*$", max_length=40)
+class NewAccountSerializer(CredentialsSerializer):
+    username = serializers.RegexField(
+        r"^[A-Za-z0-9_][A-Za-z0-9_.-]*$", max_length=40, initial="ann"
+    )
     visibility = serializers.ChoiceField(Visibility.choices, default=Visibility.FOLLOWERS)
-    email = serializers.EmailField(required=False, max_length=254, help_text="For password resets.")
+    email = serializers.EmailField(
+        required=False, max_length=254, help_text="For password resets.", initial="ann@example.org"
+    )
     invitation = serializers.CharField(
-        required=False, max_length=100, help_text="The code, where sign-up is by invitation."
+        required=False,
+        max_length=100,
+        help_text="The code, where sign-up is by invitation.",
+        initial="pT3vXk0a",
     )
 
 
-class Forgotten(Serializer):
-    login = serializers.CharField(max_length=254, help_text="A username or an email address.")
+class ForgottenSerializer(Serializer):
+    login = serializers.CharField(
+        max_length=254, help_text="A username or an email address.", initial="ann"
+    )
 
 
-class Reset(Serializer):
-    token = serializers.CharField(max_length=100, help_text="The last part of the link.")
+class ResetSerializer(Serializer):
+    token = serializers.CharField(
+        max_length=100, help_text="The last part of the link.", initial="1-d3k9-5e"
+    )
     password = password_field()
 
 
-class Token(Serializer):
-    token = serializers.CharField(help_text="Send it as `Authorization: Bearer TOKEN`.")
+class TokenResponse(Struct):
+    token: Annotated[str, doc("Send it as `Authorization: Bearer TOKEN`.", example="9c1185a5c5e9")]
 
 
-class DoorView(OpenApiView):
+class AuthView(PublicView):
     # A client whose token has expired must still be able to get another.
     authentication_classes = []
-    is_door = True
+    obeys_members_only = False
     keeps_receipts = False
 
     def get_authenticate_header(self, request: Request) -> str:
         return "Bearer"
 
 
-class Signup(DoorView):
-    @extend_schema(request=NewAccount, responses={201: Token}, parameters=[KEY_PARAMETER])
+class Signup(AuthView):
+    @extend_schema(
+        request=NewAccountSerializer, responses={201: TokenResponse}, parameters=[KEY_PARAMETER]
+    )
     def post(self, request: Request) -> Response:
         """Create an account, and a token for this device."""
         limit(request, "signup")
-        data, key = parsed(NewAccount, request.data), key_of(request)
+        data, key = parsed(NewAccountSerializer, request.data), key_of(request)
         # A token is never stored, so a repeated sign-up logs in for another.
         if Receipt.objects.filter(reader__username=data["username"].lower(), key=key).exists():
             return new_token(_log_in(request, data), data["device"], 201)
@@ -102,33 +121,32 @@ class Signup(DoorView):
             ) from None
 
 
-class Login(DoorView):
-    @extend_schema(request=Credentials, responses=Token)
+class Login(AuthView):
+    @extend_schema(request=CredentialsSerializer, responses=TokenResponse)
     def post(self, request: Request) -> Response:
         """Get a token for this device."""
         limit(request, "login")
-        data = parsed(Credentials, request.data)
+        data = parsed(CredentialsSerializer, request.data)
         return new_token(_log_in(request, data), data["device"])
 
 
 class Logout(ApiView):
     keeps_receipts = False
 
-    @no_content
-    def post(self, request: ReaderRequest) -> None:
+    def post(self, request: TokenRequest) -> None:
         """Revoke this device's token."""
         writes.revoke_device(request.user, request.auth.id)
 
 
-class AskForReset(DoorView):
-    @extend_schema(request=Forgotten, responses={202: None})
+class AskForReset(AuthView):
+    @extend_schema(request=ForgottenSerializer, responses={202: None})
     def post(self, request: Request) -> Response:
         """Email a link that sets a new password.
 
         The answer is the same whether or not there is such an account. A site that sends no email
         answers 409, and its staff can make the same link.
         """
-        login = parsed(Forgotten, request.data)["login"].lower()
+        login = parsed(ForgottenSerializer, request.data)["login"].lower()
         if not settings.CAN_EMAIL:
             raise ValidationError(passwords.NO_EMAIL, "no-email")
         limit(request, "reset_password", login)
@@ -136,16 +154,15 @@ class AskForReset(DoorView):
         return Response(status=202)
 
 
-class ConfirmReset(DoorView):
-    @extend_schema(request=Reset, responses={204: None})
-    def post(self, request: Request) -> Response:
+class ConfirmReset(AuthView):
+    @extend_schema(request=ResetSerializer)
+    def post(self, request: Request) -> None:
         """Set a new password with the token from that link. Every device is logged out."""
-        data = parsed(Reset, request.data)
+        data = parsed(ResetSerializer, request.data)
         if (reader := reader_to_reset(data["token"])) is None:
             raise exceptions.NotFound("That link has been used, or is more than a day old.")
         check(NewPasswordForm(data, reader))
         get_adapter().reset_password(reader, data["password"])
-        return Response(status=204)
 
 
 def _log_in(request: Request, data: dict[str, Any]) -> Reader:
@@ -168,4 +185,4 @@ def check(form: Form, **names: str) -> None:
 
 def new_token(reader: Reader, device: str, status: int = 200) -> Response:
     token = writes.add_device(reader, device)
-    return Response({"token": token}, status, headers={"Cache-Control": "no-store"})
+    return Response(TokenResponse(token), status, headers={"Cache-Control": "no-store"})

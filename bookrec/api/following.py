@@ -1,30 +1,25 @@
 """What comes from the people whom I follow."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from functools import partial
-from typing import Any
+from typing import Annotated, Self
 
-from drf_spectacular.utils import extend_schema_serializer
-from rest_framework import serializers
+from msgspec import Struct
 from rest_framework.request import Request
-from rest_framework.response import Response
 
-from bookrec.api.books import books_json, offered_page
-from bookrec.api.core.base import ApiView, ReaderRequest, lists, newest_page, ranked_page
-from bookrec.api.core.fields import Serializer
-from bookrec.api.shapes import BookShape, RankedBookShape
-from bookrec.api.social_shapes import (
-    CollectionShape,
-    MatchShape,
-    RankedCollectionShape,
-    ReaderShape,
-    SharedRatingShape,
-    collections_json,
-    matches_json,
-    ranked_collections_json,
-    reader_json,
-    shared_rating_json,
-    shared_ratings_json,
+from bookrec.api.books import offered_page
+from bookrec.api.core.base import ApiView, TokenRequest
+from bookrec.api.core.paging import Page, newest_page, paged, ranked_page
+from bookrec.api.core.structs import doc, one_of
+from bookrec.api.responses import (
+    BookResponse,
+    CollectionResponse,
+    MatchResponse,
+    RankedBookResponse,
+    RankedCollectionResponse,
+    ReaderResponse,
+    SharedRatingResponse,
 )
 from bookrec.presenters import lookups
 from catalog.ratings.queries import ratings_of_followed
@@ -39,76 +34,78 @@ TAG = "following"
 EVENT_KINDS = ["rating", "collected", "collection-rating"]
 
 
-@extend_schema_serializer(component_name="Event")
-class EventShape(Serializer):
-    kind = serializers.ChoiceField(EVENT_KINDS)
-    reader = ReaderShape()
-    at = serializers.DateTimeField(allow_null=True, help_text="Null for an imported rating.")
-    score = serializers.IntegerField(allow_null=True)
-    book = BookShape(allow_null=True)
-    collection = CollectionShape(allow_null=True)
-    rating = SharedRatingShape(allow_null=True)
+class EventResponse(Struct):
+    kind: Annotated[str, one_of(EVENT_KINDS)]
+    reader: ReaderResponse
+    at: Annotated[datetime | None, doc("Null for an imported rating.")]
+    score: int | None
+    book: BookResponse | None
+    collection: CollectionResponse | None
+    rating: SharedRatingResponse | None
 
-
-def events_json(request: Request, events: Sequence[Event]) -> list[dict[str, Any]]:
-    books = {b["id"]: b for b in books_json(request, [each.book for each in events if each.book])}
-    collections = iter(
-        collections_json(request, [each.collection for each in events if each.collection])
-    )
-    return [
-        {
-            "kind": event.kind,
-            "reader": reader_json(event.reader),
-            "at": event.at,
-            "score": event.score,
-            "book": event.book and books[event.book.id],
-            "collection": event.collection and next(collections),
-            "rating": event.rating
-            and event.book
-            and shared_rating_json(event.rating, books[event.book.id]),
-        }
-        for event in events
-    ]
+    @classmethod
+    def many(cls, request: Request, events: Sequence[Event]) -> list[Self]:
+        books = iter(BookResponse.many(request, [each.book for each in events if each.book]))
+        collections = iter(
+            CollectionResponse.many(
+                request, [each.collection for each in events if each.collection]
+            )
+        )
+        responses = []
+        for event in events:
+            book = next(books) if event.book else None
+            response = cls(
+                kind=event.kind,
+                reader=ReaderResponse.of(event.reader),
+                at=event.at,
+                score=event.score,
+                book=book,
+                collection=next(collections) if event.collection else None,
+                rating=SharedRatingResponse.of(event.rating, book)
+                if event.rating and book
+                else None,
+            )
+            responses.append(response)
+        return responses
 
 
 class Feed(ApiView):
-    @lists(EventShape)
-    def get(self, request: ReaderRequest) -> Response:
+    @paged
+    def get(self, request: TokenRequest) -> Page[EventResponse]:
         """What they rated, reviewed and collected, the latest first."""
-        return ranked_page(request, partial(feed_of, request.user), events_json)
+        page = ranked_page(request, partial(feed_of, request.user))
+        return Page(EventResponse.many(request, page.results), page.next)
 
 
-class Books(ApiView):
-    @lists(RankedBookShape)
-    def get(self, request: ReaderRequest) -> Response:
+class TheirBooks(ApiView):
+    @paged
+    def get(self, request: TokenRequest) -> Page[RankedBookResponse]:
         """Their books, weighted by how close each one's taste is to mine."""
         ranked = FollowedReaders(CurrentBuild.now(), request.user).books()
         return offered_page(request, partial(Offers(request.user).page, ranked))
 
 
-class Collections(ApiView):
-    @lists(RankedCollectionShape)
-    def get(self, request: ReaderRequest) -> Response:
+class TheirCollections(ApiView):
+    @paged
+    def get(self, request: TokenRequest) -> Page[RankedCollectionResponse]:
         """Collections that they rated or made, and I have not rated."""
-        return ranked_page(
-            request,
-            FollowedReaders(CurrentBuild.now(), request.user).collections,
-            ranked_collections_json,
-        )
+        followed = FollowedReaders(CurrentBuild.now(), request.user)
+        page = ranked_page(request, followed.collections)
+        return Page(RankedCollectionResponse.many(request, page.results), page.next)
 
 
 class ReadersLikeMe(ApiView):
-    @lists(MatchShape)
-    def get(self, request: ReaderRequest) -> Response:
+    @paged
+    def get(self, request: TokenRequest) -> Page[MatchResponse]:
         """Whom to follow."""
-        return ranked_page(
-            request, lambda span: readers_like(request.user, span.stop)[span], matches_json
-        )
+        page = ranked_page(request, lambda span: readers_like(request.user, span.stop)[span])
+        return Page(MatchResponse.many(request, page.results), page.next)
 
 
 class ReadersOfBook(ApiView):
-    @lists(SharedRatingShape)
-    def get(self, request: ReaderRequest, book_id: int) -> Response:
+    @paged
+    def get(self, request: TokenRequest, book_id: int) -> Page[SharedRatingResponse]:
         """Who among them has shelved this book."""
         book = lookups.book(request.user, book_id)
-        return newest_page(request, shared_ratings_json, ratings_of_followed, request.user, book)
+        page = newest_page(request, ratings_of_followed, request.user, book)
+        return Page(SharedRatingResponse.many(request, page.results), page.next)

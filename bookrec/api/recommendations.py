@@ -1,28 +1,12 @@
-from collections.abc import Sequence
-from typing import Any
-
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions, serializers
 from rest_framework.request import Request
-from rest_framework.response import Response
 
-from bookrec.api.books import books_json, entries_json
-from bookrec.api.core.base import (
-    CURSOR_HELP,
-    ApiView,
-    IdList,
-    LimitQuery,
-    OpenApiView,
-    ReaderRequest,
-    lists,
-    newest_page,
-    no_content,
-    page,
-    page_shape,
-)
-from bookrec.api.core.fields import parsed
-from bookrec.api.shapes import BookShape, RankedBookShape
+from bookrec.api.core.base import ApiView, PublicView, TokenRequest
+from bookrec.api.core.fields import IdListField, parsed
+from bookrec.api.core.paging import CURSOR_HELP, LimitQuery, Page, newest_page, next_url, paged
+from bookrec.api.responses import BookResponse, RankedBookResponse
 from bookrec.presenters import lookups
 from catalog.books.models import Book
 from catalog.ratings import writes
@@ -43,75 +27,67 @@ class ListQuery(LimitQuery):
 
 
 class VisitQuery(LimitQuery):
-    books = IdList("The books looked at, the latest first")
+    books = IdListField("The books looked at, the latest first")
 
 
 class ForMe(ApiView):
-    @lists(RankedBookShape, ListQuery)
-    def get(self, request: ReaderRequest) -> Response:
+    @extend_schema(parameters=[ListQuery])
+    def get(self, request: TokenRequest) -> Page[RankedBookResponse]:
         """My recommendations. Later pages keep the order that the first page had, for a day."""
         query = parsed(ListQuery, request.query_params)
         try:
-            entries, cursor = personal.page_for_reader(
+            recommendations, cursor = personal.page_for_reader(
                 request.user, query["limit"], query["cursor"]
             )
         except personal.StaleCursor:
             raise exceptions.NotFound("That list has expired. Start from the first page.") from None
-        return page(request, entries_json(request, entries), cursor)
+        return Page(RankedBookResponse.many(request, recommendations), next_url(request, cursor))
 
 
-class Suggestions(OpenApiView):
-    @lists(RankedBookShape, VisitQuery)
-    def get(self, request: Request) -> Response:
+class Suggestions(PublicView):
+    @extend_schema(parameters=[VisitQuery])
+    def get(self, request: Request) -> Page[RankedBookResponse]:
         """Suggestions for a visitor, from the books that they have looked at."""
         query = parsed(VisitQuery, request.query_params)
-        entries = personal.for_visit(Offers(request.user), query["books"], query["limit"])
-        return page(request, entries_json(request, entries), None)
+        recommendations = personal.for_visit(Offers(request.user), query["books"], query["limit"])
+        return Page(RankedBookResponse.many(request, recommendations), None)
 
 
-class StarterBooks(OpenApiView):
-    @extend_schema(responses=page_shape(BookShape))
-    def get(self, request: Request) -> Response:
+class StarterBooks(PublicView):
+    def get(self, request: Request) -> Page[BookResponse]:
         """A varied wall of books for a new reader to rate."""
         books = Book.objects.in_order(wall_for(CurrentBuild.now(), Offers(request.user)))
-        return page(request, books_json(request, books), None)
+        return Page(BookResponse.many(request, books), None)
 
 
 class MyDismissals(ApiView):
-    @lists(BookShape)
-    def get(self, request: ReaderRequest) -> Response:
+    @paged
+    def get(self, request: TokenRequest) -> Page[BookResponse]:
         """The books that I am not interested in, the latest first."""
-        return newest_page(request, _dismissed_json, _dismissals, request.user)
+        page = newest_page(request, dismissals_of, request.user)
+        return Page(BookResponse.many(request, [each.book for each in page.results]), page.next)
 
 
-def _dismissals(reader: Reader) -> QuerySet[Dismissal]:
+def dismissals_of(reader: Reader) -> QuerySet[Dismissal]:
     return reader.dismissals.select_related("book__author")
 
 
-def _dismissed_json(request: Request, dismissals: Sequence[Dismissal]) -> list[Any]:
-    return books_json(request, [each.book for each in dismissals])
-
-
 class MyDismissal(ApiView):
-    @no_content
-    def put(self, request: ReaderRequest, book_id: int) -> None:
+    def put(self, request: TokenRequest, book_id: int) -> None:
         """Not interested: never recommend this book to me."""
         writes.set_dismissed(request.user, lookups.book(request.user, book_id), True)
 
-    @no_content
-    def delete(self, request: ReaderRequest, book_id: int) -> None:
+    def delete(self, request: TokenRequest, book_id: int) -> None:
         """Undo "not interested"."""
         writes.set_dismissed(request.user, lookups.book(request.user, book_id), False)
 
 
 class MyIgnored(ApiView):
-    @no_content
-    def put(self, request: ReaderRequest, book_id: int) -> None:
+    def put(self, request: TokenRequest, book_id: int) -> None:
         """Do not use this book, which I have read, for my recommendations."""
         if not writes.set_ignored(request.user, lookups.book(request.user, book_id), True):
             raise exceptions.NotFound("That book is not among your ratings.")
 
-    @no_content
-    def delete(self, request: ReaderRequest, book_id: int) -> None:
+    def delete(self, request: TokenRequest, book_id: int) -> None:
         """Use it again."""
         writes.set_ignored(request.user, lookups.book(request.user, book_id), False)

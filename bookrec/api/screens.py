@@ -1,14 +1,18 @@
 """Whole screens in one call."""
 
-from drf_spectacular.utils import extend_schema, extend_schema_serializer
-from rest_framework import exceptions, serializers
-from rest_framework.request import Request
-from rest_framework.response import Response
+from typing import Annotated, ClassVar
 
-from bookrec.api.core.base import IdList, OpenApiView
-from bookrec.api.core.fields import Serializer, parsed
-from bookrec.api.ratings import EntryShape, entry_json
-from bookrec.api.shapes import BookShape, RankedBookShape, book_json, ranked_json
+from drf_spectacular.utils import extend_schema
+from msgspec import Struct
+from msgspec.structs import asdict
+from rest_framework import exceptions
+from rest_framework.request import Request
+
+from bookrec.api.core.base import PublicView
+from bookrec.api.core.fields import IdListField, Serializer, parsed
+from bookrec.api.core.structs import Url, doc, one_of
+from bookrec.api.ratings import EntryResponse
+from bookrec.api.responses import BookResponse, Isbn, RankedBookResponse, Title, Year
 from bookrec.presenters import lookups, screens
 from bookrec.presenters.lookups import site_of
 from catalog.books.links import link_to
@@ -22,96 +26,86 @@ TAG = "screens"
 
 
 class HomeQuery(Serializer):
-    books = IdList("What a visitor has looked at, the latest first", required=False)
+    books = IdListField("What a visitor has looked at, the latest first", required=False)
 
 
-@extend_schema_serializer(component_name="Row")
-class RowShape(Serializer):
-    kind = serializers.ChoiceField(screens.ROW_KINDS)
-    title = serializers.CharField()
-    explanation = serializers.CharField()
-    results = RankedBookShape(many=True)
+class HomeRowResponse(Struct):
+    component_name: ClassVar[str] = "Row"
+
+    kind: Annotated[str, one_of(screens.ROW_KINDS)]
+    title: Annotated[str, doc(example="For you")]
+    explanation: str
+    results: list[RankedBookResponse]
 
 
-@extend_schema_serializer(component_name="Home")
-class HomeShape(Serializer):
-    site_name = serializers.CharField()
-    credit = serializers.CharField(allow_null=True, help_text="For the data. Show it if present.")
-    rows = RowShape(many=True)
-    genres = serializers.ListField(child=serializers.CharField(), help_text="For `popular/`.")
-    decades = serializers.ListField(child=serializers.IntegerField(), help_text="For `popular/`.")
+class HomeResponse(Struct):
+    site_name: Annotated[str, doc(example="bookrec")]
+    credit: Annotated[str | None, doc("For the data. Show it if present.")]
+    rows: list[HomeRowResponse]
+    genres: Annotated[list[str], doc("For `popular/`.", example=["Fantasy", "Poetry"])]
+    decades: Annotated[list[int], doc("For `popular/`.", example=[1980, 1990])]
 
 
-@extend_schema_serializer(component_name="Edition")
-class EditionShape(Serializer):
-    isbn = serializers.CharField()
-    title = serializers.CharField()
-    year = serializers.IntegerField(allow_null=True)
-    publisher = serializers.CharField()
+class EditionResponse(Struct):
+    isbn: Isbn
+    title: Title
+    year: Year | None
+    publisher: Annotated[str, doc(example="Ace")]
 
 
-@extend_schema_serializer(component_name="BookDetail")
-class BookDetailShape(BookShape):
-    description = serializers.CharField()
-    subjects = serializers.ListField(child=serializers.CharField())
-    histogram = serializers.ListField(
-        child=serializers.IntegerField(), help_text="How many gave each score from 1 to 10."
-    )
-    editions = EditionShape(many=True)
-    my_entry = EntryShape(allow_null=True)
-    my_collections = serializers.ListField(
-        child=serializers.IntegerField(), help_text="Those of mine that hold it."
-    )
-    is_dismissed = serializers.BooleanField()
-    predicted_score = serializers.FloatField(
-        allow_null=True, help_text="Mine, from 1 to 10. Null if I gave one, or evidence is thin."
-    )
-    prediction = serializers.CharField(allow_null=True, help_text="The same, as a sentence.")
-    similar = RankedBookShape(many=True)
-    in_series = BookShape(many=True)
-    by_author = BookShape(many=True)
-    is_added = serializers.BooleanField(help_text="By a reader. It is in no recommendations.")
-    library_url = serializers.URLField(
-        allow_null=True, help_text="At the operator's library or shop."
-    )
+class BookDetailResponse(BookResponse):
+    description: str
+    subjects: Annotated[list[str], doc(example=["Science fiction"])]
+    histogram: Annotated[
+        list[int],
+        doc("How many gave each score from 1 to 10.", example=[0, 0, 1, 0, 2, 3, 9, 14, 11, 8]),
+    ]
+    editions: list[EditionResponse]
+    my_entry: EntryResponse | None
+    my_collections: Annotated[list[int], doc("Those of mine that hold it.")]
+    is_dismissed: bool
+    predicted_score: Annotated[
+        float | None, doc("Mine, from 1 to 10. Null if I gave one, or evidence is thin.", example=8)
+    ]
+    prediction: Annotated[
+        str | None,
+        doc("The same, as a sentence.", example="You would probably give this four stars."),
+    ]
+    similar: list[RankedBookResponse]
+    in_series: list[BookResponse]
+    by_author: list[BookResponse]
+    is_added: Annotated[bool, doc("By a reader. It is in no recommendations.")]
+    library_url: Annotated[Url | None, doc("At the operator's library or shop.")]
 
 
-class Home(OpenApiView):
-    @extend_schema(parameters=[HomeQuery], responses=HomeShape)
-    def get(self, request: Request) -> Response:
+class HomeRows(PublicView):
+    @extend_schema(parameters=[HomeQuery])
+    def get(self, request: Request) -> HomeResponse:
         """Every row of the home screen."""
         site, looked_at = site_of(request), parsed(HomeQuery, request.query_params).get("books", [])
         home = screens.home(request.user, looked_at)
+        covers = site.show_publisher_covers
         rows = [
-            {
-                "kind": row.kind,
-                "title": row.title,
-                "explanation": row.explanation,
-                "results": [ranked_json(card, site.show_publisher_covers) for card in row.cards],
-            }
+            HomeRowResponse(
+                kind=row.kind,
+                title=row.title,
+                explanation=row.explanation,
+                results=[RankedBookResponse.of(card, covers) for card in row.cards],
+            )
             for row in home.rows
         ]
-        return Response(
-            {
-                "site_name": site.name,
-                "credit": goodbooks.CREDIT if site.credits_goodbooks else None,
-                "rows": rows,
-                "genres": home.genres,
-                "decades": home.decades,
-            }
-        )
+        credit = goodbooks.CREDIT if site.credits_goodbooks else None
+        return HomeResponse(site.name, credit, rows, home.genres, home.decades)
 
 
-class BookDetail(OpenApiView):
-    @extend_schema(responses=BookDetailShape)
-    def get(self, request: Request, book_id: int) -> Response:
-        """A book, with my state and its similar books. A merged book's id gives its heir."""
+class BookDetail(PublicView):
+    def get(self, request: Request, book_id: int) -> BookDetailResponse:
+        """A book, with my entry and its similar books. A merged book's id gives its heir."""
         return _book_screen(request, lookups.book(request.user, book_id))
 
 
-class Barcode(OpenApiView):
-    @extend_schema(responses=BookDetailShape)
-    def get(self, request: Request, isbn: str) -> Response:
+class Barcode(PublicView):
+    def get(self, request: Request, isbn: str) -> BookDetailResponse:
         """The same for a scanned or typed ISBN-10 or ISBN-13, with or without its price code."""
         books = books_with_isbn(isbn, request.user)
         if not books:
@@ -119,26 +113,26 @@ class Barcode(OpenApiView):
         return _book_screen(request, books[0])
 
 
-def _book_screen(request: Request, book: Book) -> Response:
+def _book_screen(request: Request, book: Book) -> BookDetailResponse:
     screen, site = screens.book_screen(request.user, book), site_of(request)
     covers = site.show_publisher_covers
-    details = {
-        "description": book.description,
-        "subjects": book.subject_list,
-        "histogram": screen.card.tally.histogram[1:],
-        "editions": [
-            {"isbn": each.code, "title": each.title, "year": each.year, "publisher": each.publisher}
+    return BookDetailResponse(
+        **asdict(BookResponse.of(screen.card, covers)),
+        description=book.description,
+        subjects=book.subject_list,
+        histogram=screen.card.tally.histogram[1:],
+        editions=[
+            EditionResponse(each.code, each.title, each.year, each.publisher)
             for each in editions_of(book)
         ],
-        "my_entry": screen.own and entry_json(screen.own),
-        "my_collections": ids_holding(request.user.pk or 0, book),
-        "is_dismissed": screen.is_dismissed,
-        "predicted_score": screen.predicted_score and round(screen.predicted_score, 2),
-        "prediction": screen.prediction,
-        "similar": [ranked_json(card, covers) for card in screen.similar],
-        "is_added": book.is_added,
-        "library_url": link_to(book, site.library_link),
-        "in_series": [book_json(card, covers) for card in screen.in_series],
-        "by_author": [book_json(card, covers) for card in screen.by_author],
-    }
-    return Response(book_json(screen.card, covers) | details)
+        my_entry=EntryResponse.of(screen.own) if screen.own else None,
+        my_collections=ids_holding(request.user.pk or 0, book),
+        is_dismissed=screen.is_dismissed,
+        predicted_score=screen.predicted_score and round(screen.predicted_score, 2),
+        prediction=screen.prediction,
+        similar=[RankedBookResponse.of(card, covers) for card in screen.similar],
+        in_series=[BookResponse.of(card, covers) for card in screen.in_series],
+        by_author=[BookResponse.of(card, covers) for card in screen.by_author],
+        is_added=book.is_added,
+        library_url=link_to(book, site.library_link),
+    )

@@ -1,25 +1,28 @@
 """What has changed among my things, for a device that keeps a copy."""
 
 from collections import defaultdict
-from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import Annotated
 
-from drf_spectacular.utils import extend_schema, extend_schema_serializer
+from drf_spectacular.utils import extend_schema
+from msgspec import UNSET, Struct, UnsetType
 from rest_framework import serializers
-from rest_framework.response import Response
 
-from bookrec.api.books import books_json
-from bookrec.api.core.base import ApiView, ReaderRequest, page
+from bookrec.api.core.base import ApiView, TokenRequest
 from bookrec.api.core.fields import Serializer, parsed
-from bookrec.api.me import Profile
-from bookrec.api.people import FollowShape, follow_json
-from bookrec.api.ratings import RatingShape, ratings_json
-from bookrec.api.shapes import BookShape
-from bookrec.api.social_shapes import CollectionFields, ReaderShape, reader_json
+from bookrec.api.core.paging import Page, next_url
+from bookrec.api.core.structs import doc, one_of
+from bookrec.api.me import ProfileResponse
+from bookrec.api.people import FollowResponse
+from bookrec.api.ratings import RatingResponse
+from bookrec.api.recommendations import dismissals_of
+from bookrec.api.responses import BaseCollectionResponse, BookResponse, ReaderResponse
 from catalog.books.models import Book
 from catalog.collections.models import Item
+from catalog.collections.queries import own_scores, saved_ids
 from catalog.ratings.queries import own_ratings
-from catalog.readers.queries import own_follows
+from catalog.readers.models import Reader
+from catalog.readers.queries import blocks_of, followers_of, own_follows
 from catalog.site.models import Revision
 from catalog.sync.models import Kind
 from catalog.sync.queries import changes_after
@@ -27,9 +30,6 @@ from catalog.sync.queries import changes_after
 TAG = "sync"
 
 PAGE_SIZE, MAX_PAGE_SIZE = 200, 500
-
-# For each key whose thing exists, the fields that describe it.
-Found = dict[int, dict[str, Any]]
 
 
 class SyncQuery(Serializer):
@@ -46,40 +46,36 @@ class SyncQuery(Serializer):
     )
 
 
-@extend_schema_serializer(component_name="OwnCollection")
-class OwnCollectionShape(CollectionFields):
-    id = serializers.IntegerField()
-    is_hidden = serializers.BooleanField(help_text="By the staff, after a report.")
-    book_ids = serializers.ListField(child=serializers.IntegerField(), help_text="In order.")
+class OwnCollectionResponse(BaseCollectionResponse, kw_only=True):
+    is_hidden: Annotated[bool, doc("By the staff, after a report.")]
+    book_ids: Annotated[list[int], doc("In order.")]
 
 
-@extend_schema_serializer(component_name="Change")
-class ChangeShape(Serializer):
+class ChangeResponse(Struct):
     """One thing as it now stands. Which of the optional fields it has depends on its kind."""
 
-    kind = serializers.ChoiceField(Kind.choices)
-    id = serializers.IntegerField(help_text="Of the book, the collection or the reader.")
-    deleted = serializers.BooleanField()
-    profile = Profile(required=False)
-    entry = RatingShape(required=False)
-    book = BookShape(required=False, help_text="A dismissed book, or the heir of a merged one.")
-    collection = OwnCollectionShape(required=False)
-    score = serializers.IntegerField(required=False)
-    follow = FollowShape(required=False)
-    reader = ReaderShape(required=False)
+    kind: Annotated[str, one_of(Kind.choices)]
+    id: Annotated[int, doc("Of the book, the collection or the reader.")]
+    deleted: bool
+    profile: ProfileResponse | UnsetType = UNSET
+    entry: RatingResponse | UnsetType = UNSET
+    book: Annotated[
+        BookResponse | UnsetType, doc("A dismissed book, or the heir of a merged one.")
+    ] = UNSET
+    collection: OwnCollectionResponse | UnsetType = UNSET
+    score: int | UnsetType = UNSET
+    follow: FollowResponse | UnsetType = UNSET
+    reader: ReaderResponse | UnsetType = UNSET
 
 
-@extend_schema_serializer(component_name="Changes")
-class ChangesShape(Serializer):
-    results = ChangeShape(many=True)
-    next = serializers.URLField(allow_null=True)
-    cursor = serializers.CharField(help_text="Keep it for the next time.")
-    reset = serializers.BooleanField(help_text="Empty your copy before you apply these.")
+class ChangesResponse(Page[ChangeResponse]):
+    cursor: Annotated[str, doc("Keep it for the next time.", example="5f0c9a1e.7.412")]
+    reset: Annotated[bool, doc("Empty your copy before you apply these.")]
 
 
 class Sync(ApiView):
-    @extend_schema(parameters=[SyncQuery], responses=ChangesShape)
-    def get(self, request: ReaderRequest) -> Response:
+    @extend_schema(parameters=[SyncQuery])
+    def get(self, request: TokenRequest) -> ChangesResponse:
         """What has changed since a cursor, the oldest first.
 
         A cursor of another account, or from before the site was restored, starts from nothing.
@@ -93,87 +89,76 @@ class Sync(ApiView):
         rows = changes_after(request.user.id, after, slice(limit + 1))
         has_more, rows = len(rows) > limit, rows[:limit]
 
-        keys = defaultdict(list)
-        for kind, key, _ in rows:
-            keys[kind].append(key)
-        found = {kind: _FINDERS[kind](request, keys[kind]) for kind in keys}
+        ids, last_number = defaultdict(list), after
+        for kind, key, row_number in rows:
+            ids[kind].append(key)
+            last_number = row_number
+        existing = {
+            (kind, each.id): each for kind in ids for each in _existing(request, kind, ids[kind])
+        }
         results = [
-            {"kind": kind, "id": key, "deleted": key not in found[kind], **found[kind].get(key, {})}
+            existing.get((kind, key)) or ChangeResponse(kind, key, deleted=True)
             for kind, key, _ in rows
         ]
-        cursor = f"{prefix}.{rows[-1][2] if rows else after}"
-        response = page(request, results, cursor if has_more else None)
-        response.data |= {"cursor": cursor, "reset": not is_known}
-        return response
+        cursor = f"{prefix}.{last_number}"
+        next_page = next_url(request, cursor) if has_more else None
+        return ChangesResponse(results, next_page, cursor, reset=not is_known)
 
 
-def _profile(request: ReaderRequest, keys: list[int]) -> Found:
-    request.user.refresh_from_db()
-    return {request.user.id: {"profile": Profile(request.user).data}}
+def _existing(request: TokenRequest, kind: str, ids: list[int]) -> list[ChangeResponse]:
+    """Those of these things that have not been deleted, as they now stand."""
+    reader, change = request.user, partial(ChangeResponse, kind, deleted=False)
+    match kind:
+        case Kind.PROFILE:
+            reader.refresh_from_db()
+            return [change(reader.id, profile=ProfileResponse.of(reader))]
+        case Kind.RATING:
+            ratings = RatingResponse.many(request, own_ratings(reader, ids))
+            return [change(rating.book.id, entry=rating) for rating in ratings]
+        case Kind.DISMISSAL:
+            dismissed = [each.book for each in dismissals_of(reader).filter(book__in=ids)]
+            return [change(book.id, book=book) for book in BookResponse.many(request, dismissed)]
+        case Kind.MERGED_BOOK:
+            heirs = {key: heir for key, heir in Book.objects.heirs(ids).items() if heir.id != key}
+            books = BookResponse.many(request, list(heirs.values()))
+            return [change(key, book=book) for key, book in zip(heirs, books, strict=True)]
+        case Kind.COLLECTION:
+            return [change(each.id, collection=each) for each in _own_collections(reader, ids)]
+        case Kind.COLLECTION_RATING:
+            return [change(key, score=score) for key, score in own_scores(reader, set(ids))]
+        case Kind.SAVED_COLLECTION:
+            return [change(key) for key in saved_ids(reader, set(ids))]
+        case Kind.FOLLOW:
+            return [
+                change(each.followed_id, follow=FollowResponse.of(each, each.followed))
+                for each in own_follows(reader, ids)
+            ]
+        case Kind.FOLLOWER:
+            return [
+                change(each.follower_id, follow=FollowResponse.of(each, each.follower))
+                for each in followers_of(reader).filter(follower__in=ids)
+            ]
+        case Kind.BLOCK:
+            blocks = blocks_of(reader).filter(blocked__in=ids)
+            return [
+                change(each.blocked_id, reader=ReaderResponse.of(each.blocked)) for each in blocks
+            ]
+    raise ValueError(f"Sync has no response for a change of the kind {kind}.")
 
 
-def _entries(request: ReaderRequest, keys: list[int]) -> Found:
-    mine = own_ratings(request.user, keys)
-    return {each["book"]["id"]: {"entry": each} for each in ratings_json(request, mine)}
-
-
-def _dismissals(request: ReaderRequest, keys: list[int]) -> Found:
-    mine = request.user.dismissals.filter(book__in=keys).select_related("book__author")
-    return {each["id"]: {"book": each} for each in books_json(request, [d.book for d in mine])}
-
-
-def _merged_books(request: ReaderRequest, keys: list[int]) -> Found:
-    heirs = {key: heir for key, heir in Book.objects.heirs(keys).items() if heir.id != key}
-    books = books_json(request, list(heirs.values()))
-    return {key: {"book": book} for key, book in zip(heirs, books, strict=True)}
-
-
-def _collections(request: ReaderRequest, keys: list[int]) -> Found:
-    mine = request.user.collections.filter(id__in=keys)
-    fields = mine.values("id", "title", "description", "visibility", "is_hidden")
-    books = defaultdict(list)
+def _own_collections(reader: Reader, ids: list[int]) -> list[OwnCollectionResponse]:
+    mine, book_ids = reader.collections.filter(id__in=ids), defaultdict(list)
     items = Item.objects.filter(collection__in=mine).in_order()
     for collection_id, book_id in items.values_list("collection", "book"):
-        books[collection_id].append(book_id)
-    return {each["id"]: {"collection": {**each, "book_ids": books[each["id"]]}} for each in fields}
-
-
-def _verdicts(request: ReaderRequest, keys: list[int]) -> Found:
-    mine = request.user.collection_ratings.filter(collection__in=keys)
-    return {each.collection_id: {"score": each.score} for each in mine}
-
-
-def _bookmarks(request: ReaderRequest, keys: list[int]) -> Found:
-    return {
-        each.collection_id: {}
-        for each in request.user.saved_collections.filter(collection__in=keys)
-    }
-
-
-def _follows(request: ReaderRequest, keys: list[int]) -> Found:
-    mine = own_follows(request.user, keys)
-    return {each.followed_id: {"follow": follow_json(each, each.followed)} for each in mine}
-
-
-def _followers(request: ReaderRequest, keys: list[int]) -> Found:
-    mine = request.user.followers.filter(follower__in=keys).select_related("follower__source")
-    return {each.follower_id: {"follow": follow_json(each, each.follower)} for each in mine}
-
-
-def _blocks(request: ReaderRequest, keys: list[int]) -> Found:
-    mine = request.user.blocks.filter(blocked__in=keys).select_related("blocked__source")
-    return {each.blocked_id: {"reader": reader_json(each.blocked)} for each in mine}
-
-
-_FINDERS: dict[str, Callable[[ReaderRequest, list[int]], Found]] = {
-    Kind.PROFILE: _profile,
-    Kind.RATING: _entries,
-    Kind.DISMISSAL: _dismissals,
-    Kind.MERGED_BOOK: _merged_books,
-    Kind.COLLECTION: _collections,
-    Kind.COLLECTION_RATING: _verdicts,
-    Kind.SAVED_COLLECTION: _bookmarks,
-    Kind.FOLLOW: _follows,
-    Kind.FOLLOWER: _followers,
-    Kind.BLOCK: _blocks,
-}
+        book_ids[collection_id].append(book_id)
+    return [
+        OwnCollectionResponse(
+            id=each.id,
+            title=each.title,
+            description=each.description,
+            visibility=each.visibility,
+            is_hidden=each.is_hidden,
+            book_ids=book_ids[each.id],
+        )
+        for each in mine
+    ]

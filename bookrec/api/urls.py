@@ -19,6 +19,8 @@ from bookrec.api import (
 )
 from bookrec.api.core import errors, schema
 
+COLLECTION = "collections/<int:collection_id>"
+
 app_name = "api"
 urlpatterns = [
     path("auth/signup/", auth.Signup.as_view(), name="signup"),
@@ -38,14 +40,14 @@ urlpatterns = [
     path("me/matches/", reader_imports.MyMatches.as_view(), name="my_matches"),
     path("me/matches/<int:match_id>/", reader_imports.MyMatch.as_view(), name="my_match"),
     path("me/export/<slug:export_format>/", reader_imports.MyExport.as_view(), name="export"),
-    path("genres/", books.Genres.as_view(), name="genres"),
-    path("home/", screens.Home.as_view(), name="home"),
+    path("genres/", books.GenreList.as_view(), name="genres"),
+    path("home/", screens.HomeRows.as_view(), name="home"),
     path("barcodes/<str:isbn>/", screens.Barcode.as_view(), name="barcode"),
     path("authors/<int:author_id>/books/", books.AuthorsBooks.as_view(), name="authors_books"),
     path("books/", books.BookList.as_view(), name="books"),
     path("books/<int:book_id>/", screens.BookDetail.as_view(), name="book"),
-    path("books/<int:book_id>/similar/", books.Similar.as_view(), name="similar"),
-    path("popular/", books.Popular.as_view(), name="popular"),
+    path("books/<int:book_id>/similar/", books.SimilarBooks.as_view(), name="similar"),
+    path("popular/", books.PopularBookList.as_view(), name="popular"),
     path("me/", me.Me.as_view(), name="me"),
     path("me/ratings/", ratings.MyRatings.as_view(), name="my_ratings"),
     path("me/ratings/<int:book_id>/", ratings.MyRating.as_view(), name="my_rating"),
@@ -73,53 +75,33 @@ urlpatterns = [
     path("me/blocks/", people.MyBlocks.as_view(), name="my_blocks"),
     path("me/blocks/<username:username>/", people.MyBlock.as_view(), name="my_block"),
     path("me/feed/", following.Feed.as_view(), name="feed"),
-    path("me/recommendations/following/", following.Books.as_view(), name="their_books"),
+    path("me/recommendations/following/", following.TheirBooks.as_view(), name="their_books"),
     path(
-        "me/recommendations/collections/", following.Collections.as_view(), name="their_collections"
+        "me/recommendations/collections/",
+        following.TheirCollections.as_view(),
+        name="their_collections",
     ),
     path("me/recommendations/readers/", following.ReadersLikeMe.as_view(), name="readers_like_me"),
     path("collections/", collections.CollectionList.as_view(), name="collections"),
     path("collections/similar/", collections.SimilarToSeen.as_view(), name="collections_like"),
+    path(f"{COLLECTION}/", collections.CollectionDetail.as_view(), name="collection"),
+    path(f"{COLLECTION}/books/", collections.CollectionBooks.as_view(), name="collection_books"),
     path(
-        "collections/<int:collection_id>/",
-        collections.CollectionDetail.as_view(),
-        name="collection",
-    ),
-    path(
-        "collections/<int:collection_id>/books/",
-        collections.CollectionBooks.as_view(),
-        name="collection_books",
-    ),
-    path(
-        "collections/<int:collection_id>/books/<int:book_id>/",
+        f"{COLLECTION}/books/<int:book_id>/",
         collections.CollectionBook.as_view(),
         name="collection_book",
     ),
     path(
-        "collections/<int:collection_id>/rating/",
-        collections.CollectionRating.as_view(),
-        name="collection_rating",
+        f"{COLLECTION}/rating/", collections.MyCollectionRating.as_view(), name="collection_rating"
     ),
+    path(f"{COLLECTION}/saved/", collections.CollectionSaved.as_view(), name="collection_saved"),
     path(
-        "collections/<int:collection_id>/saved/",
-        collections.CollectionSaved.as_view(),
-        name="collection_saved",
-    ),
-    path(
-        "collections/<int:collection_id>/similar/",
-        collections.Similar.as_view(),
+        f"{COLLECTION}/similar/",
+        collections.SimilarCollections.as_view(),
         name="similar_collections",
     ),
-    path(
-        "collections/<int:collection_id>/suggestions/",
-        collections.FittingBooks.as_view(),
-        name="fitting_books",
-    ),
-    path(
-        "collections/<int:collection_id>/report/",
-        reviews.ReportCollection.as_view(),
-        name="report_collection",
-    ),
+    path(f"{COLLECTION}/suggestions/", collections.FittingBooks.as_view(), name="fitting_books"),
+    path(f"{COLLECTION}/report/", reviews.ReportCollection.as_view(), name="report_collection"),
     path("schema/", schema.document, name="schema"),
     path("docs/", TemplateView.as_view(template_name="api.html"), name="docs"),
     re_path(r"^(?:.*/)?$", errors.not_found, name="not_found"),

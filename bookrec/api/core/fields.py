@@ -6,7 +6,9 @@ from typing import Any
 
 from django.http import QueryDict
 from rest_framework import exceptions, serializers
-from rest_framework.fields import Field
+from rest_framework.fields import Field, empty
+
+from recommender.serving.personal import MOST_SEEN
 
 Serializer = serializers.Serializer[Any]
 
@@ -18,7 +20,7 @@ _JSON_TYPES: dict[type[Field[Any, Any, Any, Any]], tuple[tuple[type, ...], str]]
 }
 
 
-class Moment(serializers.DateTimeField):
+class ZonedDateTimeField(serializers.DateTimeField):
     """A time with its zone. Without one, a device's local time would pass for the server's."""
 
     def to_internal_value(self, value: Any) -> datetime:
@@ -34,9 +36,22 @@ class Moment(serializers.DateTimeField):
 _EARLIEST, _LATEST = datetime(1900, 1, 1, tzinfo=UTC), datetime(2200, 1, 1, tzinfo=UTC)
 
 
-def parsed(shape: type[Serializer], data: object, partial: bool = False) -> dict[str, Any]:
+class IdListField(serializers.RegexField):
+    def __init__(self, what: str, most: int = MOST_SEEN, required: bool = True) -> None:
+        super().__init__(
+            rf"^[0-9]{{1,18}}(,[0-9]{{1,18}}){{0,{most - 1}}}$",
+            required=required,
+            help_text=f"{what}: up to {most} ids, with commas.",
+            error_messages={"invalid": f"Give up to {most} ids, with commas."},
+        )
+
+    def run_validation(self, data: Any = empty) -> Any:
+        return list(dict.fromkeys(map(int, super().run_validation(data).split(","))))
+
+
+def parsed(kind: type[Serializer], data: object, partial: bool = False) -> dict[str, Any]:
     # As a form, DRF would take an empty value for none.
-    serializer = shape(data=data.dict() if isinstance(data, QueryDict) else data, partial=partial)
+    serializer = kind(data=data.dict() if isinstance(data, QueryDict) else data, partial=partial)
     errors = _type_errors(serializer, data) if type(data) is dict else {}
     if isinstance(data, QueryDict):
         errors = _length_errors(serializer, data.dict())

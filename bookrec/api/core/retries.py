@@ -9,10 +9,10 @@ from datetime import UTC, datetime
 
 from django.core.exceptions import ValidationError
 from rest_framework import exceptions
-from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from bookrec.api.core.structs import encode
 from catalog.core.locks import lock_reader
 from catalog.sync import journal
 from catalog.sync.models import Receipt
@@ -51,7 +51,7 @@ def answer_once(request: Request, write: Callable[[], Response], needs_lock: boo
             return Response(json.loads(receipt.body or "null"), receipt.status)
         response = write()
         if key and request.user.pk:
-            body = JSONRenderer().render(response.data).decode()
+            body = encode(response.data).decode()
             answer = {"fingerprint": fingerprint, "status": response.status_code, "body": body}
             Receipt.objects.get_or_create(answer, reader_id=request.user.pk, key=key)
         return response

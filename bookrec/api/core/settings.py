@@ -5,10 +5,10 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_THROTTLE_CLASSES": ["bookrec.api.core.guards.GeneralThrottle"],
     "URL_FORMAT_OVERRIDE": None,
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_RENDERER_CLASSES": ["bookrec.api.core.structs.StructRenderer"],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
-    "DEFAULT_SCHEMA_CLASS": "bookrec.api.core.schema.Schema",
-    "EXCEPTION_HANDLER": "bookrec.api.core.errors.problem_response",
+    "DEFAULT_SCHEMA_CLASS": "bookrec.api.core.schema.ApiSchema",
+    "EXCEPTION_HANDLER": "bookrec.api.core.errors.handle_exception",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }
 SPECTACULAR_SETTINGS = {
@@ -29,9 +29,9 @@ SPECTACULAR_SETTINGS = {
         "RowKind": "bookrec.presenters.screens.ROW_KINDS",
     },
     "POSTPROCESSING_HOOKS": [
+        "bookrec.api.core.schema.add_examples",
         "drf_spectacular.hooks.postprocess_schema_enums",
         "bookrec.api.core.schema.add_errors",
-        "bookrec.api.core.examples.add_examples",
         "bookrec.api.core.schema.spell_out_signup",
     ],
 }
