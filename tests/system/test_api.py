@@ -17,6 +17,7 @@ from tests.support.site import RealSite
 ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
 ENV = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "no_proxy": "127.0.0.1"}
+FIRST_RELEASE = ROOT / "tests/bookrec/api/first-release-schema.json"
 EXAMPLES = os.environ.get("BOOKREC_TEST_EXAMPLES", "4")
 
 
@@ -53,18 +54,24 @@ def test_a_body_sent_in_chunks(demo):
     assert patch(b" " * 2_621_441)["status"] == 411
 
 
-def test_a_generated_client(demo, tmp_path, monkeypatch):
-    options = ["--meta", "none", "--fail-on-warning", "--output-path", tmp_path / "generated"]
-    run("openapi-python-client", "generate", "--url", f"{demo.url}/api/v1/schema/", *options)
+@pytest.mark.parametrize("name", ["first_release", "current"])
+def test_a_generated_client(demo, tmp_path, monkeypatch, name):
+    """The client of the first release's schema, and that of today's, do the same work."""
+    schema = ["--url", f"{demo.url}/api/v1/schema/"]
+    if name == "first_release":
+        schema = ["--path", FIRST_RELEASE]
+    generated = f"{name}_client"
+    options = ["--meta", "none", "--fail-on-warning", "--output-path", tmp_path / generated]
+    run("openapi-python-client", "generate", *schema, *options)
     monkeypatch.syspath_prepend(tmp_path)
-    package, models = map(importlib.import_module, ["generated", "generated.models"])
+    package, models = map(importlib.import_module, [generated, f"{generated}.models"])
     client = package.Client(demo.url, httpx_args={"trust_env": False})
 
     def call(operation, *arguments, **options):
-        module = importlib.import_module(f"generated.api.{operation}")
+        module = importlib.import_module(f"{generated}.api.{operation}")
         return module.sync(*arguments, client=client, **options)
 
-    token = call("auth.post_signup", body=models.PostSignupNewAccountRequest("bea", PASSWORD)).token
+    token = call("auth.post_signup", body=models.PostSignupNewAccountRequest(name, PASSWORD)).token
     client = package.AuthenticatedClient(demo.url, token, httpx_args={"trust_env": False})
     dune = call("books.get_books", q="dune herbert").results[0]
     assert call("ratings.put_my_rating", dune.id, body=models.ScoreRequest(10)).score == 10
@@ -75,6 +82,12 @@ def test_a_generated_client(demo, tmp_path, monkeypatch):
     assert "Dune" in call("recommendations.get_for_me").results[0].reason
     kinds = {each.kind.value for each in call("sync.get_sync").results}
     assert kinds == {"profile", "entry", "follow", "collection"}
+    assert call("screens.get_book", dune.id).my_entry.score == 10
+    assert call("screens.get_home").rows[0].kind == "for-you"
+    assert call("me.get_me").username == name
+    assert call("following.get_feed").results[0].reader.username == other
+    assert call("account.get_my_devices").results[0].is_current
+    assert call("screens.get_book", 10**9).code == "not-found"
 
 
 def test_the_schema_can_be_browsed_with_no_outside_host(demo, page):

@@ -7,7 +7,10 @@ from pathlib import Path
 import jsonschema_rs
 import pytest
 
+# Written again after each addition to the API.
 RELEASED = json.loads(Path(__file__).with_name("released-schema.json").read_text())
+# As commit af81a51 served it. It never changes.
+FIRST_RELEASE = json.loads(Path(__file__).with_name("first-release-schema.json").read_text())
 LIMITS = {"maxLength": 1, "maximum": 1, "maxItems": 1, "minLength": -1, "minimum": -1}
 
 
@@ -49,16 +52,19 @@ def as_object(operation):
     """All that a request carries."""
     parameters = operation.get("parameters", [])
     bodies = operation.get("requestBody", {}).get("content", {})
+    required = [each["name"] for each in parameters if each.get("required")]
+    if operation.get("requestBody", {}).get("required"):
+        required += bodies
     return {
         "properties": {each["name"]: each["schema"] for each in parameters}
         | {media: each["schema"] for media, each in bodies.items()},
-        "required": [each["name"] for each in parameters if each.get("required")]
-        + list(bodies) * bool(operation.get("requestBody", {}).get("required")),
+        "required": required,
     }
 
 
 def lost_fields(old, before, new, after, where):
-    before, after = (flat(*pair).get("properties", {}) for pair in ((old, before), (new, after)))
+    before = flat(old, before).get("properties", {})
+    after = flat(new, after).get("properties", {})
     for name in before:
         if name in after:
             yield from lost_fields(old, before[name], new, after[name], f"{where}.{name}")
@@ -67,12 +73,17 @@ def lost_fields(old, before, new, after, where):
 
 
 def breaks(old, new):
+    # A generated client names its classes after components, and its packages after tags.
+    for name in old["components"]["schemas"].keys() - new["components"]["schemas"].keys():
+        yield f"component {name}: gone"
     for path, methods in old["paths"].items():
         for method, before in methods.items():
             where, after = f"{method} {path}", new["paths"].get(path, {}).get(method)
             if after is None or after["operationId"] != before["operationId"]:
                 yield f"{where}: gone"
                 continue
+            if after["tags"] != before["tags"]:
+                yield f"{where}: tags"
             if any(way not in after["security"] for way in before["security"]):
                 yield f"{where}: login"
             yield from narrowings(old, as_object(before), new, as_object(after), where)
@@ -83,9 +94,9 @@ def breaks(old, new):
                     continue
                 for media, content in answer.get("content", {}).items():
                     schema = after["responses"][status].get("content", {}).get(media, {})
-                    pair = (schema.get("schema", {}), content["schema"])
-                    yield from narrowings(new, pair[0], old, pair[1], f"{where} {status}")
-                    yield from lost_fields(old, pair[1], new, pair[0], f"{where} {status}")
+                    sent, taken = schema.get("schema", {}), content["schema"]
+                    yield from narrowings(new, sent, old, taken, f"{where} {status}")
+                    yield from lost_fields(old, taken, new, sent, f"{where} {status}")
 
 
 @pytest.fixture
@@ -93,12 +104,13 @@ def current(api):
     return api.get("/api/v1/schema/").json()
 
 
-def test_the_schema_breaks_no_client(current):
-    assert list(breaks(RELEASED, current)) == []
+@pytest.mark.parametrize("old", [FIRST_RELEASE, RELEASED], ids=["first", "latest"])
+def test_the_schema_breaks_no_client(current, old):
+    assert list(breaks(old, current)) == []
 
 
 def test_the_released_schema_has_all_of_todays(current):
-    assert list(breaks(current, RELEASED)) == [], "Write it again, as docs/architecture.md says."
+    assert list(breaks(current, RELEASED)) == [], "Write it again, as docs/api.md says."
 
 
 @pytest.mark.parametrize(
@@ -108,6 +120,7 @@ def test_the_released_schema_has_all_of_todays(current):
         lambda paths, _: paths["/api/v1/books/"]["get"]["security"].pop(),
         lambda paths, _: paths["/api/v1/books/"]["get"]["parameters"].pop(),
         lambda paths, _: paths["/api/v1/books/"]["get"]["parameters"][0].update(required=True),
+        lambda paths, _: paths["/api/v1/books/"]["get"].update(tags=["catalog"]),
         lambda _, shapes: shapes["Book"]["properties"].pop("title"),
         lambda _, shapes: shapes["Book"]["properties"]["title"].update(nullable=True),
         lambda _, shapes: shapes["Book"]["properties"]["id"].update(type="string"),
@@ -121,6 +134,14 @@ def test_a_break_is_noticed(damage):
     changed = copy.deepcopy(RELEASED)
     damage(changed["paths"], changed["components"]["schemas"])
     assert list(breaks(RELEASED, changed))
+
+
+@pytest.mark.parametrize("name", ["Book", "Shelf", "ScoreRequest"])
+def test_a_renamed_component_is_noticed(name):
+    changed = json.loads(json.dumps(RELEASED).replace(f'schemas/{name}"', 'schemas/Other"'))
+    components = changed["components"]["schemas"]
+    components["Other"] = components.pop(name)
+    assert list(breaks(RELEASED, changed)) == [f"component {name}: gone"]
 
 
 def test_every_shape_has_an_example_that_fits_it(current):
