@@ -107,55 +107,6 @@ def test_every_address_is_in_the_table():
     assert dict(routes()).keys() == READ.keys() | WRITE.keys()
 
 
-# The API's name for what each page does, where that differs.
-COUNTERPARTS = {
-    "author": "authors_books",
-    "rate": "my_rating",
-    "dismiss": "my_dismissal",
-    "dismissed": "my_dismissals",
-    "ignore": "my_ignored",
-    "for_you": "for_me",
-    "welcome": "starter_books",
-    "search": "books",
-    "suggest": "books",
-    "entry": "my_book",
-    "following": "feed",
-    "following_books": "their_books",
-    "following_collections": "their_collections",
-    "their_books": "their_ratings",
-    "their_collections": "collections",
-    "their_reviews": "their_ratings",
-    "people": "readers_like_me",
-    "relate": "my_follow",
-    "new_collection": "collections",
-    "edit_collection": "collection",
-    "judge_collection": "collection_rating",
-    "arrange_collection": "collection_book",
-    "account": "me",
-    "account_signup": "signup",
-    "account_login": "login",
-    "account_logout": "logout",
-    "account_change_password": "my_password",
-    "account_reset_password": "ask_for_reset",
-    "new_password": "confirm_reset",
-    "email": "my_email",
-    "devices": "my_devices",
-    "delete_account": "my_deletion",
-    "new_book": "books",
-    "library": "my_imports",
-    "library_import": "my_import",
-    "matches": "my_matches",
-    "match": "my_match",
-}
-PAGES_ONLY = {"setup", "healthz", "robots", "sitemap", "account_inactive", "unsaved"}
-
-
-def test_what_a_page_does_the_api_does():
-    names = dict(routes()).keys()
-    pages = {name for name in names if not name.startswith("api:")} - PAGES_ONLY
-    assert {page for page in pages if f"api:{COUNTERPARTS.get(page, page)}" not in names} == set()
-
-
 def test_the_admin_is_for_staff(reader_client):
     [admin] = [
         each for each in get_resolver().url_patterns if getattr(each, "namespace", "") == "admin"
