@@ -1,6 +1,7 @@
 from typing import Any
 
 from allauth.account.views import PasswordChangeView
+from allauth.decorators import rate_limit
 from django import forms
 from django.contrib import messages
 from django.contrib.auth import logout
@@ -19,7 +20,6 @@ from bookrec.web.editing import NOTHING_CHANGED, EditForm
 from bookrec.web.requests import (
     LoggedInRequest,
     errors_as_messages,
-    rate_limited,
     whole_number,
     with_reader_lock,
 )
@@ -97,7 +97,7 @@ def devices(request: LoggedInRequest) -> HttpResponse:
 
 
 @login_required
-@rate_limited("change_password")
+@rate_limit(action="change_password")  # type: ignore[untyped-decorator]
 def email(request: LoggedInRequest) -> HttpResponse:
     form = EmailForm(request.POST or None, request.user, initial={"email": request.user.email})
     if not form.is_valid():
@@ -108,7 +108,7 @@ def email(request: LoggedInRequest) -> HttpResponse:
 
 
 @login_required
-@rate_limited("change_password")
+@rate_limit(action="change_password")  # type: ignore[untyped-decorator]
 def delete_account(request: LoggedInRequest) -> HttpResponse:
     form = ConfirmationForm(request.POST or None, request.user)
     if form.is_valid():

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.middleware.csrf import get_token
 from django.utils.functional import SimpleLazyObject
+from markupsafe import escape
 
 from bookrec.accounts import unsaved
 from bookrec.presenters.lookups import site_of
@@ -22,7 +23,7 @@ def site(request: HttpRequest) -> dict[str, Any]:
         "unsaved_forms": lambda: unsaved.own(request),
         # These replace Django's, which name no account and are computed again for each form.
         "csrf_input": SimpleLazyObject(lambda: unsaved.csrf_input(request)),
-        "csrf_token": SimpleLazyObject(lambda: get_token(request)),
+        "csrf_token": SimpleLazyObject(lambda: escape(get_token(request))),
     }
 
 

@@ -1,6 +1,6 @@
 """The Jinja2 environment of readers' pages: what every template can call."""
 
-from datetime import date
+from datetime import date, datetime
 from functools import lru_cache
 from typing import Any
 
@@ -51,4 +51,6 @@ def querystring(context: Any, **changes: Any) -> str:
 
 
 def local_date(value: date | None, pattern: str) -> str:
-    return defaultfilters.date(timezone.template_localtime(value), pattern)
+    if isinstance(value, datetime):
+        value = timezone.localtime(value)
+    return defaultfilters.date(value, pattern)

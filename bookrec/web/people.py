@@ -16,7 +16,8 @@ from bookrec.web.requests import (
     uncounted_page,
     with_reader_lock,
 )
-from catalog.ratings.queries import best_scored_ids, latest_reviews_by, shelf_counts, shelf_of
+from catalog.ratings.models import Rating
+from catalog.ratings.queries import best_scored_ids, latest_reviews_by, shelf_counts
 from catalog.readers import follows
 from catalog.readers.models import Reader
 from catalog.readers.queries import (
@@ -73,7 +74,7 @@ def profile(request: HttpRequest, username: str) -> HttpResponse:
 
 def their_books(request: HttpRequest, username: str) -> HttpResponse:
     reader = lookups.known_reader(request.user, username)
-    ratings = shelf_of(request.user, reader, shelf=None)
+    ratings = Rating.objects.of(reader).visible_to(request.user).select_related("book__author")
     page = page_of(request, ratings.in_order("best"))
     [cards] = make_cards(
         CurrentBuild.now(), request.user, [rating.book for rating in page if rating.book]

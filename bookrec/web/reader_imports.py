@@ -1,5 +1,6 @@
 """Bringing a library in, taking it out, and adding a book by hand."""
 
+from allauth.decorators import rate_limit
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -16,7 +17,6 @@ from bookrec.web.requests import (
     LoggedInRequest,
     errors_as_messages,
     page_of,
-    rate_limited,
     return_address,
     whole_number,
     with_reader_lock,
@@ -55,7 +55,7 @@ class NewBookForm(forms.Form):
 
 
 @login_required
-@rate_limited("library")
+@rate_limit(action="library")  # type: ignore[untyped-decorator]
 def library(request: LoggedInRequest) -> HttpResponse:
     form = (
         ReaderImportForm(request.POST, request.FILES)

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from functools import wraps
 from typing import Any
 
-from allauth.core import ratelimit
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -105,19 +104,6 @@ def errors_as_messages(request: HttpRequest) -> Iterator[None]:
         yield
     except ValidationError as refusal:
         messages.error(request, " ".join(refusal.messages))
-
-
-def rate_limited(action: str) -> Callable[[ViewFunction], ViewFunction]:
-    """Count what is sent towards one of ACCOUNT_RATE_LIMITS."""
-
-    def decorate(view: ViewFunction) -> ViewFunction:
-        @wraps(view)
-        def wrapper(request: HttpRequest, **ids: Any) -> HttpResponse:
-            return ratelimit.consume_or_429(request, action=action) or view(request, **ids)
-
-        return wrapper
-
-    return decorate
 
 
 def with_reader_lock(view: ViewFunction) -> ViewFunction:

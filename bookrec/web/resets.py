@@ -26,13 +26,13 @@ class ForgottenPasswordForm(forms.Form):
 
 
 class ForgottenPasswordView(SuccessMessageMixin[Any], views.PasswordResetView):
-    form_class = ForgottenPasswordForm
+    form_class = ForgottenPasswordForm  # type: ignore[assignment]
     template_name = "account/forgotten.html"
     extra_context = {"no_email_advice": passwords.NO_EMAIL}
     success_url = reverse_lazy("account_login")
     success_message = "If that account has an email address, a link is on its way to it."
 
-    def form_valid(self, form: ForgottenPasswordForm) -> HttpResponse:
+    def form_valid(self, form: Any) -> HttpResponse:
         if not settings.CAN_EMAIL:
             return self.form_invalid(form)
         login = form.cleaned_data["login"].lower()
@@ -50,7 +50,7 @@ class ResetPasswordForm(NewPasswordForm):
 
 
 class NewPasswordView(SuccessMessageMixin[Any], views.PasswordResetConfirmView):
-    form_class = ResetPasswordForm
+    form_class = ResetPasswordForm  # type: ignore[assignment]
     template_name = "account/new_password.html"
     success_url = reverse_lazy("account_login")
     success_message = "Your password is set. Log in with it."

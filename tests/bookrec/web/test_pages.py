@@ -1,4 +1,5 @@
 import re
+from datetime import UTC, datetime
 
 import pytest
 from django.test import Client
@@ -6,7 +7,7 @@ from django.urls import reverse
 
 from catalog.collections.writes import create_collection, put_book
 from catalog.ratings.models import Rating
-from catalog.ratings.writes import rate
+from catalog.ratings.writes import rate, update_rating
 from catalog.readers.models import Reader, Source
 from catalog.site.models import Site
 from catalog.workflows.setup import issue_setup_token
@@ -201,6 +202,20 @@ def test_counts_are_singular_or_plural(shop, reader_client, reader):
     rate(reader, book("Dune"), 3)
     page = reader_client.get("/my-books/").text
     assert "<p>2 books. " in page and ">1½ stars<" in page
+
+
+def test_dates_are_in_the_sites_time_zone(shop, reader_client, reader, settings):
+    settings.TIME_ZONE = "Pacific/Auckland"
+    update_rating(reader, book("Emma"), score=8, review="Witty.")
+    Rating.objects.of(reader).update(reviewed_at=datetime(2024, 3, 1, 23, tzinfo=UTC))
+    assert "2 March 2024" in reader_client.get(book("Emma").get_absolute_url()).text
+
+
+@pytest.mark.parametrize("address", ["/account/email/", "/account/delete/"])
+def test_guessing_a_password_from_inside_an_account_is_limited(reader_client, address):
+    answers = [reader_client.post(address, {"password": "a guess"}) for _ in range(6)]
+    assert [each.status_code for each in answers] == [200, 200, 200, 200, 200, 429]
+    assert "Too many attempts" in answers[-1].text
 
 
 def test_refused_requests_get_pages_that_say_what_to_do(site):
