@@ -37,7 +37,7 @@ class ScoreSerializer(Serializer):
 
 
 class EntryFieldsSerializer(ScoreSerializer):
-    shelf = serializers.ChoiceField(Shelf.choices)
+    shelf = serializers.ChoiceField(Shelf.choices, initial=Shelf.READ.value)
     started_on = serializers.DateField(allow_null=True)
     finished_on = serializers.DateField(allow_null=True)
     review = serializers.CharField(allow_blank=True, max_length=MAX_TEXT)

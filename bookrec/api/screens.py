@@ -40,7 +40,7 @@ class HomeRowResponse(Struct):
 
 class HomeResponse(Struct):
     site_name: Annotated[str, doc(example="bookrec")]
-    credit: Annotated[str | None, doc("For the data. Show it if present.")]
+    credit: Annotated[str | None, doc("For the data. Show it if present.", example=None)]
     rows: list[HomeRowResponse]
     genres: Annotated[list[str], doc("For `popular/`.", example=["Fantasy", "Poetry"])]
     decades: Annotated[list[int], doc("For `popular/`.", example=[1980, 1990])]
