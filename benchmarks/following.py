@@ -48,8 +48,8 @@ def measure(ratings: pd.DataFrame, follows: pd.DataFrame, seed: int) -> dict[str
         )
         if reader not in rows or not len(others):
             continue
-        own = social.Table.of(rows[reader])
-        theirs = social.Table.of(np.concatenate([rows[each] for each in others]))
+        own = social.ScoreTable.of(rows[reader])
+        theirs = social.ScoreTable.of(np.concatenate([rows[each] for each in others]))
         close = social.closeness(
             own, theirs, others, np.array([len(rows[each]) for each in others])
         )

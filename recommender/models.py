@@ -7,7 +7,7 @@ from catalog.readers.models import Standing
 
 FOLDER_KIND = "builds"
 # Raise this when an array of a build is added, renamed or given another meaning.
-BUILD_FORMAT = 2
+BUILD_FORMAT = 3
 
 
 class Measure(models.TextChoices):

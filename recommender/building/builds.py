@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from catalog.core import folders
 from catalog.core.outages import describe_failure
 from recommender.engine.arrays import Arrays
+from recommender.engine.personal.shortlist import feature_names
 from recommender.models import BUILD_FORMAT, FOLDER_KIND, Build, BuildQuerySet
 
 # The one before the latest stays for requests that are about to open it.
@@ -93,7 +94,7 @@ _kept_open = lru_cache(maxsize=2 * len(Build.Stage))(map_arrays)
 
 
 def _features() -> str:
-    return ""
+    return "\n".join(feature_names())
 
 
 def _prune(stage: Build.Stage) -> None:

@@ -50,7 +50,7 @@ def run_rebuild(job: Job, progress: Progress) -> dict[str, Any]:
             facts, votes, SMALLEST_GROUP, tuning.popular_threshold, tuning.similarity, share_out
         )
         similar.arrays |= {"book_ids": snapshot.book_ids, "revision": np.array(revision)}
-        similar.arrays |= {**_settled_tallies(snapshot), **_imported(snapshot)}
+        similar.arrays |= {**_histograms(snapshot), **_imported(snapshot)}
         similar.sizes |= {
             "books": len(snapshot.book_ids),
             "readers": len(snapshot.reader_ids),
@@ -70,8 +70,8 @@ def run_rebuild(job: Job, progress: Progress) -> dict[str, Any]:
             predictor.wait()
         personal.arrays |= fit_personal_stage(
             facts,
-            snapshot.histories,
-            snapshot.groups,
+            snapshot.training_votes,
+            snapshot.demographics,
             similar.arrays,
             SMALLEST_GROUP,
             progress.span(0.1, 1),
@@ -97,18 +97,20 @@ def _predictor(snapshot: Snapshot) -> Arrays:
     return {f"predictor.{name}": array for name, array in model.items()}
 
 
-def _settled_tallies(snapshot: Snapshot) -> Arrays:
+def _histograms(snapshot: Snapshot) -> Arrays:
     """Without the public votes made on the site, which each request adds as they stand."""
     votes, is_skewed = snapshot.all_votes, snapshot.suspicion.is_skewed
-    is_settled, scores = np.zeros_like(is_skewed), np.zeros_like(votes.scores)
-    is_settled[~is_skewed], scores[~is_skewed] = tallies.countable(
+    is_counted, scores = np.zeros_like(is_skewed), np.zeros_like(votes.scores)
+    is_counted[~is_skewed], scores[~is_skewed] = tallies.countable(
         votes.where(~is_skewed), SMALLEST_GROUP
     )
     # Where the site's ratings stand among the votes. Some are not published yet.
     at = positions(votes.keys(), snapshot.live.where(snapshot.made_on_site).keys())
     rating_ids, at = snapshot.rating_ids[snapshot.made_on_site][at >= 0], at[at >= 0]
-    is_settled[at] &= ~votes.is_public[at]
+    is_counted[at] &= ~votes.is_public[at]
     return {
-        "settled": tallies.histograms(votes.books[is_settled], scores[is_settled], votes.shape[1]),
-        "settled_site_ratings": np.sort(rating_ids[(is_settled | is_skewed)[at]]),
+        "histograms": tallies.histograms(
+            votes.books[is_counted], scores[is_counted], votes.shape[1]
+        ),
+        "counted_site_ratings": np.sort(rating_ids[(is_counted | is_skewed)[at]]),
     }

@@ -21,7 +21,7 @@ from recommender.building import ledger
 from recommender.engine import publishing, tallies
 from recommender.engine.arrays import Bools, Ints, positions
 from recommender.engine.bursts import Suspicion, find_bursts
-from recommender.engine.facts import Editions, Facts, Groups
+from recommender.engine.facts import Demographics, Editions, Facts
 from recommender.engine.votes import ACCOUNTS, IMPORTED, PUBLIC, Votes
 
 
@@ -32,7 +32,7 @@ class Snapshot:
     book_ids: Ints
     facts: Facts
     reader_ids: Ints
-    groups: Groups
+    demographics: Demographics
     # By reader, the day on which they joined, as an ordinal; or 0 if they were imported.
     days: Ints
     # The public votes, and the hidden ones as they are published. See docs/privacy.md.
@@ -53,7 +53,7 @@ class Snapshot:
         return self.all_votes.where(~is_held) if is_held.any() else self.all_votes
 
     @cached_property
-    def histories(self) -> Votes:
+    def training_votes(self) -> Votes:
         """With the rare books too, which no model shows, but which real readers' shelves have."""
         return publishing.with_small_groups(self.votes, self.live, SMALLEST_GROUP)
 
@@ -87,7 +87,7 @@ def take_snapshot() -> Snapshot:
         book_ids=book_ids,
         facts=facts,
         reader_ids=reader_ids,
-        groups=Groups(
+        demographics=Demographics(
             np.array([hints.age_band_number(age) for age in readers.age.tolist()], np.int64),
             np.array([hints.country_number(place) for place in readers.location], np.int64),
         ),
@@ -158,7 +158,7 @@ def _books() -> tuple[Ints, Facts]:
     return ids, Facts(
         authors=pd.factorize(books.author.mask(books.author == 0))[0],
         series=pd.factorize(books.series.map(series))[0],
-        namesakes=pd.factorize(np.array(works, object))[0],
+        title_groups=pd.factorize(np.array(works, object))[0],
         is_bundle=_bundles(books, series),
         volumes=books.volume.to_numpy(),
         years=books.year.to_numpy(),

@@ -27,7 +27,7 @@ def tidy() -> None:
     _remove_folders(sharing.KIND, needed=())
 
     waiting = Import.objects.filter(finished_at=None).values_list("payload", flat=True)
-    needed = {entry["path"] for payload in waiting for entry in payload["files"]}
+    needed = {file["path"] for payload in waiting for file in payload["files"]}
     for path in uploads.stored_paths():
         if path not in needed and _is_older(path, UNCLAIMED_LIFE):
             default_storage.delete(path)

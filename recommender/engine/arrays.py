@@ -12,7 +12,7 @@ Bools = NDArray[np.bool_]
 Arrays = Mapping[str, NDArray[Any]]
 
 
-class Rows(NamedTuple):
+class SparseRows(NamedTuple):
     """A CSR matrix as bare arrays. Unlike SciPy's, it opens without a copy or a check."""
 
     indptr: Ints
@@ -20,12 +20,12 @@ class Rows(NamedTuple):
     data: Floats
 
     @classmethod
-    def of(cls, matrix: Any) -> "Rows":
+    def of(cls, matrix: Any) -> "SparseRows":
         matrix = matrix.tocsr()
         return cls.frozen(matrix.indptr, matrix.indices, matrix.data)
 
     @classmethod
-    def frozen(cls, indptr: Ints, indices: Ints, data: Floats) -> "Rows":
+    def frozen(cls, indptr: Ints, indices: Ints, data: Floats) -> "SparseRows":
         """With the types of rows read from a build, so that Numba compiles each kernel once."""
         rows = cls(indptr.astype(np.int64), indices.astype(np.int32), data.astype(np.float32))
         for array in rows:
@@ -35,7 +35,7 @@ class Rows(NamedTuple):
     @classmethod
     def best_of(
         cls, rows: Ints, columns: Ints, values: Floats, row_count: int, most: int
-    ) -> "Rows":
+    ) -> "SparseRows":
         """From entries in any order, each row's `most` largest, largest first."""
         order = np.lexsort((-values, rows))
         order = order[rank_within(rows[order]) < most]
@@ -43,11 +43,15 @@ class Rows(NamedTuple):
         return cls.frozen(indptr, columns[order], values[order])
 
     @classmethod
-    def load(cls, arrays: Arrays, name: str) -> "Rows":
+    def load(cls, arrays: Arrays, name: str) -> "SparseRows":
         return cls(*(arrays[f"{name}.{part}"] for part in cls._fields))
 
     def named(self, name: str) -> Arrays:
         return {f"{name}.{part}": array for part, array in self._asdict().items()}
+
+    @property
+    def row_count(self) -> int:
+        return len(self.indptr) - 1
 
     def row(self, index: int) -> tuple[Ints, Floats]:
         span = slice(self.indptr[index], self.indptr[index + 1])
@@ -77,7 +81,7 @@ class Rows(NamedTuple):
         return distinct, sum_by(at, values * weights[owners], len(distinct))
 
 
-def sum_by(groups: Ints, values: Floats, group_count: int) -> Floats:
+def sum_by(groups: Ints, values: Floats | Ints | Bools, group_count: int) -> Floats:
     return np.bincount(groups, values, group_count).astype(np.float64, copy=False)
 
 

@@ -19,13 +19,13 @@ class Editions(NamedTuple):
 
 
 class Facts(NamedTuple):
-    """One entry a book. Years and volumes are 0 where unknown."""
+    """One value for each book. Years and volumes are 0 where unknown."""
 
     # Numbered from 0, with -1 for none.
     authors: Ints
     series: Ints
     # Equal for books that may be one work, under the same title and surname.
-    namesakes: Ints
+    title_groups: Ints
     # Boxed sets and omnibuses.
     is_bundle: Bools
     volumes: Ints
@@ -44,8 +44,8 @@ class Facts(NamedTuple):
         )
 
 
-class Groups(NamedTuple):
-    """One entry a reader: small numbers, with 0 for unknown."""
+class Demographics(NamedTuple):
+    """One value for each reader: small numbers, with 0 for unknown."""
 
     age_bands: Ints
     countries: Ints

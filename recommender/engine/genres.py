@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recommender.engine import popularity
-from recommender.engine.arrays import Ints, Rows
+from recommender.engine.arrays import Ints, SparseRows
 
 MOST_GENRES, FEWEST_BOOKS, LONGEST_NAME = 40, 5, 60
 
@@ -38,12 +38,12 @@ def index_genres(
         for own in np.split(books, np.cumsum(sizes)[:-1])
     ]
     starts = np.cumsum([0, *(len(each.books) for each in lists)])
-    best = Rows.frozen(starts, *map(np.concatenate, zip(*lists, strict=True)))
+    best = SparseRows.frozen(starts, *map(np.concatenate, zip(*lists, strict=True)))
     readers = histogram.sum(axis=1).astype(np.float64)
     size = (len(names), popularity.TABLE_SIZE)
     return {
         "genre_names": np.array(names, str),
         "genre_sizes": sizes,
         **best.named("genre_top"),
-        **Rows.best_of(genres, books, readers[books], *size).named("genre_read"),
+        **SparseRows.best_of(genres, books, readers[books], *size).named("genre_read"),
     }

@@ -4,7 +4,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from recommender.engine.arrays import Ints, Rows
+from recommender.engine.arrays import Ints, SparseRows
 from recommender.engine.votes import LIKED, Votes
 
 # A bestseller keeps a sample, which bounds the cost of a look-up.
@@ -16,11 +16,15 @@ def index_imported(
 ) -> dict[str, NDArray[Any]]:
     """`favourites` gives each book in a Favourites collection, and that collection's id."""
     liked = votes.where(votes.scores >= LIKED)
-    admirers = liked.books, reader_ids[liked.readers]
+    likers = liked.books, reader_ids[liked.readers]
     arrays: dict[str, NDArray[Any]] = {"reader_ids": reader_ids}
-    arrays |= Rows.frozen(votes.reader_spans(), votes.books, votes.scores + 0.0).named("imported")
-    for name, (books, holders) in {"admirers": admirers, "favourites": favourites}.items():
+    arrays |= SparseRows.frozen(votes.reader_spans(), votes.books, votes.scores + 0.0).named(
+        "imported"
+    )
+    for name, (books, holders) in {"likers": likers, "favourites": favourites}.items():
         # The same holders win everywhere, so that one who shares many books is seen to.
-        luck = (holders * 0.6180339887) % 1
-        arrays |= Rows.best_of(books, holders, luck, votes.shape[1], HOLDERS_PER_BOOK).named(name)
+        priority = (holders * 0.6180339887) % 1
+        arrays |= SparseRows.best_of(
+            books, holders, priority, votes.shape[1], HOLDERS_PER_BOOK
+        ).named(name)
     return arrays

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from recommender.engine.arrays import Ints, Rows
+from recommender.engine.arrays import Ints, SparseRows
 from recommender.engine.facts import Facts
 
 
@@ -31,5 +31,5 @@ def index_series(facts: Facts, readers: Ints) -> dict[str, NDArray[Any]]:
         ["series", "volume", "readers"], ascending=[True, True, False]
     )
     indptr = np.searchsorted(numbered.series, np.arange(series_of.max(initial=-1) + 2))
-    in_order = Rows.frozen(indptr, numbered.index.to_numpy(), numbered.volume.to_numpy())
+    in_order = SparseRows.frozen(indptr, numbered.index.to_numpy(), numbered.volume.to_numpy())
     return {"series_of": series_of, "volumes": volumes, **in_order.named("series")}

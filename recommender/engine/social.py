@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recommender.engine.arrays import Bools, Floats, Ints, Rows, positions, sum_by
+from recommender.engine.arrays import Bools, Floats, Ints, SparseRows, positions, sum_by
 from recommender.engine.votes import DISLIKED, INTEREST
 
 # What it says to have both picked a book up, when one or both gave no score.
@@ -23,31 +23,31 @@ STRANGER_IN_MEAN = 0.02
 PRIOR_SCORE, PRIOR_WEIGHT = 5.5, 0.3
 
 
-class Table(NamedTuple):
-    """Who said what of which, by any ids."""
+class ScoreTable(NamedTuple):
+    """A score for each pair of ids, such as a reader's and a book's."""
 
     rows: Ints
     columns: Ints
     scores: Ints
 
     @classmethod
-    def of(cls, entries: object) -> "Table":
-        return cls(*np.array(entries, np.int64).reshape(-1, 3).T)
+    def of(cls, triples: object) -> "ScoreTable":
+        return cls(*np.array(triples, np.int64).reshape(-1, 3).T)
 
-    def where(self, keep: Bools) -> "Table":
-        return Table(*(column[keep] for column in self))
+    def where(self, keep: Bools) -> "ScoreTable":
+        return ScoreTable(*(column[keep] for column in self))
 
-    def plus(self, other: "Table") -> "Table":
-        return Table(*map(np.concatenate, zip(self, other, strict=True)))
+    def plus(self, other: "ScoreTable") -> "ScoreTable":
+        return ScoreTable(*map(np.concatenate, zip(self, other, strict=True)))
 
 
-def closeness(own: Table, shared: Table, others: Ints, sizes: Ints) -> Floats:
-    """From 0 to 1, for each of `others` (ascending), who have `sizes` entries in all.
+def closeness(own: ScoreTable, shared: ScoreTable, others: Ints, sizes: Ints) -> Floats:
+    """From 0 to 1, for each of `others` (ascending), who have `sizes` scores in all.
 
         sqrt(sum of agreement over shared columns / sqrt((own size + 1) * (their size + 1)))
 
     Agreement is 1 - |difference| / NEUTRAL_GAP, and at least -1. `shared` needs to hold only their
-    entries in the columns of `own`.
+    scores in the columns of `own`.
     """
     order = np.argsort(own.columns)
     at = positions(own.columns[order], shared.columns)
@@ -59,7 +59,7 @@ def closeness(own: Table, shared: Table, others: Ints, sizes: Ints) -> Floats:
     return found
 
 
-def weighted_means(table: Table, others: Ints, close: Floats) -> tuple[Ints, Floats]:
+def weighted_means(table: ScoreTable, others: Ints, close: Floats) -> tuple[Ints, Floats]:
     """Each column's mean score. The prior keeps one stranger from outweighing several friends."""
     columns, at = np.unique(table.columns, return_inverse=True)
     weights = STRANGER_IN_MEAN + close[positions(others, table.rows)] ** 2
@@ -67,7 +67,7 @@ def weighted_means(table: Table, others: Ints, close: Floats) -> tuple[Ints, Flo
     return columns, totals / (sum_by(at, weights, 0) + PRIOR_WEIGHT)
 
 
-def weighted_interest(table: Table, others: Ints, close: Floats) -> tuple[Ints, Floats]:
+def weighted_interest(table: ScoreTable, others: Ints, close: Floats) -> tuple[Ints, Floats]:
     """Each book's interest, summed over its readers. A low score counts against it."""
     books, at = np.unique(table.columns, return_inverse=True)
     weights = STRANGER + close[positions(others, table.rows)]
@@ -75,7 +75,7 @@ def weighted_interest(table: Table, others: Ints, close: Floats) -> tuple[Ints, 
     return books, sum_by(at, weights * np.where(is_low, -0.5, INTEREST[table.scores]), 0)
 
 
-def affinity(cosine: Rows, own_books: Ints, own_scores: Ints, books: Ints) -> Floats:
+def affinity(cosine: SparseRows, own_books: Ints, own_scores: Ints, books: Ints) -> Floats:
     """How near each book is to the reader's own, from 0 to 1. -1 stands for an unknown book."""
     liked = (own_books >= 0) & ((own_scores == 0) | (own_scores > DISLIKED))
     near, sums = cosine.weighted_sum(own_books[liked], INTEREST[own_scores[liked]])

@@ -19,7 +19,7 @@ COHORT_COUNT = 3
 
 
 class Votes(NamedTuple):
-    """One entry for each reader and book, by reader and then book. Both are numbered from 0."""
+    """One for each reader and book, ordered by reader and then book. Both are numbered from 0."""
 
     readers: Ints
     books: Ints

@@ -18,11 +18,11 @@ METRICS = {"rmse": "RMSE", "mae": "MAE", "coverage": "Share predicted", "seconds
 SWEEP_NAMES = {"min_shared": "Fewest shared ratings", "neighbours": "Neighbours"}
 COLOURS = ("#9a3f24", "#1f5f6f")
 
-Rows = Sequence[dict[str, Any]]
+ResultRows = Sequence[dict[str, Any]]
 Chart = dict[str, str]
 
 
-def comparison_charts(rows: Rows) -> list[Chart]:
+def comparison_charts(rows: ResultRows) -> list[Chart]:
     plain = sorted((row for row in rows if not SWEEPS.keys() & row.keys()), key=lambda r: r["rmse"])
     height = 1.2 + 0.26 * len(plain)
     charts = [_chart("Methods, best first", height, [partial(_bars, plain, m) for m in METRICS])]
@@ -54,7 +54,7 @@ def _tail(owners: Ints, noun: str, axes: Axes) -> None:
         axis.set_minor_formatter("")
 
 
-def _bars(rows: Rows, metric: str, axes: Axes) -> None:
+def _bars(rows: ResultRows, metric: str, axes: Axes) -> None:
     bars = axes.barh(
         [row["method"] for row in rows], [row[metric] for row in rows], color=COLOURS[0]
     )
@@ -65,7 +65,7 @@ def _bars(rows: Rows, metric: str, axes: Axes) -> None:
     axes.invert_yaxis()
 
 
-def _curves(rows: Rows, name: str, metric: str, axes: Axes) -> None:
+def _curves(rows: ResultRows, name: str, metric: str, axes: Axes) -> None:
     for method, colour, marker in zip(SWEPT, COLOURS, "os", strict=True):
         points = np.array([(row[name], row[metric]) for row in rows if row["method"] == method])
         axes.plot(*points.T, color=colour, marker=marker, markersize=4, label=method)

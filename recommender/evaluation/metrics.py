@@ -27,7 +27,7 @@ def coverage(lists: Sequence[Ints], book_count: int) -> float:
 
 
 def popularity_bias(lists: Sequence[Ints], readers: Ints) -> float:
-    """The share of entries that are among the most-read 1% of books."""
+    """The share of recommendations that are among the most-read 1% of books."""
     head = np.argsort(-readers, kind="stable")[: -(-len(readers) // 100)]
-    entries = np.concatenate(lists)
-    return float(np.isin(entries, head).sum() / max(len(entries), 1))
+    shown = np.concatenate(lists)
+    return float(np.isin(shown, head).sum() / max(len(shown), 1))

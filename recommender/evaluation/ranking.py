@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from recommender.engine.arrays import Ints
-from recommender.engine.facts import Facts, Groups
-from recommender.engine.personal.evidence import Signals
+from recommender.engine.facts import Demographics, Facts
+from recommender.engine.personal.model import FittedModel
 from recommender.engine.personal.profile import Profile
 from recommender.engine.personal.recommend import recommend
 from recommender.engine.personal.training import fit_personal_stage
@@ -20,7 +20,7 @@ from recommender.evaluation.splits import hide_books
 LIGHT_BELOW = 10
 
 
-class Result(NamedTuple):
+class RankingResult(NamedTuple):
     group: str
     method: str
     readers: int
@@ -33,11 +33,11 @@ class Result(NamedTuple):
 def evaluate_ranking(
     facts: Facts,
     votes: Votes,
-    groups: Groups,
+    demographics: Demographics,
     smallest_group: int,
     seed: int,
     progress: Callable[[str, float], None],
-) -> list[Result]:
+) -> list[RankingResult]:
     """Empty if no reader has both a visible book and a hidden one that they liked."""
     is_hidden = hide_books(votes, seed)
     train, wanted = votes.where(~is_hidden), votes.where(is_hidden & votes.is_wanted())
@@ -48,18 +48,18 @@ def evaluate_ranking(
     arrays |= fit_personal_stage(
         facts,
         train,
-        groups,
+        demographics,
         arrays,
         smallest_group,
         lambda text, share: progress(text, 0.9 * share),
     )
-    signals = Signals(arrays)
+    model = FittedModel(arrays)
 
     progress("Recommending", 0.9)
     spans, wanted_spans = train.reader_spans(), wanted.reader_spans()
-    profiles = [Profile.among(train, spans, groups, reader) for reader in judged]
+    profiles = [Profile.among(train, spans, demographics, reader) for reader in judged]
     targets = [wanted.books[wanted_spans[reader] : wanted_spans[reader + 1]] for reader in judged]
-    lists = {name: [method(signals, each) for each in profiles] for name, method in METHODS.items()}
+    lists = {name: [method(model, each) for each in profiles] for name, method in METHODS.items()}
     is_light = np.array([len(profile.books) < LIGHT_BELOW for profile in profiles])
     results = []
     for group, members in {
@@ -72,7 +72,7 @@ def evaluate_ranking(
             shown = [lists[name][each] for each in at]
             pairs = [(lists[name][each], targets[each]) for each in at]
             results.append(
-                Result(
+                RankingResult(
                     group,
                     name,
                     len(at),
@@ -85,17 +85,17 @@ def evaluate_ranking(
     return results
 
 
-def _for_you(signals: Signals, profile: Profile) -> Ints:
-    return recommend(signals, profile, TOP)[0]
+def _for_you(model: FittedModel, profile: Profile) -> Ints:
+    return recommend(model, profile, TOP)[0]
 
 
-def _cosine(signals: Signals, profile: Profile) -> Ints:
-    books, scores = signals.rows["cosine"].weighted_sum(profile.books, INTEREST[profile.scores])
+def _cosine(model: FittedModel, profile: Profile) -> Ints:
+    books, scores = model.matrices["cosine"].weighted_sum(profile.books, INTEREST[profile.scores])
     return _unread(books[np.argsort(-scores, kind="stable")], profile)
 
 
-def _popularity(signals: Signals, profile: Profile) -> Ints:
-    return _unread(signals.arrays["read.books"], profile)
+def _popularity(model: FittedModel, profile: Profile) -> Ints:
+    return _unread(model.arrays["read.books"], profile)
 
 
 def _unread(books: Ints, profile: Profile) -> Ints:

@@ -41,7 +41,7 @@ class Plan:
             yield places < np.clip(round(self.test_share * count), 1, count - 1)
 
 
-class Result(NamedTuple):
+class PredictionResult(NamedTuple):
     rmse: float
     mae: float
     # The share that was predicted without a fallback. The errors are over all.
@@ -69,14 +69,16 @@ def compare(
             )
             for hidden in plan.splits(len(ratings.values))
         ]
-        rows.append({"method": method, **Result(*np.mean(results, 0).tolist())._asdict(), **swept})
+        rows.append(
+            {"method": method, **PredictionResult(*np.mean(results, 0).tolist())._asdict(), **swept}
+        )
     return rows
 
 
-def measure(method: str, options: Options, train: Ratings, test: Ratings) -> Result:
+def measure(method: str, options: Options, train: Ratings, test: Ratings) -> PredictionResult:
     started = time.perf_counter()
     predicted, is_own = METHODS[method](train, options)(test.users, test.items)
     seconds = time.perf_counter() - started
     errors = np.clip(predicted, train.values.min(), train.values.max()) - test.values
     rmse, mae = np.sqrt(np.mean(errors**2)), np.abs(errors).mean()
-    return Result(float(rmse), float(mae), float(is_own.mean()), seconds)
+    return PredictionResult(float(rmse), float(mae), float(is_own.mean()), seconds)

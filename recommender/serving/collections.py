@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 from django.db.models import Count, Q, QuerySet
+from django.template.defaultfilters import pluralize
 
 from catalog.collections.models import Collection, CollectionRating, Item
 from catalog.collections.queries import book_ids_in, visible_in_order
 from catalog.core.prepared import prepared
 from catalog.readers.visibility import Viewer
-from recommender.engine.social import Table, closeness
+from recommender.engine.social import ScoreTable, closeness
 from recommender.serving import personal
 from recommender.serving.current import CurrentBuild
 from recommender.serving.offers import Offered, Offers
@@ -39,11 +40,10 @@ def similar_collections(
         scores[other] += score
     for other, score in by_books.items():
         scores[other] += trust * score
-    best = sorted(filter(scores.get, scores), key=lambda other: (-scores[other], other))[:LONGEST][
-        span
-    ]
-    entries = []
-    for collection in visible_in_order(viewer, best):
+    alike = [other for other in scores if scores[other]]
+    best = sorted(alike, key=lambda other: (-scores[other], other))[:LONGEST]
+    recommendations = []
+    for collection in visible_in_order(viewer, best[span]):
         rated, seed = max(
             (by_ratings.get((each.id, collection.id), 0), at) for at, each in enumerate(seeds)
         )
@@ -52,9 +52,11 @@ def similar_collections(
         else:
             count = shared[collection.id]
             whose = _name(seeds[0]) if len(seeds) == 1 else "collections that you looked at"
-            reason, basis = f"Shares {count} book{'s' * (count != 1)} with {whose}", "books"
-        entries.append(CollectionRecommendation(collection, scores[collection.id], reason, basis))
-    return entries
+            reason, basis = f"Shares {count} book{pluralize(count)} with {whose}", "books"
+        recommendations.append(
+            CollectionRecommendation(collection, scores[collection.id], reason, basis)
+        )
+    return recommendations
 
 
 def fitting_books(viewer: Viewer, collection: Collection, count: int, start: int = 0) -> Offered:
@@ -72,10 +74,10 @@ def _rated_alike(
     viewer: Viewer, seed_ids: list[int]
 ) -> tuple[dict[tuple[int, int], float], list[int]]:
     """Closeness by (seed, other), on the inverted table; and how many rated each seed."""
-    ours = Table.of(_verdicts_on(viewer, seed_ids))
+    ours = ScoreTable.of(_ratings_of(viewer, seed_ids))
     if not len(ours.rows):
         return {}, []
-    shared = Table.of(_verdicts_by(viewer, set(ours.columns.tolist())))
+    shared = ScoreTable.of(_ratings_by(viewer, set(ours.columns.tolist())))
     shared = shared.where(~np.isin(shared.rows, seed_ids))
     ids = np.unique(shared.rows)
     counts = {pk: count for pk, count, _ in _totals(viewer, ids.tolist())}
@@ -102,16 +104,16 @@ def _filled_alike(
 
 
 @prepared
-def _verdicts_on(viewer: Viewer, ids: list[int]) -> QuerySet[CollectionRating, Any]:
-    verdicts = CollectionRating.objects.visible_to(viewer).filter(collection__in=ids)
-    return verdicts.values_list("collection", "reader", "score")
+def _ratings_of(viewer: Viewer, ids: list[int]) -> QuerySet[CollectionRating, Any]:
+    ratings = CollectionRating.objects.visible_to(viewer).filter(collection__in=ids)
+    return ratings.values_list("collection", "reader", "score")
 
 
 @prepared
-def _verdicts_by(viewer: Viewer, reader_ids: set[int]) -> QuerySet[CollectionRating, Any]:
+def _ratings_by(viewer: Viewer, reader_ids: set[int]) -> QuerySet[CollectionRating, Any]:
     has_books = Collection.objects.with_books_for(viewer).includes("collection")
-    verdicts = CollectionRating.objects.visible_to(viewer).filter(has_books, reader__in=reader_ids)
-    return verdicts.values_list("collection", "reader", "score")
+    ratings = CollectionRating.objects.visible_to(viewer).filter(has_books, reader__in=reader_ids)
+    return ratings.values_list("collection", "reader", "score")
 
 
 @prepared

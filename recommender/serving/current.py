@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from catalog.core.prepared import prepared
 from catalog.site.models import Revision
 from recommender.building.builds import compatible_builds, open_arrays
-from recommender.engine.arrays import Arrays, Ints, Rows, positions
+from recommender.engine.arrays import Arrays, Ints, SparseRows, positions
 from recommender.models import Build
 
 
@@ -55,11 +55,11 @@ class CurrentBuild:
         return readers
 
     def holders(self, name: str, book_ids: "list[int] | Ints", count: int) -> dict[int, int]:
-        """The imported "admirers" or "favourites" that have most of these books, and how many."""
+        """The imported "likers" or "favourites" that have most of these books, and how many."""
         if not self.has_latest_import:
             return {}
         numbers = self.numbers(book_ids)
-        found = Rows.load(self.arrays, name).gather(numbers[numbers >= 0])[1]
+        found = SparseRows.load(self.arrays, name).gather(numbers[numbers >= 0])[1]
         ids, shared = np.unique(found, return_counts=True)
         best = np.argsort(-shared, kind="stable")[:count]
         return dict(zip(ids[best].tolist(), shared[best].tolist(), strict=True))

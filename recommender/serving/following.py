@@ -11,9 +11,9 @@ from catalog.collections.queries import visible_in_order
 from catalog.core.prepared import prepared
 from catalog.readers.models import Reader
 from recommender.engine import social
-from recommender.engine.arrays import Floats, Ints, Rows, positions
+from recommender.engine.arrays import Floats, Ints, SparseRows, positions
 from recommender.engine.personal.profile import MOST_SOURCES
-from recommender.engine.social import Table
+from recommender.engine.social import ScoreTable
 from recommender.engine.votes import LIKED
 from recommender.serving.current import CurrentBuild
 from recommender.serving.offers import RankedBooks
@@ -50,13 +50,15 @@ class FollowedReaders:
         ids, scores = ids[best], scores[best]
         return RankedBooks(
             ids,
-            lambda places: self._book_entries(pleased, ids[places], scores[places]),
+            lambda places: self._recommend_books(pleased, ids[places], scores[places]),
             withheld=shelves_of(self._reader).books,
         )
 
-    def _book_entries(self, pleased: Table, book_ids: Ints, scores: Floats) -> list[Recommendation]:
+    def _recommend_books(
+        self, pleased: ScoreTable, book_ids: Ints, scores: Floats
+    ) -> list[Recommendation]:
         score_of = dict(zip(book_ids.tolist(), scores.tolist(), strict=True))
-        table, entries = pleased.where(np.isin(pleased.columns, book_ids)), []
+        table, recommendations = pleased.where(np.isin(pleased.columns, book_ids)), []
         for book in Book.objects.in_order(list(score_of)):
             at = table.columns == book.id
             fans = at & (table.scores > 0)
@@ -67,14 +69,14 @@ class FollowedReaders:
                 reason = f"{self._named(table.rows[fans])} liked it"
             else:
                 reason = f"{self._named(table.rows[at])} read it"
-            entries.append(Recommendation(book, score_of[book.id], reason, "following"))
-        return entries
+            recommendations.append(Recommendation(book, score_of[book.id], reason, "following"))
+        return recommendations
 
     def collections(self, span: slice) -> list[CollectionRecommendation]:
         """Those that they rated or made, and the reader has not rated."""
         if not self._names:
             return []
-        table = Table.of(_verdicts(self._reader))
+        table = ScoreTable.of(_collection_ratings(self._reader))
         # Somebody may have been followed since this request began.
         table = table.where(np.isin(table.rows, self._ids))
         ids, means = social.weighted_means(table, self._ids, self._closeness)
@@ -84,11 +86,11 @@ class FollowedReaders:
         score_of.update(zip(ids.tolist(), means.tolist(), strict=True))
         closeness = dict(zip(self._ids.tolist(), self._closeness.tolist(), strict=True))
 
-        def merit(pk: int) -> tuple[float, float, int]:
+        def sort_key(pk: int) -> tuple[float, float, int]:
             return -score_of[pk], -closeness.get(makers.get(pk), 0), pk
 
-        entries = []
-        for collection in visible_in_order(self._reader, sorted(score_of, key=merit)[span]):
+        recommendations = []
+        for collection in visible_in_order(self._reader, sorted(score_of, key=sort_key)[span]):
             at = table.columns == collection.id
             parts = []
             if collection.owner_id in self._names:
@@ -102,18 +104,19 @@ class FollowedReaders:
                 average = " on average" if np.count_nonzero(at) > 1 else ""
                 stars = stars_in_words(round(table.scores[at].mean()))
                 parts.append(f"{self._named(table.rows[at])} gave it {stars}{average}")
-            entries.append(
+            recommendations.append(
                 CollectionRecommendation(
                     collection, score_of[collection.id], " · ".join(parts), "following"
                 )
             )
-        return entries
+        return recommendations
 
     def _affinity(self, book_ids: Ints) -> Floats:
-        serving, (_, books, scores) = self._serving, (each[:MOST_SOURCES] for each in self._own)
+        serving = self._serving
+        books, scores = self._own.columns[:MOST_SOURCES], self._own.scores[:MOST_SOURCES]
         if not serving.arrays:
             return np.zeros(len(book_ids))
-        cosine = Rows.load(serving.arrays, "cosine")
+        cosine = SparseRows.load(serving.arrays, "cosine")
         return social.affinity(cosine, serving.numbers(books), scores, serving.numbers(book_ids))
 
     def _named(self, reader_ids: Ints) -> str:
@@ -136,7 +139,7 @@ def _unrated(reader: Reader) -> CollectionQuerySet:
 
 
 @prepared
-def _verdicts(reader: Reader) -> QuerySet[CollectionRating, Any]:
+def _collection_ratings(reader: Reader) -> QuerySet[CollectionRating, Any]:
     theirs = CollectionRating.objects.from_followed(reader).filter(
         _unrated(reader).includes("collection")
     )

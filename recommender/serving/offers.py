@@ -20,26 +20,26 @@ from recommender.serving.shelves import dismissed_ids
 
 
 class RankedBooks(NamedTuple):
-    """The best first. Entries take time to make, so only those that are shown are made."""
+    """The best first. Recommendations take time to make, so only those that are shown are made."""
 
     book_ids: Ints
     # Takes ascending places in `book_ids`, and leaves out books that no longer exist.
-    entries_at: Callable[[Ints], list[Recommendation]]
+    recommend_at: Callable[[Ints], list[Recommendation]]
     # Books that keep their places, as dismissed ones do, and are not offered either.
     withheld: Ints = NO_BOOKS
 
     @classmethod
-    def of(cls, entries: Sequence[Recommendation]) -> "RankedBooks":
-        ids = np.array([entry.book.id for entry in entries], np.int64)
-        return cls(ids, lambda places: [entries[at] for at in places.tolist()])
+    def of(cls, recommendations: Sequence[Recommendation]) -> "RankedBooks":
+        ids = np.array([each.book.id for each in recommendations], np.int64)
+        return cls(ids, lambda places: [recommendations[at] for at in places.tolist()])
 
     @classmethod
     def popular(cls, books: PopularList) -> "RankedBooks":
-        def entries_at(places: Ints) -> list[Recommendation]:
+        def recommend_at(places: Ints) -> list[Recommendation]:
             wanted = set(books.book_ids[places].tolist())
             return [each for each in books[places[0] : places[-1] + 1] if each.book.id in wanted]
 
-        return cls(books.book_ids, entries_at)
+        return cls(books.book_ids, recommend_at)
 
 
 class Offered(NamedTuple):
@@ -76,8 +76,8 @@ class Offers:
         """The first `count` from this place on."""
         places = self.places(ranked)
         places = places[places >= start]
-        entries: list[Recommendation] = []
-        while len(places) and len(entries) < count:
-            batch, places = np.split(places, [count - len(entries)])
-            entries += ranked.entries_at(batch)
-        return Offered(entries, int(places[0]) if len(places) else None)
+        recommendations: list[Recommendation] = []
+        while len(places) and len(recommendations) < count:
+            batch, places = np.split(places, [count - len(recommendations)])
+            recommendations += ranked.recommend_at(batch)
+        return Offered(recommendations, int(places[0]) if len(places) else None)

@@ -15,8 +15,8 @@ from recommender.engine.personal.profile import Profile
 from recommender.engine.personal.reasons import explain
 from recommender.engine.personal.recommend import recommend
 from recommender.serving.current import CurrentBuild
-from recommender.serving.model import Model
 from recommender.serving.offers import Offered, Offers, RankedBooks
+from recommender.serving.personal_build import PersonalBuild
 from recommender.serving.popular import popular_books
 from recommender.serving.recommendations import Recommendation, stars_in_words
 
@@ -32,8 +32,8 @@ LINKS = {
     "content": " · similar title or subject",
 }
 GENERAL_REASONS = {
-    "countries": ("country", "Popular with readers in your country"),
-    "age_bands": ("age", "Popular with readers of your age"),
+    "country": ("country", "Popular with readers in your country"),
+    "age": ("age", "Popular with readers of your age"),
     "popular": ("popular", "Popular with readers here"),
     "known-author": ("author", "By an author you have read"),
     "new": ("new", "Newly added, with no ratings counted yet"),
@@ -42,7 +42,7 @@ GENERAL_REASONS = {
 }
 
 # Book ids and their scores, best first.
-Ranking = list[tuple[int, float]]
+ScoredIds = list[tuple[int, float]]
 
 
 class StaleCursor(Exception):
@@ -64,17 +64,17 @@ def page_for_reader(
         if not found or ranking is None:
             raise StaleCursor
         start = int(found[2])
-    entries, ranking = _page(reader, count, ranking, start)
+    recommendations, ranking = _page(reader, count, ranking, start)
     end = (
-        1 + [book_id for book_id, _ in ranking].index(entries[-1].book.id)
-        if entries
+        1 + [book_id for book_id, _ in ranking].index(recommendations[-1].book.id)
+        if recommendations
         else len(ranking)
     )
     if end == len(ranking):
-        return entries, None
+        return recommendations, None
     name = hashlib.blake2b(repr(ranking).encode(), digest_size=8).hexdigest()
     cache.set(f"list:{reader.id}:{name}", ranking, LIST_LIFETIME_SECONDS)
-    return entries, f"{name}-{end}"
+    return recommendations, f"{name}-{end}"
 
 
 def for_visit(offers: Offers, book_ids: list[int], count: int) -> list[Recommendation]:
@@ -85,54 +85,60 @@ def going_with(
     offers: Offers, book_ids: list[int], wording: str, count: int, start: int = 0
 ) -> Offered:
     """Empty unless a suggestion on the first page follows from these. `wording` takes a title."""
-    model = Model.serving() if book_ids else None
+    model = PersonalBuild.serving() if book_ids else None
     if model is None:
         return Offered([], None)
     books = model.known(list(dict.fromkeys(book_ids)))
     profile = Profile(books, np.zeros(len(books), np.int64))
     ranking = _rank(model, profile)
 
-    def entries_at(places: Ints) -> list[Recommendation]:
+    def recommend_at(places: Ints) -> list[Recommendation]:
         chosen = [ranking[at] for at in places.tolist()]
-        return _entries(model, profile, chosen, len(chosen), lambda title, _: wording.format(title))
+        return _with_reasons(
+            model, profile, chosen, len(chosen), lambda title, _: wording.format(title)
+        )
 
     ids = np.array([book_id for book_id, _ in ranking], np.int64)
-    offered = offers.page(RankedBooks(ids, entries_at), count, start)
-    if start == 0 and not any(entry.source_id for entry in offered.entries):
+    offered = offers.page(RankedBooks(ids, recommend_at), count, start)
+    if start == 0 and not any(each.source_id for each in offered.entries):
         return Offered([], None)
     return offered
 
 
 def _page(
-    reader: Reader, count: int, ranking: Ranking | None, start: int = 0
-) -> tuple[list[Recommendation], Ranking]:
-    model = Model.serving()
+    reader: Reader, count: int, ranking: ScoredIds | None, start: int = 0
+) -> tuple[list[Recommendation], ScoredIds]:
+    model = PersonalBuild.serving()
     if model is None:
-        entries = _before_any_build(reader)
-        ranking = ranking or [(entry.book.id, entry.score) for entry in entries]
+        recommendations = _before_any_build(reader)
+        ranking = ranking or [(each.book.id, each.score) for each in recommendations]
         rest = dict(ranking[start:])
-        return [entry for entry in entries if entry.book.id in rest][:count], ranking
+        return [each for each in recommendations if each.book.id in rest][:count], ranking
     profile = model.profile_of(reader)
     ranking = _rank(model, profile) if ranking is None else ranking
-    return _entries(model, profile, ranking[start:], count, _rated), ranking
+    return _with_reasons(model, profile, ranking[start:], count, _rated), ranking
 
 
-def _rank(model: Model, profile: Profile) -> Ranking:
-    books, scores = recommend(model.signals, profile, LONGEST)
+def _rank(model: PersonalBuild, profile: Profile) -> ScoredIds:
+    books, scores = recommend(model.fitted, profile, LONGEST)
     return list(zip(model.ids(books), scores.tolist(), strict=True))
 
 
-def _entries(
-    model: Model, profile: Profile, ranking: Ranking, count: int, because: Callable[[str, int], str]
+def _with_reasons(
+    model: PersonalBuild,
+    profile: Profile,
+    ranking: ScoredIds,
+    count: int,
+    because: Callable[[str, int], str],
 ) -> list[Recommendation]:
     """The first `count` that may still be offered, with reasons that hold now."""
     scores = dict(ranking)
     numbers = model.known(list(scores))
-    numbers = numbers[~profile.barred(model.arrays)[numbers]]
-    entries: list[Recommendation] = []
-    while len(numbers) and len(entries) < count:
-        batch, numbers = np.split(numbers, [count - len(entries)])
-        reasons = explain(model.signals, profile, batch)
+    numbers = numbers[~profile.excluded(model.arrays)[numbers]]
+    recommendations: list[Recommendation] = []
+    while len(numbers) and len(recommendations) < count:
+        batch, numbers = np.split(numbers, [count - len(recommendations)])
+        reasons = explain(model.fitted, profile, batch)
         at = [reason.source for reason in reasons if reason.source is not None]
         source_ids = dict(zip(at, model.ids(profile.books[at]), strict=True))
         ids = model.ids(batch)
@@ -145,12 +151,12 @@ def _entries(
                 reason = because(named.title, int(profile.scores[source])) + LINKS[basis]
             else:
                 basis, reason = GENERAL_REASONS.get(basis, GENERAL_REASONS["shelf"])
-            entries.append(
+            recommendations.append(
                 Recommendation(
                     books[book_id], scores[book_id], reason, basis, named.id if named else None
                 )
             )
-    return entries
+    return recommendations
 
 
 def _rated(title: str, score: int) -> str:
@@ -162,6 +168,8 @@ def _rated(title: str, score: int) -> str:
 
 
 def _before_any_build(reader: Reader) -> list[Recommendation]:
-    entries = popular_books(CurrentBuild({}), "top")[:LONGEST]
+    recommendations = popular_books(CurrentBuild({}), "top")[:LONGEST]
     offers, own = Offers(reader), set(Rating.objects.of(reader).values_list("book", flat=True))
-    return [each for each in entries if offers.allows(each.book.id) and each.book.id not in own]
+    return [
+        each for each in recommendations if offers.allows(each.book.id) and each.book.id not in own
+    ]

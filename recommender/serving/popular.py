@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from catalog.books.models import Book
-from recommender.engine.arrays import Floats, Ints, Rows
+from recommender.engine.arrays import Floats, Ints, SparseRows
 from recommender.serving.current import CurrentBuild
 from recommender.serving.recommendations import Recommendation
 
@@ -99,7 +99,7 @@ def _of_genre(serving: CurrentBuild, order: str, genre: str) -> tuple[Ints, Floa
     names = [each.name.casefold() for each in genres(serving)]
     if genre.casefold() not in names:
         return np.zeros(0, np.int64), np.zeros(0)
-    return Rows.load(serving.arrays, f"genre_{order}").row(names.index(genre.casefold()))
+    return SparseRows.load(serving.arrays, f"genre_{order}").row(names.index(genre.casefold()))
 
 
 def starter_books(serving: CurrentBuild) -> list[int]:

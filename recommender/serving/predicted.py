@@ -5,8 +5,8 @@ import numpy as np
 from catalog.books.models import Book
 from catalog.readers.models import Reader
 from recommender.engine.predict.hybrid import predict_ratings
-from recommender.engine.predict.taste import History
-from recommender.serving.model import Model
+from recommender.engine.predict.taste import UserRatings
+from recommender.serving.personal_build import PersonalBuild
 
 FEWEST_OWN_SCORES, FEWEST_BOOK_SCORES = 5, 5
 # Bounds the cost of a request. The latest are used, and all by the book's author.
@@ -15,7 +15,7 @@ MOST_SCORES = 500
 
 def predicted_score(reader: Reader, book: Book) -> float | None:
     """From 1 to 10. None for a book that they have scored, and where the evidence is thin."""
-    model = Model.serving()
+    model = PersonalBuild.serving()
     if model is None or "predictor.items" not in model.arrays:
         return None
     wanted, profile = model.known([book.id]), model.profile_of(reader)
@@ -29,11 +29,11 @@ def predicted_score(reader: Reader, book: Book) -> float | None:
     kept = by_author | (np.cumsum(is_scored) <= MOST_SCORES)
     scored, unscored = kept & is_scored, profile.books[kept & ~is_scored]
     one = np.zeros(len(kept) + 1, np.int64)
-    history = History(
+    known = UserRatings(
         one[: scored.sum()],
         profile.books[scored],
         profile.scores[scored].astype(np.float64),
         (one[: len(unscored)], unscored),
         user_count=1,
     )
-    return float(predict_ratings(model.predictor, history, (one[:1], wanted))[0])
+    return float(predict_ratings(model.predictor, known, (one[:1], wanted))[0])

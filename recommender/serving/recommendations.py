@@ -29,4 +29,5 @@ def stars_in_words(score: int) -> str:
     """9 gives "four and a half stars"."""
     if score <= 2:
         return "half a star" if score == 1 else "one star"
-    return f"{_NUMBERS[score // 2 - 1]}{' and a half' * int(score % 2)} stars"
+    whole = _NUMBERS[score // 2 - 1]
+    return f"{whole} and a half stars" if score % 2 else f"{whole} stars"

@@ -1,4 +1,4 @@
-"""A reader's own entries as arrays, read again only when they have changed."""
+"""A reader's own ratings as arrays, read again only when they have changed."""
 
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ from recommender.engine.arrays import Bools, Ints
 
 
 class Shelves(NamedTuple):
-    """By entry, the latest first."""
+    """By rating, the latest first."""
 
     books: Ints
     # 0 for none.
@@ -31,14 +31,14 @@ def shelves_of(reader: Reader) -> Shelves:
 
 @prepared
 def _version(reader: Reader) -> QuerySet[Revision, Any]:
-    """Only imports and merges change a reader's entries without a line in their journal."""
+    """Only imports and merges change a reader's ratings without a line in their journal."""
     latest = reader.changes.order_by("-number").values("number")[:1]
     return Revision.objects.values_list("era", "last_bulk_change", Subquery(latest))
 
 
 @lru_cache(maxsize=256)
 def _read(reader_id: int, *version: object) -> Shelves:
-    rows = _entries(Reader(id=reader_id))
+    rows = _ratings(Reader(id=reader_id))
     books, scores, shelves, ignored = zip(*rows, strict=True) if rows else [()] * 4
     given, shelf = np.array([score or 0 for score in scores], np.int64), np.array(shelves, str)
     is_read = (given > 0) | (shelf == Shelf.READ)
@@ -52,7 +52,7 @@ def _read(reader_id: int, *version: object) -> Shelves:
 
 
 @prepared
-def _entries(reader: Reader) -> QuerySet[Rating, Any]:
+def _ratings(reader: Reader) -> QuerySet[Rating, Any]:
     ratings = Rating.objects.of(reader).order_by(F("changed_at").desc(nulls_last=True), "book")
     return ratings.values_list("book", "score", "shelf", "is_ignored")
 

@@ -7,7 +7,7 @@ import numpy as np
 from catalog.books.models import Book
 from catalog.books.queries import ids_by
 from catalog.books.titles import title_key
-from recommender.engine.arrays import Bools, Floats, Ints, Rows, rank_within
+from recommender.engine.arrays import Bools, Floats, Ints, SparseRows, rank_within
 from recommender.engine.facts import CONTENT_FIELDS
 from recommender.serving.current import CurrentBuild
 from recommender.serving.offers import Offered, Offers, RankedBooks
@@ -35,23 +35,23 @@ def similar_books(
     # One more, to tell whether there is a next page.
     length = min(start + count + 1, LONGEST)
     number = int(serving.numbers([book.id])[0])
-    entries = _from_build(serving, offers, number, length) if number >= 0 else []
-    if not entries:
+    recommendations = _from_build(serving, offers, number, length) if number >= 0 else []
+    if not recommendations:
         ids = _others_by_author(serving, book)
         by_author = Book.objects.in_order(ids[: offers.reach(ids, MOST_PER_AUTHOR)])
-        entries = [
+        recommendations = [
             Recommendation(other, 0, CONTENT_REASONS["author"], "author") for other in by_author
         ]
-    if not entries:
+    if not recommendations:
         popular = popular_books(serving, "top")
         first = popular[: offers.reach(popular.book_ids.tolist(), length + SPARE)]
-        entries = [
-            entry._replace(score=0, reason=f"Nothing like it is known yet. {entry.reason}")
-            for entry in first
+        recommendations = [
+            each._replace(score=0, reason=f"Nothing like it is known yet. {each.reason}")
+            for each in first
         ]
-    entries = _varied(offers, book, entries)
-    end = offers.reach([entry.book.id for entry in entries], LONGEST)
-    return offers.page(RankedBooks.of(entries[:end]), count, start)
+    recommendations = _varied(offers, book, recommendations)
+    end = offers.reach([each.book.id for each in recommendations], LONGEST)
+    return offers.page(RankedBooks.of(recommendations[:end]), count, start)
 
 
 def more_by_author(serving: CurrentBuild, offers: Offers, book: Book, count: int) -> list[Book]:
@@ -70,7 +70,7 @@ def _from_build(
     """Enough to offer `count`, with the dismissed books that lie among them."""
     wanted = count + SPARE
     measure = "chosen" if "chosen.indptr" in serving.arrays else "cosine"
-    read_alike, scores = Rows.load(serving.arrays, measure).row(number)
+    read_alike, scores = SparseRows.load(serving.arrays, measure).row(number)
     order = np.lexsort((read_alike, -scores))
     numbers, scores = read_alike[order], scores[order]
     allowed = offers.among(serving.ids(numbers[_within_author_limit(serving, offers, numbers)]))
@@ -83,13 +83,13 @@ def _from_build(
     chosen = np.flatnonzero(_within_author_limit(serving, offers, numbers))
     chosen = chosen[: offers.reach(serving.ids(numbers[chosen]), wanted)]
     at = dict(zip(serving.ids(numbers[chosen]), chosen.tolist(), strict=True))
-    entries = []
+    recommendations = []
     for other in Book.objects.in_order(list(at)):
         place = at[other.id]
         basis = "readers" if place < len(read_alike) else _basis(serving, number, numbers[place])
         reason = CONTENT_REASONS.get(basis, READERS_REASON)
-        entries.append(Recommendation(other, float(scores[place]), reason, basis))
-    return entries
+        recommendations.append(Recommendation(other, float(scores[place]), reason, basis))
+    return recommendations
 
 
 def _within_author_limit(serving: CurrentBuild, offers: Offers, numbers: Ints) -> Bools:
@@ -100,19 +100,19 @@ def _within_author_limit(serving: CurrentBuild, offers: Offers, numbers: Ints) -
 
 
 def _by_content(serving: CurrentBuild, number: int) -> tuple[Ints, Floats]:
-    terms, weights = Rows.load(serving.arrays, "terms_of_book").row(number)
-    others, matches = Rows.load(serving.arrays, "books_of_term").weighted_sum(terms, weights)
+    terms, weights = SparseRows.load(serving.arrays, "terms_of_book").row(number)
+    others, matches = SparseRows.load(serving.arrays, "books_of_term").weighted_sum(terms, weights)
     keep = (matches >= WEAKEST_CONTENT_MATCH) & (others != number)
     others, matches = others[keep], matches[keep]
     # Of two books that match alike, the better known is the better offer.
-    fame = np.log(3 + serving.arrays["readers"][others])
-    scores = matches * fame / fame.max(initial=1)
+    popularity = np.log(3 + serving.arrays["readers"][others])
+    scores = matches * popularity / popularity.max(initial=1)
     order = np.argsort(-scores, kind="stable")
     return others[order], scores[order]
 
 
 def _basis(serving: CurrentBuild, number: int, other: int) -> str:
-    vectors = Rows.load(serving.arrays, "terms_of_book")
+    vectors = SparseRows.load(serving.arrays, "terms_of_book")
     ours, theirs = (dict(zip(*vectors.row(each), strict=True)) for each in (number, other))
     shared = [term for term in ours if term in theirs]
     fields = np.searchsorted(serving.arrays["field_starts"], shared, side="right") - 1
@@ -124,16 +124,18 @@ def _basis(serving: CurrentBuild, number: int, other: int) -> str:
     return next(named, max(shares, key=lambda basis: shares[basis]))
 
 
-def _varied(offers: Offers, book: Book, entries: list[Recommendation]) -> list[Recommendation]:
+def _varied(
+    offers: Offers, book: Book, recommendations: list[Recommendation]
+) -> list[Recommendation]:
     """Without the book itself, or a namesake: it may be an edition under a misspelt author."""
     titles = {title_key(book.title)}
     authors: Counter[int | None] = Counter()
     kept = []
-    for entry in entries:
-        title = title_key(entry.book.title)
-        author = entry.book.author_id if offers.allows(entry.book.id) else None
+    for each in recommendations:
+        title = title_key(each.book.title)
+        author = each.book.author_id if offers.allows(each.book.id) else None
         if title not in titles and (author is None or authors[author] < MOST_PER_AUTHOR):
             titles.add(title)
             authors[author] += 1
-            kept.append(entry)
+            kept.append(each)
     return kept

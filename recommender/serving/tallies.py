@@ -40,11 +40,11 @@ def tallies_of(serving: CurrentBuild, book_ids: Iterable[int]) -> dict[int, Tall
 
 def _from_build(serving: CurrentBuild, ids: Ints) -> Ints:
     histogram, numbers = np.zeros((len(ids), COLUMNS), np.int64), serving.numbers(ids)
-    histogram[numbers >= 0] = serving.arrays["settled"][numbers[numbers >= 0]]
+    histogram[numbers >= 0] = serving.arrays["histograms"][numbers[numbers >= 0]]
     if rows := [(pk, book, score or 0) for pk, book, score in _site_votes(ids.tolist())]:
         rating_ids, books, scores = np.array(rows).T
         # A reader who has just gone public may already be counted among the hidden.
-        is_new = positions(serving.arrays["settled_site_ratings"], rating_ids) < 0
+        is_new = positions(serving.arrays["counted_site_ratings"], rating_ids) < 0
         np.add.at(histogram, (positions(ids, books[is_new]), scores[is_new]), 1)
     return histogram
 

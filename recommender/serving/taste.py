@@ -13,8 +13,8 @@ from catalog.core.prepared import prepared
 from catalog.ratings.models import Rating
 from catalog.readers.models import Follow, Reader, Standing
 from catalog.readers.queries import visible_among
-from recommender.engine.arrays import Floats, Ints, Rows, positions
-from recommender.engine.social import Table, closeness
+from recommender.engine.arrays import Floats, Ints, SparseRows, positions
+from recommender.engine.social import ScoreTable, closeness
 from recommender.engine.votes import LIKED
 from recommender.serving.current import CurrentBuild
 from recommender.serving.shelves import shelves_of
@@ -37,23 +37,28 @@ class Taste(NamedTuple):
 
     readers: Ints
     closeness: Floats
-    own: Table
-    theirs: Table
-    shared: Table
+    own: ScoreTable
+    theirs: ScoreTable
+    shared: ScoreTable
 
 
 def compare(serving: CurrentBuild, reader: Reader, others: list[int]) -> Taste:
     """Those who show the reader nothing are left out."""
     others, shelves = visible_among(reader, others), shelves_of(reader)
     books, scores = shelves.books[shelves.is_used], shelves.scores[shelves.is_used]
-    own = Table(np.full(len(books), reader.id), books, scores)
+    own = ScoreTable(np.full(len(books), reader.id), books, scores)
     theirs = _books_of(serving, reader, others)
     shared = theirs.where(np.isin(theirs.columns, own.columns))
     # Collections stand beside the books, as negative columns.
-    verdicts, own_verdicts = Table.of(_verdicts(reader, others)), Table.of(_own_verdicts(reader))
+    collections, own_collections = (
+        ScoreTable.of(_collection_ratings(reader, others)),
+        ScoreTable.of(_own_collection_ratings(reader)),
+    )
     ids = np.array(others, np.int64)
-    sizes = np.bincount(np.searchsorted(ids, np.r_[theirs.rows, verdicts.rows]), minlength=len(ids))
-    close = closeness(own.plus(own_verdicts), shared.plus(verdicts), ids, sizes)
+    sizes = np.bincount(
+        np.searchsorted(ids, np.r_[theirs.rows, collections.rows]), minlength=len(ids)
+    )
+    close = closeness(own.plus(own_collections), shared.plus(collections), ids, sizes)
     return Taste(ids, close, own, theirs, shared)
 
 
@@ -69,29 +74,29 @@ def readers_like(reader: Reader, count: int) -> list[TasteMatch]:
     loved = shelves.books[
         np.argsort(-scores, kind="stable")[: min(MOST_LOVED, np.count_nonzero(scores >= LIKED))]
     ]
-    shared = dict(_admirers(reader, loved.tolist(), serving.has_latest_import))
+    shared = dict(_likers(reader, loved.tolist(), serving.has_latest_import))
     taken = [reader.id, *_followed(reader)]
-    shared |= serving.holders("admirers", loved, CANDIDATES + len(taken))
+    shared |= serving.holders("likers", loved, CANDIDATES + len(taken))
     for reader_id in taken:
         shared.pop(reader_id, None)
     taste = compare(serving, reader, sorted(shared, key=lambda pk: (-shared[pk], pk))[:CANDIDATES])
     collectors = np.isin(taste.readers, _collectors(reader, taste.readers.tolist()))
-    merit = taste.closeness * np.where(collectors, 1, WITHOUT_COLLECTIONS)
-    best = np.argsort(-merit, kind="stable")[: min(count, np.count_nonzero(merit))]
+    weights = taste.closeness * np.where(collectors, 1, WITHOUT_COLLECTIONS)
+    best = np.argsort(-weights, kind="stable")[: min(count, np.count_nonzero(weights))]
     return _matches(taste, taste.readers[best].tolist())
 
 
-def _books_of(serving: CurrentBuild, viewer: Reader, others: list[int]) -> Table:
+def _books_of(serving: CurrentBuild, viewer: Reader, others: list[int]) -> ScoreTable:
     """Imported readers' come from the build, which is many times quicker than the database."""
-    ids, built = np.array(others, np.int64), Table.of([])
+    ids, built = np.array(others, np.int64), ScoreTable.of([])
     if serving.has_latest_import:
         at = positions(serving.arrays["reader_ids"], ids)
-        owners, books, scores = Rows.load(serving.arrays, "imported").gather(at[at >= 0])
-        built = Table(
+        owners, books, scores = SparseRows.load(serving.arrays, "imported").gather(at[at >= 0])
+        built = ScoreTable(
             ids[at >= 0][owners], serving.arrays["book_ids"][books], scores.astype(np.int8)
         )
         ids = np.delete(ids, np.flatnonzero(at >= 0)[np.bincount(owners).nonzero()])
-    return built.plus(Table.of(_ratings(viewer, ids.tolist()))) if len(ids) else built
+    return built.plus(ScoreTable.of(_ratings(viewer, ids.tolist()))) if len(ids) else built
 
 
 def _matches(taste: Taste, reader_ids: list[int]) -> list[TasteMatch]:
@@ -127,19 +132,19 @@ def _ratings(viewer: Reader, others: list[int]) -> QuerySet[Rating, Any]:
 
 
 @prepared
-def _verdicts(viewer: Reader, others: list[int]) -> QuerySet[CollectionRating, Any]:
+def _collection_ratings(viewer: Reader, others: list[int]) -> QuerySet[CollectionRating, Any]:
     is_seen = Collection.objects.visible_to(viewer).includes("collection")
     theirs = CollectionRating.objects.visible_to(viewer).filter(is_seen, reader__in=others)
     return theirs.values_list("reader", -F("collection"), "score")
 
 
 @prepared
-def _own_verdicts(reader: Reader) -> QuerySet[CollectionRating, Any]:
+def _own_collection_ratings(reader: Reader) -> QuerySet[CollectionRating, Any]:
     return reader.collection_ratings.values_list("reader", -F("collection"), "score")
 
 
 @prepared
-def _admirers(viewer: Reader, book_ids: list[int], on_site_only: bool) -> QuerySet[Rating, Any]:
+def _likers(viewer: Reader, book_ids: list[int], on_site_only: bool) -> QuerySet[Rating, Any]:
     liked = Rating.objects.votes().visible_to(viewer).filter(score__gte=LIKED, book__in=book_ids)
     liked = liked.exclude(reader__standing=Standing.DISCOUNTED)
     liked = liked.made_on_site() if on_site_only else liked

@@ -21,7 +21,7 @@ def _spares(serving: CurrentBuild, offers: Offers, kept: list[int]) -> Iterator[
         newest = popular_books(serving, "read").book_ids.tolist()
         yield from (book_id for book_id in offers.among(newest) if book_id not in kept)
         return
-    authors, liked = serving.arrays["authors"], serving.arrays["fill"]
+    authors, liked = serving.arrays["authors"], serving.arrays["most_popular"]
     openers = liked[serving.arrays["volumes"][liked] <= 1]
     taken = set(authors[serving.numbers(kept)].tolist())
     for book_id, author in zip(serving.ids(openers), authors[openers].tolist(), strict=True):

@@ -28,8 +28,8 @@ def run_evaluation(job: Job, progress: Progress) -> dict[str, Any]:
     snapshot, seed = take_snapshot(), job.payload.get("seed", 0)
     results = evaluate_ranking(
         snapshot.facts,
-        snapshot.histories,
-        snapshot.groups,
+        snapshot.training_votes,
+        snapshot.demographics,
         SMALLEST_GROUP,
         seed,
         progress.span(0.05, 1),
@@ -75,7 +75,7 @@ def run_trial(job: Job, progress: Progress) -> dict[str, Any]:
 def _site_ratings(progress: Progress) -> Ratings:
     progress("Reading the catalog")
     snapshot = take_snapshot()
-    ratings = Ratings.of(snapshot.histories, snapshot.facts)
+    ratings = Ratings.of(snapshot.training_votes, snapshot.facts)
     if len(ratings.values) < FEWEST_RATINGS:
         raise JobError(f"Too few ratings: this needs at least {FEWEST_RATINGS} with a score.")
     return ratings

@@ -10,7 +10,7 @@ import scipy.linalg
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from recommender.engine.arrays import Floats, Ints, Rows
+from recommender.engine.arrays import Floats, Ints, SparseRows
 from recommender.engine.votes import PUBLIC, Votes
 
 FEWEST_READERS = 5
@@ -18,12 +18,14 @@ WEIGHTS_KEPT = 200
 BLOCK = 500
 
 
-def fit_ease(votes: Votes, values: Floats, most_items: int, ridge: float, min_hidden: int) -> Rows:
+def fit_ease(
+    votes: Votes, values: Floats, most_items: int, ridge: float, min_hidden: int
+) -> SparseRows:
     """Only the `most_items` most read take part, which bounds the dense matrix."""
     readers = np.bincount(votes.books, minlength=votes.shape[1])
     head = np.argsort(-readers, kind="stable")[: min(most_items, (readers >= FEWEST_READERS).sum())]
     if len(head) < 2:
-        return Rows.of(sp.csr_array((votes.shape[1], votes.shape[1])))
+        return SparseRows.of(sp.csr_array((votes.shape[1], votes.shape[1])))
 
     gram, links = _gram(votes, values, head, min_hidden)
     gram[np.diag_indices(len(head))] += ridge
@@ -45,7 +47,7 @@ def fit_ease(votes: Votes, values: Floats, most_items: int, ridge: float, min_hi
         columns[start : start + BLOCK] = np.argpartition(-np.abs(block), kept - 1, axis=1)[:, :kept]
     entries = np.take_along_axis(weights, columns, 1).ravel()
     shape = (votes.shape[1], votes.shape[1])
-    return Rows.of(sp.csr_array((entries, (head.repeat(kept), head[columns.ravel()])), shape))
+    return SparseRows.of(sp.csr_array((entries, (head.repeat(kept), head[columns.ravel()])), shape))
 
 
 def _gram(

@@ -71,7 +71,7 @@ def stack(networks: Sequence[Network]) -> dict[str, NDArray[Any]]:
     return {f"ranker.{at}": np.stack(parts) for at, parts in enumerate(zip(*networks, strict=True))}
 
 
-def train(lists: Lists, abandoned: Event, seed: int) -> Network:
+def train(lists: Lists, seed: int, abandoned: Event | None = None) -> Network:
     """AdamW, with a rate that warms up and then falls to nothing."""
     rng = np.random.default_rng(seed)
     sizes = [lists.features.shape[2], *HIDDEN, OUTPUTS]
@@ -83,7 +83,7 @@ def train(lists: Lists, abandoned: Event, seed: int) -> Network:
     order = np.concatenate([rng.permutation(len(lists.targets)) for _ in range(EPOCHS)])
     batches = np.array_split(order, min(len(order), max(FEWEST_STEPS, len(order) // BATCH)))
     for step, batch in enumerate(batches, 1):
-        if abandoned.is_set():
+        if abandoned and abandoned.is_set():
             break
         rate = LEARNING_RATE * min(step / 50, 1.01 - step / len(batches))
         slopes = gradients(

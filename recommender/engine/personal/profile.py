@@ -3,12 +3,14 @@ from typing import NamedTuple
 import numpy as np
 
 from recommender.engine.arrays import Arrays, Bools, Ints
-from recommender.engine.facts import Groups
+from recommender.engine.facts import Demographics
 from recommender.engine.votes import DISLIKED, INTEREST, Votes
 
 NO_BOOKS = np.zeros(0, np.int64)
 # Bounds the cost of a request. Books beyond these still count towards their authors.
 MOST_SOURCES = 400
+# Of those, so many are matched by their words.
+MOST_TITLES = 100
 
 
 class Profile(NamedTuple):
@@ -26,9 +28,9 @@ class Profile(NamedTuple):
     country: int = 0
 
     @classmethod
-    def among(cls, votes: Votes, spans: Ints, groups: Groups, reader: int) -> "Profile":
+    def among(cls, votes: Votes, spans: Ints, demographics: Demographics, reader: int) -> "Profile":
         own = slice(spans[reader], spans[reader + 1])
-        age_band, country = groups.age_bands[reader], groups.countries[reader]
+        age_band, country = demographics.age_bands[reader], demographics.countries[reader]
         return cls(votes.books[own], votes.scores[own], age_band=age_band, country=country)
 
     @property
@@ -48,11 +50,11 @@ class Profile(NamedTuple):
         best = rest[np.argsort(-INTEREST[self.scores[rest]], kind="stable")]
         return np.concatenate([latest, best])[:MOST_SOURCES]
 
-    def barred(self, arrays: Arrays) -> Bools:
+    def excluded(self, arrays: Arrays) -> Bools:
         """For each book, whether it may not be offered."""
-        barred: Bools = arrays["is_panned"].copy()
-        barred[self.read] = barred[self.unwanted] = True
+        excluded: Bools = arrays["is_disliked"].copy()
+        excluded[self.read] = excluded[self.unwanted] = True
         if self.new_authors_only:
             known = arrays["authors"][self.read]
-            barred |= np.isin(arrays["authors"], known[known >= 0], kind="table")
-        return barred
+            excluded |= np.isin(arrays["authors"], known[known >= 0], kind="table")
+        return excluded

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recommender.engine.arrays import Floats, Ints, Rows
-from recommender.engine.personal.evidence import Signals
+from recommender.engine.arrays import Floats, Ints, SparseRows
+from recommender.engine.personal.model import FittedModel
 from recommender.engine.personal.profile import Profile
+from recommender.engine.personal.signals.demographics import group_tastes
 from recommender.engine.votes import INTEREST, LIKED
 
 WEAKEST_CONTENT_MATCH = 0.05
@@ -19,12 +20,12 @@ class Reason(NamedTuple):
     source: int | None = None
 
 
-def explain(signals: Signals, profile: Profile, books: Ints) -> list[Reason]:
+def explain(model: FittedModel, profile: Profile, books: Ints) -> list[Reason]:
     """A book with a middling or low score is never a source."""
     sources = profile.sources()
     sources = sources[(profile.scores[sources] == 0) | (profile.scores[sources] >= LIKED)]
     found: dict[int, Reason] = {}
-    authors = signals.arrays["authors"]
+    authors = model.arrays["authors"]
     # An author whom they found middling is the true cause, but no book of theirs is named.
     middling = np.setdiff1d(
         authors[profile.books[~profile.dislikes]], authors[profile.books[sources]]
@@ -34,18 +35,18 @@ def explain(signals: Signals, profile: Profile, books: Ints) -> list[Reason]:
     if len(sources) and len(books):
         # Of two links that are alike in strength, praise is the better reason.
         weights = INTEREST[profile.scores[sources], None] ** 2
-        for basis, links in _links(signals, profile.books[sources], books):
+        for basis, links in _links(model, profile.books[sources], books):
             best = (links * weights).argmax(axis=0)
             for at in np.flatnonzero(links.max(axis=0) > 0).tolist():
                 found.setdefault(at, Reason(basis, int(sources[best[at]])))
             if len(found) == len(books):
                 break
-    return [found.get(at) or _general(signals, profile, book) for at, book in enumerate(books)]
+    return [found.get(at) or _general(model, profile, book) for at, book in enumerate(books)]
 
 
-def _links(signals: Signals, sources: Ints, books: Ints) -> Iterator[tuple[str, Floats]]:
+def _links(model: FittedModel, sources: Ints, books: Ints) -> Iterator[tuple[str, Floats]]:
     """Matrices of shape (sources, books), the most telling kind of link first."""
-    arrays, rows = signals.arrays, signals.rows
+    arrays, matrices = model.arrays, model.matrices
 
     def same(name: str) -> Floats:
         labels = arrays[name]
@@ -53,40 +54,33 @@ def _links(signals: Signals, sources: Ints, books: Ints) -> Iterator[tuple[str, 
             (labels[sources, None] == labels[books]) & (labels[books] >= 0), np.float32
         )
 
-    read_alike = rows.get("near", rows["cosine"]).block(sources, books)
-    if "ease" in rows:
-        read_alike += 2 * np.maximum(rows["ease"].block(sources, books), 0)
+    read_alike = matrices.get("book_cosine.nearest", matrices["cosine"]).block(sources, books)
+    if "book_ease.weights" in matrices:
+        read_alike += 2 * np.maximum(matrices["book_ease.weights"].block(sources, books), 0)
     yield "series", same("series_of") * (0.05 + read_alike)
     yield "author", same("authors") * (0.05 + read_alike)
     yield "readers", read_alike
-    content = _products(rows["terms_of_book"], sources, books)
-    if "readers_of_book" in rows:
+    content = _products(matrices["terms_of_book"], sources, books)
+    if "neighbours.readers" in matrices:
         yield "content", content * (content >= 3 * WEAKEST_CONTENT_MATCH)
-        shared = _products(rows["readers_of_book"], sources, books)
+        shared = _products(matrices["neighbours.readers"], sources, books)
         yield "readers", shared / (3 + arrays["readers"][sources, None])
-        authors, at = np.unique(arrays["writers"][books], return_inverse=True)
-        yield (
-            "similar-author",
-            rows["author_ease"].block(arrays["writers"][sources], authors)[:, at],
-        )
+        authors, at = np.unique(arrays["author_numbers"][books], return_inverse=True)
+        own_authors = arrays["author_numbers"][sources]
+        yield "similar-author", matrices["author_ease.weights"].block(own_authors, authors)[:, at]
     yield "content", content * (content >= WEAKEST_CONTENT_MATCH)
 
 
-def _products(matrix: Rows, sources: Ints, books: Ints) -> Floats:
+def _products(matrix: SparseRows, sources: Ints, books: Ints) -> Floats:
     columns = np.unique(matrix.gather(books)[1])
     return matrix.block(sources, columns) @ matrix.block(books, columns).T
 
 
-def _general(signals: Signals, profile: Profile, book: int) -> Reason:
-    arrays = signals.arrays
-    if "countries.rows" in arrays:
-        for kind, group in (("countries", profile.country), ("age_bands", profile.age_band)):
-            row = signals.hint_row(kind, group)
-            if (
-                arrays[f"{kind}.lifts"][row, book] > 0.3
-                and book in arrays[f"{kind}.favourites"][row]
-            ):
-                return Reason(kind)
-    if book in arrays["fill"]:
+def _general(model: FittedModel, profile: Profile, book: int) -> Reason:
+    arrays = model.arrays
+    for kind, taste in group_tastes(model, profile).items():
+        if taste.lifts[book] > 0.3 and book in taste.favourites:
+            return Reason(kind)
+    if book in arrays["most_popular"]:
         return Reason("popular" if arrays["readers"][book] else "new")
     return Reason("start" if arrays["volumes"][book] == 1 else "shelf")

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from recommender.engine.arrays import Bools, Floats, Ints
-from recommender.engine.personal.evidence import Signals
+from recommender.engine.personal.model import FittedModel
 from recommender.engine.personal.profile import MOST_SOURCES, Profile
 from recommender.engine.votes import DISLIKED
 
@@ -17,20 +17,20 @@ DISLIKE_PENALTY, STAND_IN_PENALTY = 4.0, 0.7
 
 
 def select(
-    signals: Signals, profile: Profile, barred: Bools, books: Ints, scores: Floats, count: int
+    model: FittedModel, profile: Profile, excluded: Bools, books: Ints, scores: Floats, count: int
 ) -> tuple[Ints, Floats]:
     """At most `count` of the scored books, in the order to show them."""
-    books, scores = _in_reading_order(signals, profile, barred, books, scores)
-    scores = scores - _dislike_penalties(signals, profile, books)
+    books, scores = _in_reading_order(model, profile, excluded, books, scores)
+    scores = scores - _dislike_penalties(model, profile, books)
     order = np.lexsort((books, -scores))
-    namesakes = signals.arrays["namesakes"]
-    order = order[np.sort(np.unique(namesakes[books[order]], return_index=True)[1])]
+    title_groups = model.arrays["title_groups"]
+    order = order[np.sort(np.unique(title_groups[books[order]], return_index=True)[1])]
     order = order[
-        ~np.isin(namesakes[books[order]], namesakes[np.r_[profile.read, profile.unwanted]])
+        ~np.isin(title_groups[books[order]], title_groups[np.r_[profile.read, profile.unwanted]])
     ]
-    authors = signals.arrays["authors"]
+    authors = model.arrays["authors"]
     # A bundle by an author whom they know probably holds a book that they have read.
-    repeats = signals.arrays["is_bundle"][books[order]] & np.isin(
+    repeats = model.arrays["is_bundle"][books[order]] & np.isin(
         authors[books[order]], authors[profile.read]
     )
     order = order[~repeats]
@@ -40,10 +40,10 @@ def select(
 
 
 def _in_reading_order(
-    signals: Signals, profile: Profile, barred: Bools, books: Ints, scores: Floats
+    model: FittedModel, profile: Profile, excluded: Bools, books: Ints, scores: Floats
 ) -> tuple[Ints, Floats]:
     """Put the reader's next volume, or the first, in the place of any that lies further on."""
-    arrays, read = signals.arrays, profile.read
+    arrays, read = model.arrays, profile.read
     series_of, volumes = arrays["series_of"], arrays["volumes"]
     reached: dict[int, int] = {}
     in_series = read[series_of[read] >= 0]
@@ -55,7 +55,7 @@ def _in_reading_order(
     best = dict(zip(books.tolist(), scores.tolist(), strict=True))
     for book in books[(series_of[books] >= 0) & (volumes[books] != 1)].tolist():
         series, knows_author = int(series_of[book]), arrays["authors"][book] in known_authors
-        members, numbers = signals.rows["series"].row(series)
+        members, numbers = model.matrices["series"].row(series)
         has_start = len(numbers) > 0 and numbers[0] == 1
         # Without numbers, we can only tell that a newcomer to the author should not begin here.
         if reached.get(series) == 0 or (not volumes[book] and (knows_author or not has_start)):
@@ -66,22 +66,22 @@ def _in_reading_order(
         if can_enter and (following == len(numbers) or 0 < volumes[book] <= numbers[following]):
             continue
         score, stand_in = best.pop(book) - STAND_IN_PENALTY, int(members[following])
-        if can_enter and not barred[stand_in]:
+        if can_enter and not excluded[stand_in]:
             best[stand_in] = max(best.get(stand_in, -np.inf), score)
     return np.array(list(best), np.int64), np.array(list(best.values()))
 
 
-def _dislike_penalties(signals: Signals, profile: Profile, books: Ints) -> Floats:
+def _dislike_penalties(model: FittedModel, profile: Profile, books: Ints) -> Floats:
     """Books are like a disliked one by its readers, its series, or its author if none pleased."""
     disliked = profile.books[profile.dislikes][:MOST_SOURCES]
     if not len(disliked) or not len(books):
         return np.zeros(len(books))
-    owners, _, cosines = signals.rows["cosine"].gather(disliked)
+    owners, _, cosines = model.matrices["cosine"].gather(disliked)
     nearest = np.full(len(disliked), 1e-9)
     np.maximum.at(nearest, owners, cosines)
-    likeness = (signals.rows["cosine"].block(disliked, books) / nearest[:, None]) ** 2
+    likeness = (model.matrices["cosine"].block(disliked, books) / nearest[:, None]) ** 2
     for name, strength in (("authors", 0.7), ("series_of", 1.0)):
-        labels = signals.arrays[name]
+        labels = model.arrays[name]
         spoilt = (labels[disliked] >= 0) & ~np.isin(
             labels[disliked], labels[profile.books[~profile.dislikes]]
         )

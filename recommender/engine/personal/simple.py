@@ -3,23 +3,23 @@
 import numpy as np
 
 from recommender.engine.arrays import Bools, Floats, Ints
-from recommender.engine.personal.evidence import MOST_TITLES, Signals
-from recommender.engine.personal.profile import Profile
+from recommender.engine.personal.model import FittedModel
+from recommender.engine.personal.profile import MOST_TITLES, Profile
 from recommender.engine.votes import INTEREST
 
 CANDIDATES = 300
 CONTENT_WEIGHT = 0.06
 
 
-def simple_scores(signals: Signals, profile: Profile, barred: Bools) -> tuple[Ints, Floats]:
+def simple_scores(model: FittedModel, profile: Profile, excluded: Bools) -> tuple[Ints, Floats]:
     """Books near the reader's by cosine and by content, with scores on a logarithmic scale."""
-    rows, sources = signals.rows, profile.sources()
+    matrices, sources = model.matrices, profile.sources()
     books, interest = profile.books[sources], INTEREST[profile.scores[sources]]
-    near, cosines = rows["cosine"].weighted_sum(books, interest)
-    terms = rows["terms_of_book"].weighted_sum(books[:MOST_TITLES], interest[:MOST_TITLES])
-    alike, matches = rows["books_of_term"].weighted_sum(*terms)
-    matches *= CONTENT_WEIGHT * np.log(2 + signals.arrays["appeal"][alike]) / np.sqrt(len(books))
+    near, cosines = matrices["cosine"].weighted_sum(books, interest)
+    terms = matrices["terms_of_book"].weighted_sum(books[:MOST_TITLES], interest[:MOST_TITLES])
+    alike, matches = matrices["books_of_term"].weighted_sum(*terms)
+    matches *= CONTENT_WEIGHT * np.log(2 + model.arrays["popularity"][alike]) / np.sqrt(len(books))
     found, at = np.unique(np.concatenate([near, alike]), return_inverse=True)
-    scores = np.bincount(at, np.concatenate([cosines, matches]), len(found)) * ~barred[found]
+    scores = np.bincount(at, np.concatenate([cosines, matches]), len(found)) * ~excluded[found]
     best = np.argsort(-scores, kind="stable")[: min(CANDIDATES, np.count_nonzero(scores))]
     return found[best], np.log(scores[best])

@@ -6,49 +6,67 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from recommender.engine.arrays import Bools, Floats, Ints, Rows
+from recommender.engine.arrays import Arrays, Bools, Floats, Ints, SparseRows
 
 _scratch = threading.local()
 
 
 class Sums(NamedTuple):
-    """A sparse vector with several channels."""
+    """A sparse vector with several named channels."""
 
     columns: Ints
     # Shape (columns, channels).
     values: Floats
+    names: tuple[str, ...]
     # The length of the dense vector.
     size: int
 
-    def at(self, wanted: Ints) -> Floats:
-        """Shape (wanted, channels), with 0 for columns that have no entry."""
-        return _at(self.columns, self.values, _ints(wanted), _slots(self.size))
+    def channel(self, name: str) -> Floats:
+        return self.values[:, self.names.index(name)]
 
-    def best(self, count: int, barred: Bools | None = None, prior: Floats | None = None) -> Ints:
-        """The columns that are highest in the first channel, times a prior, in no order."""
-        keys = self.values[:, 0] if prior is None else self.values[:, 0] * prior[self.columns]
-        usable = keys > 0 if barred is None else (keys > 0) & ~barred[self.columns]
+    def with_channels(self, **channels: Floats) -> "Sums":
+        """The same columns, with other values."""
+        return Sums(self.columns, _side_by_side(channels), tuple(channels), self.size)
+
+    def at(self, wanted: Ints) -> dict[str, Floats]:
+        """Each channel's values in these columns, with 0 where there is none."""
+        found = _at(self.columns, self.values, _ints(wanted), _slots(self.size))
+        return dict(zip(self.names, found.T, strict=True))
+
+    def best(
+        self, name: str, count: int, excluded: Bools | None = None, prior: Floats | None = None
+    ) -> Ints:
+        """The columns that are highest in a channel, times a prior, in no order."""
+        keys = self.channel(name) if prior is None else self.channel(name) * prior[self.columns]
+        usable = keys > 0 if excluded is None else (keys > 0) & ~excluded[self.columns]
         columns, keys = self.columns[usable], keys[usable]
         return columns[np.argpartition(-keys, count)[:count]] if len(keys) > count else columns
 
 
-def add_rows(matrix: Rows, rows: Ints, weights: Floats, size: int) -> Sums:
-    """`weights.T @ matrix[rows]`, and as a last channel the largest term of the first."""
-    weights = np.ascontiguousarray(weights[:, None] if weights.ndim == 1 else weights, np.float32)
-    return Sums(*_add_rows(*matrix, _ints(rows), weights, _slots(size)), size)
+def add_rows(matrix: SparseRows, rows: Ints, weights: Arrays, size: int) -> Sums:
+    """A channel `weights[name] @ matrix[rows]` for each name, and the first's "largest" term."""
+    columns, values = _add_rows(*matrix, _ints(rows), _side_by_side(weights), _slots(size))
+    return Sums(columns, values, (*weights, "largest"), size)
 
 
-def dot_rows(matrix: Rows, rows: Ints, vector: Sums) -> Floats:
-    """`matrix[rows] @ vector`; then the first channel's largest term, and how many terms."""
-    return _dot_rows(*matrix, _ints(rows), vector.columns, vector.values, _slots(vector.size))
+def dot_rows(matrix: SparseRows, rows: Ints, vector: Sums) -> dict[str, Floats]:
+    """`matrix[rows] @ vector` by channel, the first's "largest" term, and the terms' "count"."""
+    found = _dot_rows(*matrix, _ints(rows), vector.columns, vector.values, _slots(vector.size))
+    return dict(zip((*vector.names, "largest", "count"), found.T, strict=True))
 
 
-def dot_fields(matrix: Rows, rows: Ints, vector: Sums, fields: Ints, field_count: int) -> Floats:
+def dot_fields(
+    matrix: SparseRows, rows: Ints, vector: Sums, fields: Ints, field_count: int
+) -> Floats:
     """`matrix[rows] @ vector` in the first channel, summed apart for each column's field."""
     slots = _slots(vector.size)
     return _dot_fields(
         *matrix, _ints(rows), vector.columns, vector.values, slots, fields, field_count
     )
+
+
+def _side_by_side(channels: Arrays) -> Floats:
+    return np.ascontiguousarray(np.array(list(channels.values()), np.float32).T)
 
 
 def _ints(values: Ints) -> Ints:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from recommender.engine.arrays import Arrays, Bools, Floats, Ints, positions, sum_by
 from recommender.engine.predict.interface import Options, Predictor, Ratings
-from recommender.engine.predict.taste import History, expected, pair_keys
+from recommender.engine.predict.taste import UserRatings, expected, pair_keys
 
 STEPS, FOLD_STEPS, FOLDS = 60, 32, 6
 FEWEST_EXAMPLES, ENOUGH_EXAMPLES = 20_000, 140_000
@@ -21,21 +21,21 @@ FEWEST_EXAMPLES, ENOUGH_EXAMPLES = 20_000, 140_000
 
 def fit_hybrid(train: Ratings, options: Options) -> Predictor:
     model = learn(train, options.seed)
-    history = History(train.users, train.items, train.values, train.unscored, train.shape[0])
+    known = UserRatings(train.users, train.items, train.values, train.unscored, train.shape[0])
 
     def predict(users: Ints, items: Ints) -> tuple[Floats, Bools]:
         is_informed = np.isin(users, train.users) | np.isin(items, train.items)
-        return predict_ratings(model, history, (users, items)), is_informed
+        return predict_ratings(model, known, (users, items)), is_informed
 
     return predict
 
 
-def predict_ratings(model: Arrays, history: History, wanted: tuple[Ints, Ints]) -> Floats:
+def predict_ratings(model: Arrays, known: UserRatings, wanted: tuple[Ints, Ints]) -> Floats:
     mean, spread, lowest, highest = model["scale"]
-    history = history._replace(values=(history.values - mean) / spread)
-    scores = expected(model, history, wanted)
+    known = known._replace(values=(known.values - mean) / spread)
+    scores = expected(model, known, wanted)
     if "centre" in model:
-        inputs = (_features(model, history, wanted, scores) - model["centre"]) / model["spread"]
+        inputs = (_features(model, known, wanted, scores) - model["centre"]) / model["spread"]
         hidden = np.maximum(np.clip(inputs, -6, 6) @ model["weights.0"] + model["biases.0"], 0)
         scores = scores + (hidden @ model["weights.1"] + model["biases.1"])[:, 0]
     return np.asarray(np.clip(mean + spread * scores, lowest, highest))
@@ -52,9 +52,9 @@ def learn(train: Ratings, seed: int = 0) -> dict[str, NDArray[Any]]:
     for fold in range(min(FOLDS - 1, 1 + ENOUGH_EXAMPLES * FOLDS // len(folds))):
         seen, hidden = train.where(folds != fold), train.where(folds == fold)
         trial, wanted = _first_stage(seen, FOLD_STEPS, seed), (hidden.users, hidden.items)
-        history = History(seen.users, seen.items, seen.values, seen.unscored, seen.shape[0])
-        scores = expected(trial, history, wanted)
-        features.append(_features(trial, history, wanted, scores))
+        known = UserRatings(seen.users, seen.items, seen.values, seen.unscored, seen.shape[0])
+        scores = expected(trial, known, wanted)
+        features.append(_features(trial, known, wanted, scores))
         errors.append(hidden.values - scores)
     return model | _corrector(np.concatenate(features), np.concatenate(errors), seed)
 
@@ -73,9 +73,9 @@ def _first_stage(train: Ratings, steps: int, seed: int) -> dict[str, NDArray[Any
     groups = _main_labels(model)
     counts = [scored, unscored, sum_by(groups, scored * 1.0, 0)[groups] * (groups > 0)]
     # Each fit shares the mean out differently between its users and its items.
-    merit = model["items"][:, 0] - model["items"][train.items, 0].mean()
-    summary = np.column_stack([merit, tops, *np.log1p(counts)])
-    return model | {"summary": summary.astype(np.float32), "best": best, "counts": scored}
+    biases = model["items"][:, 0] - model["items"][train.items, 0].mean()
+    summary = np.column_stack([tops, *np.log1p(counts)]).astype(np.float32)
+    return model | {"biases": biases, "summary": summary, "best": best, "counts": scored}
 
 
 def _main_labels(model: Arrays) -> Ints:
@@ -84,33 +84,37 @@ def _main_labels(model: Arrays) -> Ints:
     return labels[0] if len(labels) else np.zeros(labels.shape[1], np.int32)
 
 
-def _features(model: Arrays, history: History, wanted: tuple[Ints, Ints], scores: Floats) -> Floats:
-    (users, items), values, labels = wanted, history.values, _main_labels(model)
+def _features(
+    model: Arrays, known: UserRatings, wanted: tuple[Ints, Ints], scores: Floats
+) -> Floats:
+    (users, items), values, labels = wanted, known.values, _main_labels(model)
 
     def of_user(each: Any) -> Floats:
-        return sum_by(history.users, each, history.user_count)[users]
+        return sum_by(known.users, each, known.user_count)[users]
 
     def of_author(theirs: tuple[Ints, ...], each: Floats | None = None) -> Floats:
         keys, groups = np.unique(pair_keys(theirs[0], labels[theirs[1]]), return_inverse=True)
         totals = np.append(np.bincount(groups, each) * (keys > 0), 0)
         return np.asarray(totals[positions(keys, pair_keys(users, labels[items]))], np.float64)
 
+    rated = known.users, known.items
     count, total = of_user(np.ones(len(values))), of_user(values)
     variance = (of_user(values**2) - total**2 / np.maximum(count, 1)) / np.maximum(count - 1, 1)
-    by_author = of_author(history[:2])
+    by_author = of_author(rated)
     columns = [
         scores,
         count / (count + 4),
         np.log1p(count),
-        np.log1p(np.bincount(history.unscored[0], minlength=history.user_count)[users]),
+        np.log1p(np.bincount(known.unscored[0], minlength=known.user_count)[users]),
         (total - count * scores) / (count + 4),
         (np.sqrt(np.maximum(variance, 0)) - 0.8) * (count > 1) * count / (count + 4),
         of_user(values >= model["best"] - 1e-6) / (count + 4),
         of_user(values < -1) / (count + 4),
-        of_user(model["summary"][history.items, 0]) / (count + 4),
+        of_user(model["biases"][known.items]) / (count + 4),
         by_author / (by_author + 1),
-        (of_author(history[:2], values) - by_author * scores) / (by_author + 1),
-        np.log1p(of_author(history.unscored)),
+        (of_author(rated, values) - by_author * scores) / (by_author + 1),
+        np.log1p(of_author(known.unscored)),
+        model["biases"][items],
         model["summary"][items],
     ]
     return np.column_stack(columns).astype(np.float32)

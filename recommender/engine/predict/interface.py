@@ -25,8 +25,8 @@ class Ratings:
     @classmethod
     def of(cls, votes: Votes, facts: Facts) -> "Ratings":
         scored, rest = votes.where(votes.scores > 0), votes.where(votes.scores == 0)
-        values = scored.scores.astype(np.float64)
-        return cls(scored.readers, scored.books, values, votes.shape, rest[:2], facts)
+        values, unscored = scored.scores.astype(np.float64), (rest.readers, rest.books)
+        return cls(scored.readers, scored.books, values, votes.shape, unscored, facts)
 
     def where(self, keep: Bools) -> "Ratings":
         return replace(

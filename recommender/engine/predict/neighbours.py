@@ -7,11 +7,11 @@ import numba
 import numpy as np
 import scipy.sparse as sp
 
-from recommender.engine.arrays import Bools, Floats, Ints, Rows
+from recommender.engine.arrays import Bools, Floats, Ints, SparseRows
 from recommender.engine.best import keep_best
 from recommender.engine.predict.baselines import Baseline
 from recommender.engine.predict.interface import Options, Predictor, Ratings
-from recommender.engine.similar.similarity import Comparison, Pairs
+from recommender.engine.similar.similarity import PairFinder, Pairs
 
 # A similarity on this many shared ratings is halved, and so is the say of this many neighbours.
 SHRINKAGE, FEW_NEIGHBOURS = 50, 6
@@ -22,16 +22,16 @@ def fit_knn(train: Ratings, options: Options, *, measure: str, by_item: bool) ->
     baseline, order = Baseline(train), -1 if by_item else 1
     rows, columns = (train.users, train.items)[::order]
     shape = train.shape[::-1] if by_item else train.shape
-    comparison = Comparison((rows, columns, train.values), shape, measure)
-    residuals = Rows.of(sp.csr_array((baseline.residuals, (columns, rows)), shape[::-1]))
+    finder = PairFinder((rows, columns, train.values), shape, measure)
+    residuals = SparseRows.of(sp.csr_array((baseline.residuals, (columns, rows)), shape[::-1]))
 
     def weigh(pairs: Pairs) -> tuple[Floats, Floats]:
-        weights = comparison.similarity(pairs) * pairs.n / (pairs.n + SHRINKAGE)
+        weights = finder.similarity(pairs) * pairs.n / (pairs.n + SHRINKAGE)
         return weights, np.zeros(len(weights))
 
     def predict(users: Ints, items: Ints) -> tuple[Floats, Bools]:
         queries = (users, items)[::order]
-        means, counts = _ask(comparison, residuals, weigh, queries, options)
+        means, counts = _ask(finder, residuals, weigh, queries, options)
         return baseline(users, items) + means * counts / (counts + FEW_NEIGHBOURS), counts > 0
 
     return predict
@@ -42,13 +42,13 @@ def fit_slope_one(train: Ratings, options: Options) -> Predictor:
     how many rated both (Lemire and Maclachlan).
     """
     baseline = Baseline(train)
-    comparison = Comparison((train.items, train.users, train.values), train.shape[::-1], "msd")
-    ratings = Rows.of(sp.csr_array((train.values, (train.users, train.items)), train.shape))
+    finder = PairFinder((train.items, train.users, train.values), train.shape[::-1], "msd")
+    ratings = SparseRows.of(sp.csr_array((train.values, (train.users, train.items)), train.shape))
     everyone = Options(neighbours=train.shape[1], min_shared=options.min_shared)
 
     def predict(users: Ints, items: Ints) -> tuple[Floats, Bools]:
         means, counts = _ask(
-            comparison, ratings, lambda p: (p.n, (p.x - p.y) / p.n), (items, users), everyone
+            finder, ratings, lambda p: (p.n, (p.x - p.y) / p.n), (items, users), everyone
         )
         return np.where(counts > 0, means, baseline(users, items)), counts > 0
 
@@ -56,8 +56,8 @@ def fit_slope_one(train: Ratings, options: Options) -> Predictor:
 
 
 def _ask(
-    comparison: Comparison,
-    by_column: Rows,
+    finder: PairFinder,
+    by_column: SparseRows,
     weigh: Callable[[Pairs], tuple[Floats, Floats]],
     queries: tuple[Ints, ...],
     options: Options,
@@ -75,7 +75,7 @@ def _ask(
         queried: list[Any] = [*spans, columns, *by_column, options.neighbours, answers]
         _average(*neighbours, *queried)
 
-    comparison.map(np.unique(rows), options.min_shared, answer)
+    finder.map(np.unique(rows), options.min_shared, answer)
     means, counts = answers[:, np.argsort(order)]
     return means, counts
 

@@ -13,7 +13,7 @@ SWEEPS = 12
 _NO_NOISE = np.zeros((0, 0), np.float32)
 
 
-class History(NamedTuple):
+class UserRatings(NamedTuple):
     """What some users have read, with ratings in the model's units."""
 
     users: Ints
@@ -23,8 +23,8 @@ class History(NamedTuple):
     user_count: int
 
 
-def expected(model: Arrays, history: History, wanted: tuple[Ints, Ints]) -> Floats:
-    users, items, values, unscored, user_count = history
+def expected(model: Arrays, known: UserRatings, wanted: tuple[Ints, Ints]) -> Floats:
+    users, items, values, unscored, user_count = known
     priors = habits(model["basis"], (users, items), unscored, user_count) @ model["priors"]
     own, theirs = priors.copy(), model["items"][items]
     side = Side.of(users, np.arange(len(items)), user_count)

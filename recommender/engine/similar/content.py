@@ -8,7 +8,7 @@ import scipy.sparse as sp
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 
-from recommender.engine.arrays import Ints, Rows, rank_within
+from recommender.engine.arrays import Ints, SparseRows, rank_within
 from recommender.engine.facts import Facts
 
 # A common word lists only its best books, which bounds the cost of a look-up.
@@ -16,8 +16,8 @@ BOOKS_PER_TERM = 400
 
 
 class ContentIndex(NamedTuple):
-    terms_of_book: Rows
-    books_of_term: Rows
+    terms_of_book: SparseRows
+    books_of_term: SparseRows
     # The first term of each field, in the order of CONTENT_FIELDS.
     field_starts: Ints
 
@@ -47,7 +47,7 @@ def index_content(facts: Facts, readers: Ints) -> ContentIndex:
     postings = sp.csr_array(
         (entries.data[best], (entries.col[best], entries.row[best])), vectors.shape[::-1]
     )
-    return ContentIndex(Rows.of(vectors), Rows.of(postings), starts)
+    return ContentIndex(SparseRows.of(vectors), SparseRows.of(postings), starts)
 
 
 def _labels(text: str) -> list[str]:

@@ -15,7 +15,7 @@ import numba
 import numpy as np
 import scipy.sparse as sp
 
-from recommender.engine.arrays import Arrays, Floats, Ints, Rows
+from recommender.engine.arrays import Arrays, Floats, Ints, SparseRows
 from recommender.engine.best import keep_best
 from recommender.engine.votes import Votes
 
@@ -35,7 +35,7 @@ class CosineOptions:
 
 # Takes what `neighbours_of_share` does, and gives the shares joined.
 ShareOut = Callable[[Arrays], Arrays]
-_TABLES = [f"{side}.{part}" for side in ("books", "readers") for part in Rows._fields]
+_TABLES = [f"{side}.{part}" for side in ("books", "readers") for part in SparseRows._fields]
 
 
 def cosine_neighbours(
@@ -43,7 +43,7 @@ def cosine_neighbours(
     options: CosineOptions,
     hidden_ends: tuple[int, int] = (0, 0),
     share_out: ShareOut | None = None,
-) -> Rows:
+) -> SparseRows:
     """For a (readers, books) matrix, each book's neighbours, in no order.
 
     The rows of two cohorts of hidden readers come first, and end at `hidden_ends`.
@@ -76,7 +76,7 @@ def cosine_neighbours(
     found = (share_out or neighbours_of_share)(work)
     indptr = np.zeros(book_count + 1, np.int64)
     indptr[np.sort(kept) + 1] = found["sizes"]
-    return Rows.frozen(np.cumsum(indptr), kept[found["books"]], found["scores"])
+    return SparseRows.frozen(np.cumsum(indptr), kept[found["books"]], found["scores"])
 
 
 def neighbours_of_share(work: Arrays, share: int = 0, shares: int = 1) -> Arrays:
@@ -97,7 +97,7 @@ def join(parts: Sequence[Arrays]) -> Arrays:
 
 def neighbours_by_votes(
     votes: Votes, values: Floats, options: CosineOptions, share_out: ShareOut | None = None
-) -> Rows:
+) -> SparseRows:
     """The cosine of `values`, one for each vote, with those that are not public kept hidden."""
     rows, row_count, hidden_ends = votes.readers_by_cohort()
     matrix = sp.csr_array((values, (rows, votes.books)), (row_count, votes.shape[1]))

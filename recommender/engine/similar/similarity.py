@@ -77,7 +77,7 @@ MEASURES: dict[str, Callable[[Pairs], Floats]] = {
 }
 
 
-class Comparison:
+class PairFinder:
     """A table, made ready for one measure.
 
     Two cohorts of hidden columns come first, and end at `hidden_ends`. Each counts towards a pair

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recommender.engine import popularity, tallies
-from recommender.engine.arrays import Floats, Ints, Rows, rank_within
+from recommender.engine.arrays import Floats, Ints, SparseRows, rank_within
 from recommender.engine.facts import Facts
 from recommender.engine.genres import index_genres
 from recommender.engine.series import index_series
@@ -15,10 +15,10 @@ from recommender.engine.similar.content import index_content
 from recommender.engine.similar.cosine import CosineOptions, ShareOut, neighbours_by_votes
 from recommender.engine.votes import INTEREST, LIKED, Votes
 
-FILL_SIZE = 600
+MOST_POPULAR_SIZE = 600
 WALL_SIZE = 48
 # A book is not recommended if its mean is this far below the site's, after shrinking.
-PANNED_BELOW, PANNED_SHRINKAGE = 2.0, 10
+DISLIKED_BELOW, DISLIKED_SHRINKAGE = 2.0, 10
 
 
 def fit_similar_stage(
@@ -46,22 +46,22 @@ def fit_similar_stage(
 
     counts, sums = tallies.counts_and_sums(histogram)
     shortfall = counts * sums.sum() / max(counts.sum(), 1) - sums
-    is_panned = shortfall / (counts + PANNED_SHRINKAGE) > PANNED_BELOW
-    appeal = histogram[:, LIKED:] @ INTEREST[LIKED:] + 0.3 * histogram[:, 0]
+    is_disliked = shortfall / (counts + DISLIKED_SHRINKAGE) > DISLIKED_BELOW
+    weighted_likes = histogram[:, LIKED:] @ INTEREST[LIKED:] + 0.3 * histogram[:, 0]
     # Among books that nobody has read, the newest come first.
-    favourites = np.lexsort((-np.arange(len(appeal)), -appeal))
-    favourites = favourites[~is_panned[favourites]]
+    favourites = np.lexsort((-np.arange(len(weighted_likes)), -weighted_likes))
+    favourites = favourites[~is_disliked[favourites]]
     openers = favourites[series["volumes"][favourites] <= 1]
     return {
         "authors": facts.authors,
-        "namesakes": facts.namesakes,
+        "title_groups": facts.title_groups,
         "is_bundle": facts.is_bundle,
         "years": facts.years,
         "readers": readers,
-        "appeal": appeal.astype(np.float32),
-        "is_panned": is_panned,
-        "fill": favourites[:FILL_SIZE],
-        "wall": _varied(openers[:FILL_SIZE], appeal, facts.authors, cosine),
+        "popularity": weighted_likes.astype(np.float32),
+        "is_disliked": is_disliked,
+        "most_popular": favourites[:MOST_POPULAR_SIZE],
+        "wall": _varied(openers[:MOST_POPULAR_SIZE], weighted_likes, facts.authors, cosine),
         "threshold": np.array(threshold),
         "is_early": counts <= threshold,
         "is_fallback": np.array(is_fallback),
@@ -77,16 +77,16 @@ def fit_similar_stage(
     }
 
 
-def _varied(books: Ints, appeal: Floats, authors: Ints, cosine: Rows) -> Ints:
+def _varied(books: Ints, weighted_likes: Floats, authors: Ints, cosine: SparseRows) -> Ints:
     """Well-liked books, one an author, each as unlike those before it as can be."""
     books = books[(authors[books] < 0) | (rank_within(authors[books]) == 0)]
     alike = cosine.block(books, books)
     alike /= np.maximum(alike.max(axis=1, initial=0, keepdims=True), 1e-9)
     alike = np.maximum(alike, alike.T)
-    merit, chosen = np.log1p(appeal[books]).astype(np.float64), []
+    scores, chosen = np.log1p(weighted_likes[books]).astype(np.float64), []
     for _ in range(min(WALL_SIZE, len(books))):
-        best = int(merit.argmax())
+        best = int(scores.argmax())
         chosen.append(best)
-        merit -= 0.6 * alike[best]
-        merit[best] = -np.inf
+        scores -= 0.6 * alike[best]
+        scores[best] = -np.inf
     return np.take(books, np.array(chosen, np.int64))

@@ -44,11 +44,17 @@ class Command(BaseCommand):
             if reader is None:
                 unknown.append(external_id)
                 continue
-            for rank, entry in enumerate(personal.for_reader(reader, options["top"]), 1):
-                book = entry.book
+            for rank, recommendation in enumerate(personal.for_reader(reader, options["top"]), 1):
+                book = recommendation.book
                 texts = map(inert, (book.export_code, book.title, book.author_name))
                 writer.writerow(
-                    [inert(external_id), rank, *texts, f"{entry.score:.6f}", entry.reason]
+                    [
+                        inert(external_id),
+                        rank,
+                        *texts,
+                        f"{recommendation.score:.6f}",
+                        recommendation.reason,
+                    ]
                 )
         if unknown:
             complaint = (

@@ -6,19 +6,21 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import log_softmax
 
-from recommender.engine.arrays import Rows
-from recommender.engine.facts import Editions, Facts, Groups
+from recommender.engine.arrays import SparseRows
+from recommender.engine.facts import Demographics, Editions, Facts
 from recommender.engine.personal import network, training
 from recommender.engine.personal.ease import fit_ease
-from recommender.engine.personal.evidence import Signals
-from recommender.engine.personal.factors import by_factors
+from recommender.engine.personal.fit_data import FitData
+from recommender.engine.personal.model import FittedModel
 from recommender.engine.personal.profile import Profile
 from recommender.engine.personal.reasons import explain
 from recommender.engine.personal.recommend import recommend
+from recommender.engine.personal.signals.interface import Candidates, Seeds
+from recommender.engine.personal.signals.svd import Svd
 from recommender.engine.personal.sums import add_rows, dot_fields, dot_rows
-from recommender.engine.personal.svd import fit_factors
 from recommender.engine.similar.stage import fit_similar_stage
 from recommender.engine.votes import IMPORTED, PUBLIC, Votes
+from recommender.evaluation.metrics import ndcg
 
 seeds = st.integers(0, 10_000)
 
@@ -34,15 +36,18 @@ def votes_of(read, scores=None, is_public=True):
 def test_sparse_sums_agree_with_dense_ones(seed):
     rng = np.random.default_rng(seed)
     dense = rng.random((9, 14)) * (rng.random((9, 14)) < 0.3)
-    matrix, rows = Rows.of(sp.csr_array(dense)), rng.integers(9, size=rng.integers(5))
-    weights, fields = rng.random((len(rows), 2)), rng.integers(3, size=14)
+    matrix, rows = SparseRows.of(sp.csr_array(dense)), rng.integers(9, size=rng.integers(5))
+    weights = {"first": rng.random(len(rows)), "second": rng.random(len(rows))}
+    fields = rng.integers(3, size=14)
     sums = add_rows(matrix, rows, weights, 14)
-    expected = dense[rows].T @ weights
-    np.testing.assert_allclose(sums.at(np.arange(14))[:, :2], expected, rtol=1e-5)
-    np.testing.assert_allclose(
-        dot_rows(matrix, np.arange(9), sums)[:, :2], dense @ expected, rtol=1e-5
-    )
-    by_field = (dense * expected[:, 0]) @ np.eye(3)[fields]
+    found, products = sums.at(np.arange(14)), dot_rows(matrix, np.arange(9), sums)
+    for name in weights:
+        np.testing.assert_allclose(found[name], weights[name] @ dense[rows], rtol=1e-5)
+        np.testing.assert_allclose(products[name], dense @ found[name], rtol=1e-5)
+    terms = weights["first"][:, None] * dense[rows]
+    np.testing.assert_allclose(found["largest"], terms.max(axis=0, initial=0), rtol=1e-5)
+    np.testing.assert_allclose(products["count"], (dense * found["first"] > 0).sum(axis=1))
+    by_field = (dense * found["first"]) @ np.eye(3)[fields]
     np.testing.assert_allclose(
         dot_fields(matrix, np.arange(9), sums, fields, 3), by_field, rtol=1e-5
     )
@@ -68,9 +73,12 @@ def test_ease_links_no_books_that_only_two_hidden_readers_share():
 def test_factors_link_books_that_share_no_reader():
     chain = np.array([[1, 1, 0]] * 6 + [[0, 1, 1]] * 6)
     votes = votes_of(np.kron(np.eye(2), chain)[:, :5])
-    scores, cosines = by_factors(fit_factors(votes), [0], np.ones(1, np.float32), [2, 4])
-    assert scores[0, 1] > 0.01 > abs(scores[1, 1])
-    assert cosines[0, 1] > 0.9 > 0.01 > abs(cosines[1, 1])
+    data = FitData(Facts.blank(5), votes, None, {}, 3)
+    model = FittedModel({"authors": data.authors, **data.shared, **Svd.fit(data)})
+    profile = Profile(np.array([0]), np.array([7]))
+    found = Svd(model, Seeds(model, profile)).describe(Candidates(model, profile, np.array([2, 4])))
+    assert found["fine"][0] > 0.01 > abs(found["fine"][1])
+    assert found["fine_cosine"][0] > 0.9 > 0.01 > abs(found["fine_cosine"][1])
 
 
 def test_the_gradients_are_those_of_the_loss():
@@ -91,6 +99,34 @@ def test_the_gradients_are_those_of_the_loss():
             before = loss()
             parameter[at] += 1e-6
             assert abs((loss() - before) / 1e-6 - slope[at]) < 1e-3
+
+
+def test_the_learned_ranker_beats_simple_scoring():
+    """Readers keep to a genre, and like only one of its books in four.
+
+    The books that they do not like are read most, so neither a count nor a cosine finds the others.
+    """
+    rng, reader_count, book_count = np.random.default_rng(0), 900, 240
+    books = np.arange(book_count)
+    is_good = books // 3 % 4 == 0
+    in_genre = np.arange(reader_count)[:, None] % 3 == books % 3
+    read = rng.random(in_genre.shape) < in_genre * np.where(is_good, 0.1, 0.3)
+    scores = np.broadcast_to(np.where(is_good, 8, 0), read.shape).astype(np.int8)
+    wanted = read & is_good & (np.arange(reader_count) < 200)[:, None]
+    votes, facts = votes_of(read & ~wanted, scores), Facts.blank(book_count)
+    nobody = np.zeros(reader_count, np.int64)
+    demographics = Demographics(nobody, nobody)
+
+    def mean_ndcg(arrays):
+        model, spans, found = FittedModel(arrays), votes.reader_spans(), []
+        for reader in np.flatnonzero(wanted.any(axis=1)):
+            shown, _ = recommend(model, Profile.among(votes, spans, demographics, reader), 10)
+            found.append(ndcg(shown, np.flatnonzero(wanted[reader])))
+        return np.mean(found)
+
+    simple = fit_similar_stage(facts, votes, 3, 15)
+    learned = simple | training.fit_personal_stage(facts, votes, demographics, simple, 3)
+    assert mean_ndcg(learned) > mean_ndcg(simple) + 0.2
 
 
 @settings(max_examples=25)
@@ -121,16 +157,16 @@ def test_any_site_gives_lists_that_keep_the_rules(monkeypatch, seed, size, densi
     )
     scores = (rng.integers(11, size=(12, size)) * scored).astype(np.int8)
     votes = votes_of(rng.random((12, size)) < density, scores, rng.random(12) < public)
-    groups = Groups(rng.integers(3, size=12), rng.integers(3, size=12))
+    demographics = Demographics(rng.integers(3, size=12), rng.integers(3, size=12))
     arrays = fit_similar_stage(facts, votes, 3, 15)
-    signals = Signals(arrays | training.fit_personal_stage(facts, votes, groups, arrays, 3))
+    model = FittedModel(arrays | training.fit_personal_stage(facts, votes, demographics, arrays, 3))
     for reader in range(12):
-        profile = Profile.among(votes, votes.reader_spans(), groups, reader)
-        books, found = recommend(signals, profile, 20)
+        profile = Profile.among(votes, votes.reader_spans(), demographics, reader)
+        books, found = recommend(model, profile, 20)
         assert len(set(books) - set(profile.books)) == len(books)
         assert np.isfinite(found).all() and (np.diff(found) <= 0).all()
         for start in range(len(books)):
             window = authors[books[start : start + 10]]
             assert max(Counter(window[window >= 0]).values(), default=0) <= 3
-        for reason in explain(signals, profile, books):
+        for reason in explain(model, profile, books):
             assert reason.source is None or profile.scores[reason.source] in (0, 7, 8, 9, 10)

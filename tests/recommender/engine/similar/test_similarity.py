@@ -7,7 +7,7 @@ from scipy import stats
 from scipy.spatial import distance
 
 from recommender.engine.similar import similarity
-from recommender.engine.similar.similarity import MEASURES, Comparison
+from recommender.engine.similar.similarity import MEASURES, PairFinder
 from recommender.models import Measure
 
 NONE = np.nan
@@ -21,13 +21,13 @@ TABLES = arrays(
 
 def ours(table, measure, min_shared=1, **hiding):
     rows, columns = np.nonzero(~np.isnan(table))
-    comparison = Comparison((rows, columns, table[rows, columns]), table.shape, measure, **hiding)
+    finder = PairFinder((rows, columns, table[rows, columns]), table.shape, measure, **hiding)
     found = np.zeros((len(table), len(table)))
 
     def keep(block, pairs):
-        found[pairs.rows, pairs.others] = comparison.similarity(pairs)
+        found[pairs.rows, pairs.others] = finder.similarity(pairs)
 
-    comparison.map(np.arange(len(table)), min_shared, keep)
+    finder.map(np.arange(len(table)), min_shared, keep)
     return found
 
 

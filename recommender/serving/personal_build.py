@@ -9,7 +9,7 @@ from catalog.readers import hints
 from catalog.readers.models import Reader
 from recommender.building.builds import open_arrays
 from recommender.engine.arrays import Arrays, Ints
-from recommender.engine.personal.evidence import Signals
+from recommender.engine.personal.model import FittedModel
 from recommender.engine.personal.profile import Profile
 from recommender.models import Build
 from recommender.serving.current import CurrentBuild, latest_folders
@@ -17,11 +17,11 @@ from recommender.serving.shelves import shelves_of
 
 
 @dataclass(frozen=True)
-class Model(CurrentBuild):
-    signals: Signals
+class PersonalBuild(CurrentBuild):
+    fitted: FittedModel
 
     @classmethod
-    def serving(cls) -> "Model | None":
+    def serving(cls) -> "PersonalBuild | None":
         """The latest ranker with the stage that it rests on, or else the latest first stage."""
         for personal, similar in latest_folders(Build.Stage.PERSONAL):
             if similar and open_arrays(similar) and open_arrays(personal):
@@ -56,6 +56,6 @@ class Model(CurrentBuild):
 
 
 @lru_cache(maxsize=1)
-def _open(*folders: str) -> Model:
+def _open(*folders: str) -> PersonalBuild:
     arrays = {name: array for each in folders for name, array in (open_arrays(each) or {}).items()}
-    return Model(arrays, Signals(arrays))
+    return PersonalBuild(arrays, FittedModel(arrays))
