@@ -175,7 +175,7 @@ JOB_HANDLERS = {
     "comparison": "recommender.studies.jobs.run_comparison",
     "survey": "recommender.studies.jobs.run_survey",
     "trial": "recommender.studies.jobs.run_trial",
-    "library": "catalog.reader_imports.importing.run_library_import",
+    "library": "catalog.reader_imports.importing.run_reader_import",
     "duplicates": "catalog.workflows.duplicates.run_search",
     "mail": "bookrec.accounts.passwords.run_mail",
 }

@@ -1,5 +1,3 @@
-import warnings
-
 from django.contrib import admin
 from django.urls import include, path, register_converter
 
@@ -7,9 +5,7 @@ from bookrec.http.converters import IdConverter, UsernameConverter
 from bookrec.runtime import health
 
 register_converter(UsernameConverter, "username")
-# Django 6 will not let `int` be replaced. The routes and the API's schema then need another name.
-with warnings.catch_warnings(action="ignore"):
-    register_converter(IdConverter, "int")
+register_converter(IdConverter, "id")
 
 urlpatterns = [
     path("", include("bookrec.web.urls")),

@@ -15,6 +15,7 @@ from rest_framework.test import APIClient
 
 from catalog.readers.models import Device, Reader
 from tests.support import data, services
+from tests.support.prepared import check_prepared_queries  # noqa: F401
 
 SHARED = Path(os.environ.get("BOOKREC_TEST_DATA") or Path(__file__).parents[2] / "shared")
 NOTHING_MAY_SKIP = bool(os.environ.get("BOOKREC_TEST_NO_SKIPS"))

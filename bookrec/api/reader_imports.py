@@ -25,7 +25,7 @@ from bookrec.api.responses import AuthorName, BookResponse, Title
 from bookrec.presenters import downloads, lookups
 from catalog.books.models import Book
 from catalog.reader_imports.correcting import correct_match
-from catalog.reader_imports.importing import PROBLEMS_A_PAGE, describe, start_import
+from catalog.reader_imports.importing import PROBLEMS_A_PAGE, describe_upload, start_import
 from catalog.reader_imports.models import RowMatch, Upload
 from catalog.readers.models import Reader
 
@@ -68,7 +68,7 @@ class ImportResponse(Struct):
 
     @classmethod
     def of(cls, upload: Upload, page: int = 1) -> Self:
-        return convert(describe(upload, page), cls)
+        return convert(describe_upload(upload, page), cls)
 
 
 class RowMatchResponse(Struct):

@@ -20,9 +20,9 @@ from catalog.books.models import Book
 from catalog.books.queries import editions_of
 from catalog.collections.queries import ids_holding
 from catalog.collections.visible_books import books_with_isbn
-from catalog.imports.formats import goodbooks
 
 TAG = "screens"
+CREDIT = "Books and ratings adapted from {title} by {author}, under {licence}."
 
 
 class HomeQuery(Serializer):
@@ -94,7 +94,7 @@ class HomeRows(PublicView):
             )
             for row in home.rows
         ]
-        credit = goodbooks.CREDIT if site.credits_goodbooks else None
+        credit = " ".join(CREDIT.format(**each) for each in site.credits.values()) or None
         return HomeResponse(site.name, credit, rows, home.genres, home.decades)
 
 

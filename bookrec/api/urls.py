@@ -19,7 +19,7 @@ from bookrec.api import (
 )
 from bookrec.api.core import errors, schema
 
-COLLECTION = "collections/<int:collection_id>"
+COLLECTION = "collections/<id:collection_id>"
 
 app_name = "api"
 urlpatterns = [
@@ -32,38 +32,38 @@ urlpatterns = [
     path("me/email/", account.MyEmail.as_view(), name="my_email"),
     path("me/deletion/", account.MyDeletion.as_view(), name="my_deletion"),
     path("me/devices/", account.MyDevices.as_view(), name="my_devices"),
-    path("me/devices/<int:device_id>/", account.MyDevice.as_view(), name="my_device"),
+    path("me/devices/<id:device_id>/", account.MyDevice.as_view(), name="my_device"),
     path("me/sync/", sync.Sync.as_view(), name="sync"),
     path("me/batch/", batch.MyBatch.as_view(), name="batch"),
     path("me/imports/", reader_imports.MyImports.as_view(), name="my_imports"),
-    path("me/imports/<int:import_id>/", reader_imports.MyImport.as_view(), name="my_import"),
+    path("me/imports/<id:import_id>/", reader_imports.MyImport.as_view(), name="my_import"),
     path("me/matches/", reader_imports.MyMatches.as_view(), name="my_matches"),
-    path("me/matches/<int:match_id>/", reader_imports.MyMatch.as_view(), name="my_match"),
+    path("me/matches/<id:match_id>/", reader_imports.MyMatch.as_view(), name="my_match"),
     path("me/export/<slug:export_format>/", reader_imports.MyExport.as_view(), name="export"),
     path("genres/", books.GenreList.as_view(), name="genres"),
     path("home/", screens.HomeRows.as_view(), name="home"),
     path("barcodes/<str:isbn>/", screens.Barcode.as_view(), name="barcode"),
-    path("authors/<int:author_id>/books/", books.AuthorsBooks.as_view(), name="authors_books"),
+    path("authors/<id:author_id>/books/", books.AuthorsBooks.as_view(), name="authors_books"),
     path("books/", books.BookList.as_view(), name="books"),
-    path("books/<int:book_id>/", screens.BookDetail.as_view(), name="book"),
-    path("books/<int:book_id>/similar/", books.SimilarBooks.as_view(), name="similar"),
+    path("books/<id:book_id>/", screens.BookDetail.as_view(), name="book"),
+    path("books/<id:book_id>/similar/", books.SimilarBooks.as_view(), name="similar"),
     path("popular/", books.PopularBookList.as_view(), name="popular"),
     path("me/", me.Me.as_view(), name="me"),
     path("me/ratings/", ratings.MyRatings.as_view(), name="my_ratings"),
-    path("me/ratings/<int:book_id>/", ratings.MyRating.as_view(), name="my_rating"),
+    path("me/ratings/<id:book_id>/", ratings.MyRating.as_view(), name="my_rating"),
     path("me/recommendations/", recommendations.ForMe.as_view(), name="for_me"),
     path("me/dismissed/", recommendations.MyDismissals.as_view(), name="my_dismissals"),
-    path("me/dismissed/<int:book_id>/", recommendations.MyDismissal.as_view(), name="my_dismissal"),
-    path("me/ignored/<int:book_id>/", recommendations.MyIgnored.as_view(), name="my_ignored"),
+    path("me/dismissed/<id:book_id>/", recommendations.MyDismissal.as_view(), name="my_dismissal"),
+    path("me/ignored/<id:book_id>/", recommendations.MyIgnored.as_view(), name="my_ignored"),
     path("starter-books/", recommendations.StarterBooks.as_view(), name="starter_books"),
     path("suggestions/", recommendations.Suggestions.as_view(), name="suggestions"),
     path("me/books/", ratings.MyBooks.as_view(), name="my_books"),
-    path("me/books/<int:book_id>/", ratings.MyBook.as_view(), name="my_book"),
-    path("books/<int:book_id>/reviews/", reviews.Reviews.as_view(), name="reviews"),
+    path("me/books/<id:book_id>/", ratings.MyBook.as_view(), name="my_book"),
+    path("books/<id:book_id>/reviews/", reviews.Reviews.as_view(), name="reviews"),
     path(
-        "books/<int:book_id>/following/", following.ReadersOfBook.as_view(), name="readers_of_book"
+        "books/<id:book_id>/following/", following.ReadersOfBook.as_view(), name="readers_of_book"
     ),
-    path("reviews/<int:review_id>/report/", reviews.ReportReview.as_view(), name="report_review"),
+    path("reviews/<id:review_id>/report/", reviews.ReportReview.as_view(), name="report_review"),
     path("readers/<username:username>/", people.ReaderDetail.as_view(), name="reader"),
     path(
         "readers/<username:username>/ratings/", people.ReaderRatings.as_view(), name="their_ratings"
@@ -87,7 +87,7 @@ urlpatterns = [
     path(f"{COLLECTION}/", collections.CollectionDetail.as_view(), name="collection"),
     path(f"{COLLECTION}/books/", collections.CollectionBooks.as_view(), name="collection_books"),
     path(
-        f"{COLLECTION}/books/<int:book_id>/",
+        f"{COLLECTION}/books/<id:book_id>/",
         collections.CollectionBook.as_view(),
         name="collection_book",
     ),

@@ -3,8 +3,8 @@
 from django.http import Http404, HttpResponse
 from django.utils.http import content_disposition_header
 
-from catalog.reader_imports.archive import write_archive
-from catalog.reader_imports.goodreads import write_goodreads_csv
+from catalog.reader_imports.goodreads_export import write_goodreads_csv
+from catalog.reader_imports.json_export import write_json_export
 from catalog.readers.models import Reader
 
 FORMATS = ["bookrec", "goodreads"]
@@ -13,7 +13,7 @@ FORMATS = ["bookrec", "goodreads"]
 def export_response(reader: Reader, name: str, with_private: bool) -> HttpResponse:
     """The JSON always holds private books, since it keeps them private."""
     if name == "bookrec":
-        content, media_type, suffix = write_archive(reader), "application/json", "json"
+        content, media_type, suffix = write_json_export(reader), "application/json", "json"
     elif name == "goodreads":
         content = write_goodreads_csv(reader, with_private)
         media_type, suffix = "text/csv; charset=utf-8", "csv"

@@ -23,15 +23,15 @@ from bookrec.web.requests import (
 )
 from catalog.books.models import MAX_NAME, MAX_TITLE, Book
 from catalog.reader_imports.correcting import correct_match
+from catalog.reader_imports.csv_reading import MOST_ROWS
 from catalog.reader_imports.importing import (
-    MOST_ARCHIVE_BYTES,
     MOST_BYTES,
+    MOST_JSON_BYTES,
     PROBLEMS_A_PAGE,
-    describe,
+    describe_upload,
     start_import,
 )
 from catalog.reader_imports.models import RowMatch
-from catalog.reader_imports.services import MOST_ROWS
 from catalog.search.books import MAX_QUERY, search_books
 from catalog.workflows.adding import add_book, cite
 
@@ -42,7 +42,7 @@ class ReaderImportForm(forms.Form):
     file = forms.FileField(
         label="Your export",
         help_text="Importing it twice changes nothing. A bookrec export may have "
-        f"{MOST_ARCHIVE_BYTES // 2**20} MB, and any other {MOST_BYTES // 2**20} MB "
+        f"{MOST_JSON_BYTES // 2**20} MB, and any other {MOST_BYTES // 2**20} MB "
         f"and {MOST_ROWS:,} books.",
     )
 
@@ -68,16 +68,18 @@ def library(request: LoggedInRequest) -> HttpResponse:
         except ValidationError as refusal:
             form.add_error(None, refusal)
     uploads = lookups.uploads_of(request.user).order_by("-id")[:UPLOADS_SHOWN]
-    context = {"form": form, "uploads": [describe(each) for each in uploads]}
+    context = {"form": form, "uploads": [describe_upload(each) for each in uploads]}
     return render(request, "pages/library.html", context)
 
 
 @login_required
-def library_import(request: LoggedInRequest, import_id: int) -> HttpResponse:
+def reader_import(request: LoggedInRequest, import_id: int) -> HttpResponse:
     upload = get_object_or_404(lookups.uploads_of(request.user), id=import_id)
     problems = upload.report.get("problems", [])
     page = Paginator(problems, PROBLEMS_A_PAGE).get_page(request.GET.get("page"))
-    return render(request, "pages/library_import.html", {"upload": describe(upload), "page": page})
+    return render(
+        request, "pages/reader_import.html", {"upload": describe_upload(upload), "page": page}
+    )
 
 
 @login_required

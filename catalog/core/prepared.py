@@ -137,12 +137,13 @@ def _compile(
         else:
             arguments.append(kind)
     rows = build(*arguments)
-    compiler = rows.query.get_compiler("default")
+    compiler: Any = rows.query.get_compiler("default")
     compiler.rows = rows
     try:
-        return compiler, *compiler.as_sql(), places
+        sql, params = compiler.as_sql()
     except EmptyResultSet:
-        return compiler, "", (), places
+        sql, params = "", ()
+    return compiler, sql, params, places
 
 
 def _shallow_copy(original: Any) -> Any:

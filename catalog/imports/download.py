@@ -7,11 +7,11 @@ from urllib.request import urlopen
 from rich.console import Console
 from rich.progress import DownloadColumn, Progress
 
-from catalog.imports.reading.limits import Allowance, Refusal
+from catalog.imports.reading.limits import ImportRefused, SizeLimit
 
 
 def download(urls: list[str], folder: Path) -> None:
-    console, allowance = Console(stderr=True), Allowance()
+    console, allowance = Console(stderr=True), SizeLimit()
     with Progress(*Progress.get_default_columns(), DownloadColumn(), console=console) as bar:
         for url in urls:
             name = url.rpartition("/")[2]
@@ -25,4 +25,4 @@ def download(urls: list[str], folder: Path) -> None:
                     if size not in (None, file.tell()):
                         raise HTTPException("the connection closed early")
             except (OSError, HTTPException, ValueError) as error:
-                raise Refusal(f"Cannot download {url}: {error}.") from None
+                raise ImportRefused(f"Cannot download {url}: {error}.") from None

@@ -11,7 +11,7 @@ from catalog.imports.formats.columns import LOANS, TO_READ
 from catalog.imports.models import MAX_SCALE
 from catalog.imports.reading.files import open_parts, read_import
 from catalog.imports.reading.layout import decode_lines
-from catalog.imports.reading.recognition import NotATable, Reading, recognise
+from catalog.imports.reading.recognition import NotATable, RecognisedFile, recognise
 from catalog.jobs.progress import Progress
 from catalog.jobs.queue import JobError
 
@@ -94,9 +94,7 @@ class ImportPreviewForm(ImportOptionsForm):
     def __init__(self, data: Any, payload: dict[str, Any], show_covers: bool) -> None:
         super().__init__(data, initial={"show_covers": show_covers})
         self.payload, self._readings = payload, readings_of(payload)
-        if not any(
-            reading.is_unrated or not reading.formats for reading in self._readings.values()
-        ):
+        if not any(reading.is_unrated or not reading.kinds for reading in self._readings.values()):
             del self.fields["unrated"]
         self.options = [self[name] for name in self.fields]
         for file, reading in self._readings.items():
@@ -111,7 +109,7 @@ class ImportPreviewForm(ImportOptionsForm):
 
     def previews(self) -> Iterator[FilePreview]:
         for file, reading in self._readings.items():
-            kinds = [each.name.replace("_", " ") for each in reading.formats]
+            kinds = [each.name.replace("_", " ") for each in reading.kinds]
             if reading.is_unrated:
                 kinds[-1] = reading.unrated_kind or "readers’ books with no ratings"
             header = reading.layout.header
@@ -139,7 +137,7 @@ class ImportPreviewForm(ImportOptionsForm):
             raise forms.ValidationError(re.sub(r" \(--.*?\)", "", str(refusal))) from None
 
 
-def readings_of(payload: dict[str, Any]) -> dict[int, Reading]:
+def readings_of(payload: dict[str, Any]) -> dict[int, RecognisedFile]:
     """By position among the upload's parts."""
     readings = {}
     with open_parts(payload["files"]) as parts:

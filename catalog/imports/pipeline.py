@@ -24,7 +24,7 @@ from catalog.jobs.progress import Progress
 from catalog.ratings.linking import relink_ratings
 from catalog.readers.models import Source
 from catalog.search.indexing import reindex
-from catalog.site.models import Revision
+from catalog.site.models import Revision, Site
 from catalog.workflows.adding import settle_added_books
 
 
@@ -53,7 +53,9 @@ def _store(contents: CheckedImport, job: Job, progress: Progress) -> dict[str, A
     outcomes: dict[str, RowOutcomes] = {kind: np.zeros(len(rows[kind]), np.int8) for kind in rows}
     notes: list[str] = []
     for each in contents.formats:
-        each.give_credit()
+        if each.credit:
+            credits = Site.load().credits | {each.name: each.credit}
+            Site.objects.update_or_create(id=1, defaults={"credits": credits})
     if "books" in rows:
         outcomes["books"] = import_books(rows["books"], progress.span(0, 0.3))
         bulk.refresh_statistics()

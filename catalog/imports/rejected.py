@@ -10,14 +10,14 @@ from django.core.files.storage import default_storage
 
 from catalog.core import storage
 from catalog.core.text import inert
-from catalog.imports.reading.tables import Table
+from catalog.imports.reading.tables import ImportTable
 
 FOLDER = "reports"
 # The storage adds to a name that is taken, as when a job runs twice.
 NAME = r"import-[0-9]+-rejected(_\w{7})?\.csv"
 
 
-def save(job_id: int, tables: Sequence[Table]) -> str | None:
+def save(job_id: int, tables: Sequence[ImportTable]) -> str | None:
     """Returns the stored file's path, if any row was rejected."""
     if not any(table.rejected for table in tables):
         return None

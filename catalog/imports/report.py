@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from catalog.imports.reading.tables import Table
+from catalog.imports.reading.tables import ImportTable
 
 RowOutcomes = NDArray[np.int8]
 
@@ -19,7 +19,7 @@ class RowOutcome(IntEnum):
     UPDATED = 2
 
 
-def file_report(table: Table, outcomes: RowOutcomes) -> dict[str, Any]:
+def file_report(table: ImportTable, outcomes: RowOutcomes) -> dict[str, Any]:
     counts = np.bincount(outcomes, minlength=len(RowOutcome)).tolist()
     return {
         "name": table.name,
@@ -32,7 +32,7 @@ def file_report(table: Table, outcomes: RowOutcomes) -> dict[str, Any]:
     }
 
 
-def rejection_causes(tables: Sequence[Table]) -> list[dict[str, Any]]:
+def rejection_causes(tables: Sequence[ImportTable]) -> list[dict[str, Any]]:
     causes = []
     for table in tables:
         first_lines = {cause: line for line, cause in sorted(table.rejected.items(), reverse=True)}

@@ -9,7 +9,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 
 from catalog.core import storage
-from catalog.imports.reading.limits import Allowance
+from catalog.imports.reading.limits import SizeLimit
 
 FOLDER = "uploads"
 # It tells ours from those of other programs, which name theirs by random ids too.
@@ -18,7 +18,7 @@ PREFIX = "bookrec-"
 
 def store(files: Sequence["File[Any]"], optional: Sequence[str] = ()) -> list[dict[str, Any]]:
     """Returns the files' part of a job's payload."""
-    Allowance().spend(files=len(files), size=sum(file.size for file in files))
+    SizeLimit().spend(files=len(files), size=sum(file.size for file in files))
     return [
         {
             "name": PurePath(file.name or "").name,

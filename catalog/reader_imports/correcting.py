@@ -114,7 +114,7 @@ def _filled_in(rating: Values, moving: Values) -> RatingUpdate:
         elif not rating.get(name) or (name == "shelf" and rating[name] == Shelf.TO_READ):
             update.changes[name] = value
         else:
-            update.refuse(name, "Your entry for that book already has one.")
+            update.refuse(name, "That book already has one of yours.")
     if "review" not in update.changes:
         update.changes.pop("is_review_hidden", None)
     update.uncross_dates()

@@ -12,11 +12,11 @@ from django.db import transaction
 
 from catalog.imports.reading.containers import FilePart, parts_of
 from catalog.imports.reading.layout import decode_lines
-from catalog.imports.reading.limits import Allowance, Refusal
+from catalog.imports.reading.limits import ImportRefused, SizeLimit
 from catalog.jobs import queue
 from catalog.jobs.models import Job
 from catalog.jobs.progress import Progress
-from catalog.reader_imports import archive, services
+from catalog.reader_imports import csv_reading, json_export
 from catalog.reader_imports.models import Upload
 from catalog.reader_imports.report import UploadReport
 from catalog.reader_imports.restoring import AccountRestore
@@ -27,7 +27,7 @@ from catalog.workflows.adding import gather_added_books
 JOB_KIND = "library"
 MOST_BYTES, MOST_LINES = 50 * 2**20, 2_000_000
 # A bookrec export holds every text and collection, and cannot be split by hand.
-MOST_ARCHIVE_BYTES = 500 * 2**20
+MOST_JSON_BYTES = 500 * 2**20
 MOST_WAITING = 3
 PROBLEMS_A_PAGE = 500
 
@@ -37,7 +37,7 @@ def start_import(reader: Reader, file: "File[Any]") -> Upload:
     name = "".join(filter(str.isprintable, file.name or ""))[:200] or "The file"
     try:
         content = _content(name, file)
-    except Refusal as refusal:
+    except ImportRefused as refusal:
         raise ValidationError({"file": str(refusal)}) from None
     if reader.uploads.filter(job__finished_at=None).count() >= MOST_WAITING:
         raise ValidationError("Your earlier uploads are still waiting. Try again when they end.")
@@ -48,7 +48,7 @@ def start_import(reader: Reader, file: "File[Any]") -> Upload:
 
 def _content(name: str, file: "File[Any]") -> bytes:
     """What to keep of the file until its turn comes."""
-    is_json_export = archive.is_json_export(file.read(100))
+    is_json_export = json_export.is_json_export(file.read(100))
     file.seek(0)
     if is_json_export:
         _check_json_size(file.size)
@@ -57,27 +57,27 @@ def _content(name: str, file: "File[Any]") -> bytes:
         with gzip.GzipFile(fileobj=packed, mode="wb", compresslevel=1) as packer:
             shutil.copyfileobj(file, packer)
         return packed.getvalue()
-    Allowance(MOST_BYTES).spend(size=file.size)
+    SizeLimit(MOST_BYTES).spend(size=file.size)
     content: bytes = file.read()
     part = _only_part(name, content)
-    if not archive.is_json_export(_start(part, 100)):
-        services.layout_of(name, decode_lines(part.head()))
+    if not json_export.is_json_export(_start(part, 100)):
+        csv_reading.layout_of(name, decode_lines(part.head()))
     return content
 
 
 def _check_json_size(size: int) -> None:
-    if size > MOST_ARCHIVE_BYTES:
-        raise Refusal(f"A bookrec export can hold at most {MOST_ARCHIVE_BYTES // 2**20} MB.")
+    if size > MOST_JSON_BYTES:
+        raise ImportRefused(f"A bookrec export can hold at most {MOST_JSON_BYTES // 2**20} MB.")
 
 
-def run_library_import(job: Job, progress: Progress) -> dict[str, Any]:
+def run_reader_import(job: Job, progress: Progress) -> dict[str, Any]:
     upload = Upload.objects.filter(job=job).select_related("reader").first()
     if upload is None or upload.report:
         return {}
     report: dict[str, Any]
     try:
         report = _import(upload, progress).as_json()
-    except Refusal as refusal:
+    except ImportRefused as refusal:
         # Not on the job, which the staff can see: it names the reader's file.
         report = {"error": str(refusal)}
     except ValidationError as refusal:
@@ -90,13 +90,13 @@ def _import(upload: Upload, progress: Progress) -> UploadReport:
     progress("Reading a reader’s export")
     part = _only_part(upload.name, bytes(upload.content))
     report, saving = UploadReport(), progress.span(0.1, 1)
-    if archive.is_json_export(_start(part, 100)):
+    if json_export.is_json_export(_start(part, 100)):
         saved = _read_json_export(part)
         AccountRestore(upload.reader, saved, report).run(saving)
         upload.origin = saved.origin
     else:
-        part.measure(Allowance(MOST_BYTES, MOST_LINES))
-        export = services.read_export(upload.name, decode_lines(part.read()))
+        part.measure(SizeLimit(MOST_BYTES, MOST_LINES))
+        export = csv_reading.read_export(upload.name, decode_lines(part.read()))
         report.counts["rejected"] = export.rejected
         for line, title, problem in export.problems:
             report.note(title, problem, line)
@@ -105,13 +105,13 @@ def _import(upload: Upload, progress: Progress) -> UploadReport:
     return report
 
 
-def _read_json_export(part: FilePart) -> archive.JsonExport:
-    data = _start(part, MOST_ARCHIVE_BYTES + 1)
+def _read_json_export(part: FilePart) -> json_export.JsonExport:
+    data = _start(part, MOST_JSON_BYTES + 1)
     _check_json_size(len(data))
-    return archive.read_json_export(part.name, data)
+    return json_export.read_json_export(part.name, data)
 
 
-def describe(upload: Upload, page: int = 1) -> dict[str, Any]:
+def describe_upload(upload: Upload, page: int = 1) -> dict[str, Any]:
     """For pages and API alike, with one page of its problems."""
     job, report = upload.job, dict(upload.report)
     error = report.pop("error", "")
@@ -143,5 +143,5 @@ def _only_part(name: str, content: bytes) -> FilePart:
     parts = parts_of(name, io.BytesIO(content))
     needed = [part for part in parts if not part.is_optional]
     if len(needed) > 1 or not parts:
-        raise Refusal(f"{name} holds {len(needed)} tables. Upload one at a time.")
+        raise ImportRefused(f"{name} holds {len(needed)} tables. Upload one at a time.")
     return (needed or parts)[0]

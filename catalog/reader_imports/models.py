@@ -24,7 +24,7 @@ class Upload(models.Model):
         return f"Upload {self.pk}"
 
     def get_absolute_url(self) -> str:
-        return reverse("library_import", args=[self.pk])
+        return reverse("reader_import", args=[self.pk])
 
 
 class RowMatch(models.Model):

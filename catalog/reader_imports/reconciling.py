@@ -23,7 +23,7 @@ LONGEST_TEXT = 10 * MAX_CELL
 CHANGED_HERE = "You have changed it here, and that stands."
 REMOVED_HERE = "You removed this book from your shelves here."
 CROSSED_DATES = "A book cannot be finished before it is started."
-PRIVATE_THERE = "The file keeps this book private, and your entry here is not."
+PRIVATE_THERE = "The file keeps this book private, and here it is not private."
 TOO_LONG = f"A text can have at most {LONGEST_TEXT:,} characters."
 
 

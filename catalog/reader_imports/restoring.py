@@ -16,7 +16,7 @@ from catalog.core import bulk
 from catalog.core.locks import lock_reader
 from catalog.jobs.progress import Progress
 from catalog.ratings import writes as ratings
-from catalog.reader_imports.archive import ExportedCollection, ExportedRating, JsonExport
+from catalog.reader_imports.json_export import ExportedCollection, ExportedRating, JsonExport
 from catalog.reader_imports.models import ImportedShelf
 from catalog.reader_imports.rating_values import RATING_FIELDS, Values, combine, holds, not_applied
 from catalog.reader_imports.reconciling import (

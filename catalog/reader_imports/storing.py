@@ -19,6 +19,7 @@ from catalog.collections.visible_books import visible_added_books
 from catalog.core import bulk
 from catalog.core.locks import lock_reader
 from catalog.jobs.progress import Progress
+from catalog.reader_imports.csv_reading import ExportRow
 from catalog.reader_imports.models import ImportedShelf, RowMatch
 from catalog.reader_imports.rating_values import (
     TEXTS,
@@ -36,7 +37,6 @@ from catalog.reader_imports.reconciling import (
     stored_values,
 )
 from catalog.reader_imports.report import UploadReport, missing_from
-from catalog.reader_imports.services import ExportRow
 from catalog.readers.models import Reader
 from catalog.readers.visibility import Visibility
 from catalog.sync import journal

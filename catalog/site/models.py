@@ -40,7 +40,8 @@ class Site(models.Model):
     library_link_text = models.CharField(
         "that link’s text", max_length=60, default="Find it at our library"
     )
-    credits_goodbooks = models.BooleanField(default=False, editable=False)
+    # By import format, what the licences of the imported data ask the site to show.
+    credits = models.JSONField(default=dict, editable=False)
     setup_token_hash = models.CharField(max_length=64, blank=True, editable=False)
 
     class Meta:

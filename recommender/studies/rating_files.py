@@ -16,9 +16,9 @@ from catalog.imports.reading import cells
 from catalog.imports.reading.cleaning import clean
 from catalog.imports.reading.containers import parts_of
 from catalog.imports.reading.layout import columns_named, decode_lines
-from catalog.imports.reading.limits import Allowance, Refusal
-from catalog.imports.reading.recognition import NotATable, Reading, recognise
-from catalog.imports.reading.tables import Table, read_rows
+from catalog.imports.reading.limits import ImportRefused, SizeLimit
+from catalog.imports.reading.recognition import NotATable, RecognisedFile, recognise
+from catalog.imports.reading.tables import ImportTable, read_rows
 from recommender.engine.facts import Editions, Facts
 from recommender.engine.predict.interface import Ratings
 
@@ -41,17 +41,17 @@ class RatingFile(NamedTuple):
 
 def read_ratings(files: Sequence[tuple[str, IO[bytes]]], stated: Mapping[str, str]) -> RatingFile:
     """A books table among the files merges editions, and gives authors and titles."""
-    scored, books, allowance = [], [], Allowance()
+    scored, books, allowance = [], [], SizeLimit()
     parts = [part for name, file in files for part in parts_of(name, file)]
     for part in parts:
         part.measure(allowance)
         lines = _with_plain_separators(decode_lines(part.read()))
         try:
             reading = recognise(part.name, lines, stated, _is_header)
-            if BOOKS in reading.formats and "code" in reading.columns:
+            if BOOKS in reading.kinds and "code" in reading.columns:
                 books.append(reading.tables(lines)[0])
                 clean(books[-1], "", None)
-            if len(parts) == 1 or "score" in reading.columns or not reading.formats:
+            if len(parts) == 1 or "score" in reading.columns or not reading.kinds:
                 scored.append(_scores(reading, lines))
         except NotATable:
             if len(parts) == 1:
@@ -59,7 +59,7 @@ def read_ratings(files: Sequence[tuple[str, IO[bytes]]], stated: Mapping[str, st
                     f"{part.name} is not a table of user, item and rating. {HOW}"
                 ) from None
     if len(scored) != 1:
-        raise Refusal(f"The files hold {len(scored)} tables of ratings. Name one.")
+        raise ImportRefused(f"The files hold {len(scored)} tables of ratings. Name one.")
     [table] = scored
     causes = pd.Series(table.rejected, dtype=object).sort_index()
     remarks = [
@@ -67,7 +67,7 @@ def read_ratings(files: Sequence[tuple[str, IO[bytes]]], stated: Mapping[str, st
         for cause, each in causes.groupby(causes)
     ]
     if len(table.rejected) > len(table.rows) or table.rows.empty:
-        raise Refusal(" ".join([f"{table.name} has too few usable ratings.", *remarks[:3]]))
+        raise ImportRefused(" ".join([f"{table.name} has too few usable ratings.", *remarks[:3]]))
     return RatingFile(_as_ratings(table, books), remarks)
 
 
@@ -83,7 +83,7 @@ def _is_header(header: list[str]) -> bool:
     return {"reader", "score"} <= columns_named(header, HEADERS).keys()
 
 
-def _scores(reading: Reading, lines: list[str]) -> Table:
+def _scores(reading: RecognisedFile, lines: list[str]) -> ImportTable:
     known, header = reading.columns, reading.layout.header
     columns: dict[str, int] = {
         name: known[name] for name in ("reader", "score", "subjects") if name in known
@@ -101,7 +101,7 @@ def _scores(reading: Reading, lines: list[str]) -> Table:
         raise NotATable
     table = read_rows(reading.name, lines, reading.layout, columns, 1 + max(columns.values()))
     table.parse(reader=cells.identifier, score=_rating, subjects=cells.text)
-    if RATINGS in reading.formats and columns["item"] == known.get("code"):
+    if RATINGS in reading.kinds and columns["item"] == known.get("code"):
         table.kind = "editions"
         table.parse(item=normalise_code)
         if table.rows.score.gt(10).mean() < 0.001:
@@ -113,7 +113,7 @@ def _scores(reading: Reading, lines: list[str]) -> Table:
     return table
 
 
-def _is_like_ratings(reading: Reading, column: int) -> bool:
+def _is_like_ratings(reading: RecognisedFile, column: int) -> bool:
     """Rather than ids or times."""
     numbers = [abs(cells.number(row[column]) or 0) for row in reading.sample]
     return bool(numbers) and bool(np.quantile(numbers, 0.95) <= 100)
@@ -125,7 +125,7 @@ def _rating(cell: str) -> float:
     return value
 
 
-def _as_ratings(table: Table, books: list[Table]) -> Ratings:
+def _as_ratings(table: ImportTable, books: list[ImportTable]) -> Ratings:
     rows = table.rows.astype({"score": float})
     rows["user"], users = pd.factorize(rows.reader)
     rows["item"], keys = pd.factorize(rows.item)
@@ -151,7 +151,7 @@ def _as_ratings(table: Table, books: list[Table]) -> Ratings:
     )
 
 
-def _works(codes: list[str], books: list[Table]) -> tuple[np.ndarray, Facts]:
+def _works(codes: list[str], books: list[ImportTable]) -> tuple[np.ndarray, Facts]:
     """Each code's work. One that no books table describes is a work of its own."""
     known = {row.code: row for table in books for row in table.rows.itertuples()}
     at = [position for position, code in enumerate(codes) if code in known]

@@ -1,5 +1,5 @@
+from bookrec.demo.setup import read_catalog, set_up_demo
 from bookrec.demo.simulation import simulate_ratings
-from bookrec.demo.stock import read_catalog, stock_demo
 from catalog.books.models import Book, Edition
 from tests.support.data import book, catalog_rows
 
@@ -11,7 +11,7 @@ def test_the_simulation_follows_its_seed():
 
 
 def test_the_demo_is_stocked_once_with_real_books_and_coherent_readers(site, api):
-    stock_demo()
+    set_up_demo()
     assert Book.objects.count() == len(read_catalog()) >= 400
     assert not Edition.objects.exists()
     similar = api.get(f"/api/v1/books/{book('Dune').id}/similar/?limit=10").json()["results"]
@@ -19,5 +19,5 @@ def test_the_demo_is_stocked_once_with_real_books_and_coherent_readers(site, api
     alike = Book.objects.filter(id__in=[each["book"]["id"] for each in similar])
     assert alike.filter(subjects__contains="Science fiction").count() >= 7
     before = catalog_rows()
-    stock_demo()
+    set_up_demo()
     assert catalog_rows() == before

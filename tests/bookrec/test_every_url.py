@@ -30,10 +30,11 @@ AUDIENCE = {
 # Each address's name, and its query or, for one that changes things, what to send.
 READ = dict.fromkeys(
     """home book author popular my_books for_you dismissed welcome following people reader
-    their_books collections collection new_collection edit_collection entry account report_review
+    their_books collections collection new_collection edit_collection account report_review
+    edit_rating
     report_collection account_signup account_login account_logout account_inactive unsaved
     account_change_password setup healthz account_reset_password new_password email devices
-    genres new_book library library_import matches match api:genres api:my_imports api:my_import
+    genres new_book library reader_import matches match api:genres api:my_imports api:my_import
     api:my_matches delete_account api:home api:barcode api:authors_books api:my_devices api:sync
     api:docs robots sitemap following_books following_collections their_collections their_reviews
     api:books api:book api:similar api:popular api:me api:my_ratings api:for_me api:my_dismissals
@@ -61,7 +62,7 @@ WRITE = {
     "rate": ("post", {"score": 2}),
     "dismiss": ("post", {}),
     "ignore": ("post", {}),
-    "entry": ("post", {"shelf": "reading"}),
+    "edit_rating": ("post", {"shelf": "reading"}),
     "edit_collection": ("post", {"delete": 1}),
     "arrange_collection": ("post", {"remove": 1}),
     "judge_collection": ("post", {"score": 2}),

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 import redis
 
+from bookrec.demo.setup import read_catalog
 from bookrec.demo.simulation import simulate_ratings
-from bookrec.demo.stock import read_catalog
 from tests.support.data import PASSWORD, books_file, ratings_file
 from tests.support.operator import Operator
 from tests.support.services import wait_until

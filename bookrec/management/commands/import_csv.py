@@ -17,7 +17,7 @@ from catalog.imports.models import Import, discard_finished_uploads, import_payl
 from catalog.imports.reading import containers
 from catalog.imports.reading.files import EVERY_FILE
 from catalog.imports.reading.layout import columns_named
-from catalog.imports.reading.limits import Allowance, Refusal
+from catalog.imports.reading.limits import ImportRefused, SizeLimit
 from catalog.jobs.console import run_and_wait
 from catalog.workflows.setup import migrate
 from recommender.building.console import rebuild_and_describe
@@ -74,7 +74,7 @@ class Command(BaseCommand):
                     download(data_set.download_urls(), Path(folder))
                     choices["public_readers"] = True
                 payload = _payload(options["paths"] or [Path(folder)], choices)
-        except Refusal as refusal:
+        except ImportRefused as refusal:
             raise CommandError(str(refusal)) from None
         try:
             report = run_and_wait(Import.KIND, payload, in_order=True).result
@@ -118,7 +118,7 @@ def _payload(paths: list[Path], options: dict[str, Any]) -> dict[str, Any]:
         found += tables
         optional += map(str, maybe)
     try:
-        Allowance().spend(files=len(found))
+        SizeLimit().spend(files=len(found))
         with ExitStack() as stack:
             files = [File(stack.enter_context(path.open("rb"))) for path in found]
             return import_payload(files, optional=optional, **options)

@@ -47,9 +47,9 @@ class Command(BaseCommand):
         migrate()
         if settings.DEMO:
             # Imported here, since it brings pandas, which a real site's start need not wait for.
-            from bookrec.demo.stock import stock_demo
+            from bookrec.demo.setup import set_up_demo
 
-            stock_demo()
+            set_up_demo()
         host = EVERY_ADDRESS.get(address, options["host"])
         roles = {"web": web_roles(address, port), "worker": worker_roles()}
         greeting = "A worker is running."

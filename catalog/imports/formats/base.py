@@ -32,6 +32,8 @@ class ImportFormat:
     description: str
     # The endings by which its files are picked out of a folder or a zip, besides CSV's.
     suffixes: Sequence[str] = ()
+    # For open data: its `title`, `url`, `author`, `licence` and `licence_url`, which pages show.
+    credit: Mapping[str, str] = {}
     # Columns and tables beyond the standard ones, for `repair` to use. See columns.py.
     extra_headers: Mapping[str, Sequence[str]] = {}
     extra_labels: Mapping[str, str] = {}
@@ -70,6 +72,3 @@ class ImportFormat:
 
     def check_default_source(self, tables: Sequence[RawTable]) -> None:
         """A last look at the cleaned tables, when they go to its source by default."""
-
-    def give_credit(self) -> None:
-        """Record what its licence asks the site to show."""

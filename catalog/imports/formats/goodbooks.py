@@ -14,7 +14,6 @@ from catalog.site.models import Site
 FILES = ["books.csv", "tags.csv", "book_tags.csv", "to_read.csv", "ratings.csv"]
 # No library's own file is likely to be longer.
 MOST_OWN_ROWS = 500_000
-CREDIT = "Books and ratings adapted from goodbooks-10k by Zygmunt Zając, under CC BY-SA 4.0."
 MOST_GENRES = 4
 # Of the count of a book's first genre, what another needs.
 LEAST_SHARE = 0.2
@@ -58,6 +57,13 @@ _GENRES = pd.DataFrame(
 class Goodbooks(ImportFormat):
     name = "goodbooks"
     description = "ten thousand books, with genres and ratings"
+    credit = {
+        "title": "goodbooks-10k",
+        "url": "https://github.com/zygmuntz/goodbooks-10k",
+        "author": "Zygmunt Zając",
+        "licence": "CC BY-SA 4.0",
+        "licence_url": "https://creativecommons.org/licenses/by-sa/4.0/",
+    }
     extra_headers = {
         "goodreads_id": ["Goodreads-Book-ID"],
         "tag": ["Tag-ID"],
@@ -98,7 +104,7 @@ class Goodbooks(ImportFormat):
             return super().default_source(tables)
         # Anybody's file may be headed user_id, book_id, so go by whose books the site has.
         has_own_books = records_of(OwnRecords.name).exists()
-        if has_own_books != Site.load().credits_goodbooks:
+        if has_own_books != (self.name in Site.load().credits):
             return OwnRecords.name if has_own_books else self.name
         if any(len(table.rows) > MOST_OWN_ROWS for table in tables):
             return self.name
@@ -122,9 +128,6 @@ class Goodbooks(ImportFormat):
 
     def scale_of(self, table: RawTable) -> int | None:
         return 5 if _has_its_rating_headers(table) else None
-
-    def give_credit(self) -> None:
-        Site.objects.update_or_create(id=1, defaults={"credits_goodbooks": True})
 
 
 def _has_its_rating_headers(table: RawTable) -> bool:

@@ -11,8 +11,8 @@ from catalog.books.codes import EXPORT_PREFIX, code_or_none, normalise_code, rec
 from catalog.books.models import MAX_TITLE
 from catalog.imports.formats.columns import BOOKS, HEADERS, RATING_KINDS, TO_READ, header_key
 from catalog.imports.reading import cells
-from catalog.imports.reading.limits import Refusal
-from catalog.imports.reading.tables import Table
+from catalog.imports.reading.limits import ImportRefused
+from catalog.imports.reading.tables import ImportTable
 from catalog.ratings.linking import TO_READ_SCORE
 from catalog.ratings.models import MAX_SCORE
 
@@ -21,7 +21,9 @@ FEWEST_TO_DOUBT = 8
 _SLID_AUTHOR = re.compile(r'(.*)\\";(.*)"')
 
 
-def clean(table: Table, source: str, scale: int | None, records: Collection[str] = ()) -> None:
+def clean(
+    table: ImportTable, source: str, scale: int | None, records: Collection[str] = ()
+) -> None:
     """`records` are the source's own ids that are known to have a book."""
     if table.kind == "books":
         _clean_books(table, source)
@@ -38,7 +40,7 @@ def clean(table: Table, source: str, scale: int | None, records: Collection[str]
         table.rows = table.rows[["reader", "code", "score"]]
 
 
-def _clean_books(table: Table, source: str) -> None:
+def _clean_books(table: ImportTable, source: str) -> None:
     table.add_blank(*BOOKS.columns)
     _repair_shifted_rows(table)
     _take_other_code(table)
@@ -62,7 +64,7 @@ def _clean_books(table: Table, source: str) -> None:
     _fill_missing_codes(table)
 
 
-def _identify_books(table: Table, source: str, records: Collection[str]) -> None:
+def _identify_books(table: ImportTable, source: str, records: Collection[str]) -> None:
     """By the source's own id if that is known, or else by ISBN, that id, or title and author."""
     _take_other_code(table)
     if not {"record", "title"} & set(table.rows):
@@ -85,7 +87,7 @@ def _identify_books(table: Table, source: str, records: Collection[str]) -> None
     _fill_missing_codes(table)
 
 
-def _take_other_code(table: Table) -> None:
+def _take_other_code(table: ImportTable) -> None:
     if "other_code" in table.headers:
         table.add_blank("code")
         rows = table.rows
@@ -93,7 +95,7 @@ def _take_other_code(table: Table) -> None:
         rows["code"] = rows.code.mask(is_bad, rows.other_code)
 
 
-def _fill_missing_codes(table: Table) -> None:
+def _fill_missing_codes(table: ImportTable) -> None:
     rows = table.rows
     rows["code"] = rows.code.mask(rows.code.eq(""), rows.record)
     lacking = rows[rows.code.eq("")]
@@ -101,7 +103,7 @@ def _fill_missing_codes(table: Table) -> None:
         rows.loc[lacking.index, "code"] = list(map(title_code, lacking.title, lacking.author))
 
 
-def _evident_scale(table: Table) -> int:
+def _evident_scale(table: ImportTable) -> int:
     """The scores must leave no doubt, though a few under Book-Crossing's header are believed."""
     header, counts = table.headers["score"], table.rows.score.value_counts()
     values = pd.Series([cells.number(str(text)) or 0.0 for text in counts.index], dtype=float)
@@ -116,13 +118,13 @@ def _evident_scale(table: Table) -> int:
         is_clear = above_five - above_ten > 0.2 and above_ten < 0.05
     if is_clear:
         return MAX_SCORE
-    raise Refusal(
+    raise ImportRefused(
         f"{table.name} does not make clear what its ratings are out of: they run from "
         f"{scores.min():g} to {scores.max():g}. State the rating scale (--scale)."
     )
 
 
-def _repair_shifted_rows(table: Table) -> None:
+def _repair_shifted_rows(table: ImportTable) -> None:
     """In Kaggle's copy some authors slid into the title, and the later cells moved up."""
     rows = table.rows
     numeric = {text for text in rows.author.unique() if cells.number(text) is not None}
@@ -142,7 +144,7 @@ def _repair_shifted_rows(table: Table) -> None:
     table.reject(pd.Series(causes, dtype=object))
 
 
-def _reject_footers(table: Table) -> None:
+def _reject_footers(table: ImportTable) -> None:
     """Any text can be a reader's id, but a word among numbers is a footer such as "Total"."""
     ids = table.rows.reader
     words = ids[[not each.isdecimal() for each in ids.tolist()]] if len(ids) else ids

@@ -18,7 +18,7 @@ from typing import IO, Any
 
 from catalog.imports.formats import registry
 from catalog.imports.formats.base import ImportFormat
-from catalog.imports.reading.limits import MAX_COLUMNS, Allowance, Refusal
+from catalog.imports.reading.limits import MAX_COLUMNS, ImportRefused, SizeLimit
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".gz", ".xlsx", ".zip"}
 # Folders and zips also hold read-me files, so these are passed over unless they are tables.
@@ -52,7 +52,7 @@ class FilePart:
         end = 1 + max(data.rfind(b"\n"), data.rfind(b"\r"))
         return data[: end + end % 2 * data.startswith(b"\xff\xfe")]
 
-    def measure(self, allowance: Allowance) -> None:
+    def measure(self, allowance: SizeLimit) -> None:
         with _unpacking(self.name):
             allowance.spend_on(self.name, self.open())
 
@@ -80,12 +80,14 @@ def _parts(part: FilePart, depth: int) -> list[FilePart]:
     with _unpacking(part.name):
         start = part.open().read(START_BYTES)
         if start.startswith(_OLD_EXCEL):
-            raise Refusal(f"{part.name} is an old or locked Excel file. Save it as .xlsx or CSV.")
+            raise ImportRefused(
+                f"{part.name} is an old or locked Excel file. Save it as .xlsx or CSV."
+            )
         is_zip = start.startswith(_ZIP) or part.name.lower().endswith(".zip")
         if not is_zip and not start.startswith(_GZIP):
             return [_as_table(part, start)]
         if depth > DEEPEST:
-            raise Refusal(f"{part.name} is packed too many times over. Unpack it.")
+            raise ImportRefused(f"{part.name} is packed too many times over. Unpack it.")
         if not is_zip:
             unzipped: Callable[[], Any] = lambda: gzip.GzipFile(fileobj=part.open())  # noqa: E731
             return _parts(
@@ -95,14 +97,14 @@ def _parts(part: FilePart, depth: int) -> list[FilePart]:
         file = part.open()
         if depth:
             file = io.BytesIO(file.read(MOST_BYTES_HELD + 1))
-            Allowance(MOST_BYTES_HELD).spend(size=file.getbuffer().nbytes)
+            SizeLimit(MOST_BYTES_HELD).spend(size=file.getbuffer().nbytes)
         archive = zipfile.ZipFile(file)
-        Allowance().spend(size=sum(member.file_size for member in archive.infolist()))
+        SizeLimit().spend(size=sum(member.file_size for member in archive.infolist()))
         if "xl/workbook.xml" in archive.namelist():
             return _sheets(part, file, archive)
         members = [m for m in archive.infolist() if may_hold_table(PurePath(m.filename))]
         if not members:
-            raise Refusal(f"{part.name} holds no CSV file. Save each table as CSV or .xlsx.")
+            raise ImportRefused(f"{part.name} holds no CSV file. Save each table as CSV or .xlsx.")
         found: list[FilePart] = []
         for member in members:
             path = PurePath(member.filename)
@@ -110,7 +112,7 @@ def _parts(part: FilePart, depth: int) -> list[FilePart]:
             found += _parts(
                 FilePart(path.name, is_optional, partial(archive.open, member)), depth + 1
             )
-            Allowance().spend(files=len(found))
+            SizeLimit().spend(files=len(found))
         return found
 
 
@@ -125,7 +127,7 @@ def _converted(part: FilePart, file_format: ImportFormat) -> Iterator[Sequence[o
     try:
         yield from file_format.convert(part.open())
     except ValueError as error:
-        raise Refusal(f"{part.name} cannot be read as {file_format.name}: {error}.") from None
+        raise ImportRefused(f"{part.name} cannot be read as {file_format.name}: {error}.") from None
 
 
 def _sheets(part: FilePart, file: IO[bytes], archive: zipfile.ZipFile) -> list[FilePart]:
@@ -133,7 +135,7 @@ def _sheets(part: FilePart, file: IO[bytes], archive: zipfile.ZipFile) -> list[F
     import openpyxl
 
     held = [each for each in archive.infolist() if not each.filename.startswith("xl/worksheets/")]
-    Allowance(MOST_BYTES_HELD).spend(size=sum(member.file_size for member in held))
+    SizeLimit(MOST_BYTES_HELD).spend(size=sum(member.file_size for member in held))
     with _reading_workbook(part.name):
         sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
     several = len(sheets) > 1
@@ -159,7 +161,7 @@ def _sheet_rows(name: str, sheet: Any) -> Iterator[Sequence[object]]:
             return
         for row in batch:
             if len(row) > 10 * MAX_COLUMNS:
-                raise Refusal(f"{name} has more than {MAX_COLUMNS} columns.")
+                raise ImportRefused(f"{name} has more than {MAX_COLUMNS} columns.")
             yield [_cell_text(value) for value in row]
 
 
@@ -196,7 +198,7 @@ def _unpacking(name: str) -> Iterator[None]:
     try:
         yield
     except (*_DAMAGE, ValueError) as error:
-        raise Refusal(f"{name} cannot be unpacked: {error}.") from None
+        raise ImportRefused(f"{name} cannot be unpacked: {error}.") from None
 
 
 @contextmanager
@@ -204,8 +206,8 @@ def _reading_workbook(name: str) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
-    except Refusal:
+    except ImportRefused:
         raise
     except Exception as error:
         # openpyxl has no one error for a damaged file.
-        raise Refusal(f"{name} cannot be read as a workbook: {error}.") from None
+        raise ImportRefused(f"{name} cannot be read as a workbook: {error}.") from None

@@ -17,9 +17,9 @@ from catalog.imports.reading import cells
 from catalog.imports.reading.cleaning import clean
 from catalog.imports.reading.containers import FilePart, parts_of
 from catalog.imports.reading.layout import decode_lines
-from catalog.imports.reading.limits import Allowance, Refusal
+from catalog.imports.reading.limits import ImportRefused, SizeLimit
 from catalog.imports.reading.recognition import NotATable, recognise
-from catalog.imports.reading.tables import Table
+from catalog.imports.reading.tables import ImportTable
 from catalog.jobs.progress import Progress
 
 # In a payload's `columns`, the key of what is stated for every file. The others are positions.
@@ -28,7 +28,7 @@ EVERY_FILE = "*"
 
 @dataclass
 class CheckedImport:
-    tables: list[Table]
+    tables: list[ImportTable]
     # The names of files and sheets that are not tables.
     skipped: list[str]
     source: str
@@ -45,7 +45,7 @@ def open_parts(files: Sequence[dict[str, Any]]) -> Iterator[list[FilePart]]:
             file = stack.enter_context(default_storage.open(stored["path"]))
             # The plain file, since a loop over Django's would rewind it.
             parts += parts_of(stored["name"], cast(IO[bytes], file.file), stored["is_optional"])
-            Allowance().spend(files=len(parts))
+            SizeLimit().spend(files=len(parts))
         yield parts
 
 
@@ -55,7 +55,7 @@ def read_import(
     """`heads_only` tries the first rows of each file, which is quick enough for a request."""
     tables, skipped = _read_tables(payload, progress, heads_only)
     if not tables:
-        raise Refusal(f"No file has the columns expected: {EXPECTED_COLUMNS}.")
+        raise ImportRefused(f"No file has the columns expected: {EXPECTED_COLUMNS}.")
     source = payload["source"] or _default_source(tables)
     recognised = [each for each in registry.formats() if any(map(each.recognises, tables))]
     of_source = [each for each in registry.formats() if each.name == source]
@@ -79,11 +79,11 @@ def read_import(
 
 def _read_tables(
     payload: dict[str, Any], progress: Progress, heads_only: bool
-) -> tuple[list[Table], list[str]]:
+) -> tuple[list[ImportTable], list[str]]:
     tables, skipped, stated = [], [], payload["columns"]
     with open_parts(payload["files"]) as parts:
         if not heads_only:
-            allowance = Allowance()
+            allowance = SizeLimit()
             for part in parts:
                 progress(f"Reading {part.name}")
                 part.measure(allowance)
@@ -104,12 +104,12 @@ def _read_tables(
     return tables, skipped
 
 
-def _default_source(tables: Sequence[Table]) -> str:
+def _default_source(tables: Sequence[ImportTable]) -> str:
     sources = (each.default_source(tables) for each in registry.formats())
     return next(source for source in sources if source)
 
 
-def _implied_scale(table: Table, formats: Sequence[ImportFormat]) -> int | None:
+def _implied_scale(table: ImportTable, formats: Sequence[ImportFormat]) -> int | None:
     """A format's scale is believed unless more than a few of the scores are above it."""
     if table.kind != "ratings":
         return None
@@ -122,7 +122,7 @@ def _implied_scale(table: Table, formats: Sequence[ImportFormat]) -> int | None:
     return None
 
 
-def _known_records(books: Sequence[Table], source: str) -> set[str]:
+def _known_records(books: Sequence[ImportTable], source: str) -> set[str]:
     """The source's own ids that have a book, in this import or in the catalog."""
     known = set(records_of(source).values_list("code", flat=True))
     for table in books:
@@ -130,7 +130,7 @@ def _known_records(books: Sequence[Table], source: str) -> set[str]:
     return known
 
 
-def _reject_contradictions(tables: Sequence[Table]) -> None:
+def _reject_contradictions(tables: Sequence[ImportTable]) -> None:
     """The first row for an ISBN counts, so a later one with another title would be lost unseen."""
     titles: dict[str, str] = {}
     for table in tables:

@@ -10,11 +10,11 @@ MAX_CELL = 20_000
 MAX_LINE_BYTES = 2**22
 
 
-class Refusal(JobError):
+class ImportRefused(JobError):
     """The files cannot be imported. Nothing has been changed."""
 
 
-class Allowance:
+class SizeLimit:
     """What one import may still take in. It is spent before anything is held in memory."""
 
     def __init__(self, most_bytes: int | None = None, most_lines: int | None = None) -> None:
@@ -33,11 +33,11 @@ class Allowance:
             limit = f"{MAX_FILES} files"
         else:
             return
-        raise Refusal(f"One import can hold at most {limit}. Split it.")
+        raise ImportRefused(f"One import can hold at most {limit}. Split it.")
 
     def spend_on(self, name: str, stream: IO[bytes]) -> None:
         while block := stream.read(MAX_LINE_BYTES):
             lines = max(block.count(b"\n"), block.count(b"\r"))
             self.spend(size=len(block), lines=lines)
             if not lines and len(block) == MAX_LINE_BYTES:
-                raise Refusal(f"{name} has a line of more than {MAX_LINE_BYTES // 2**20} MB.")
+                raise ImportRefused(f"{name} has a line of more than {MAX_LINE_BYTES // 2**20} MB.")

@@ -18,20 +18,20 @@ from catalog.imports.formats.columns import (
 )
 from catalog.imports.reading import cells
 from catalog.imports.reading.layout import Layout, columns_named, find_header, guess_layout
-from catalog.imports.reading.limits import MAX_COLUMNS, Refusal
-from catalog.imports.reading.tables import Table, read_rows
+from catalog.imports.reading.limits import MAX_COLUMNS, ImportRefused
+from catalog.imports.reading.tables import ImportTable, read_rows
 
 _LOAN_WORDS = re.compile(r"loan|borrow|patron|checkout|checkedout|duedate|datedue|purchase")
 _WISH_WORDS = re.compile(r"toread|wishlist")
 _BOOK_CROSSING_BOOKS = ["code", "title", "author", "year", "publisher", "", "", "cover_url"]
 
 
-class NotATable(Refusal):
+class NotATable(ImportRefused):
     pass
 
 
 @dataclass
-class Reading:
+class RecognisedFile:
     name: str
     layout: Layout
     sample: list[list[str]]
@@ -39,12 +39,12 @@ class Reading:
     columns: dict[str, int]
 
     @property
-    def formats(self) -> list[TableKind]:
+    def kinds(self) -> list[TableKind]:
         return registry.kinds_in(self.columns)
 
     @property
     def is_unrated(self) -> bool:
-        return RATINGS in self.formats and "score" not in self.columns
+        return RATINGS in self.kinds and "score" not in self.columns
 
     @property
     def unrated_kind(self) -> str:
@@ -54,10 +54,10 @@ class Reading:
             return TO_READ
         return LOANS if _LOAN_WORDS.search(f"{name} {header}") else ""
 
-    def tables(self, lines: list[str], unrated: str = "") -> list[Table]:
+    def tables(self, lines: list[str], unrated: str = "") -> list[ImportTable]:
         """One for each kind of thing in the file."""
         self._check(unrated)
-        kinds, columns = self.formats, self.columns
+        kinds, columns = self.kinds, self.columns
         needed = [name for kind in kinds for name in kind.needed(columns)] + ["score"]
         if kinds == [USERS]:
             needed = ["reader"]
@@ -81,12 +81,12 @@ class Reading:
 
     def _check(self, unrated: str) -> None:
         how = "Say what each column holds (--column HEADER=User-ID)."
-        if not self.formats:
+        if not self.kinds:
             header = ", ".join(filter(None, self.layout.header))[:300]
             has = f"has the columns {header}" if header else "has no header row"
             raise NotATable(f"{self.name} {has}, and {EXPECTED_COLUMNS}. {how}")
         if self.is_unrated and not (unrated or self.unrated_kind):
-            raise Refusal(
+            raise ImportRefused(
                 f"{self.name} has no Book-Rating column. Say which column holds the ratings "
                 "(--column HEADER=Book-Rating), or that its rows are loans or books to read "
                 "(--unrated)."
@@ -98,7 +98,7 @@ def recognise(
     lines: list[str],
     stated: Mapping[str, str],
     is_other_header: Callable[[list[str]], bool] = lambda header: False,
-) -> Reading:
+) -> RecognisedFile:
     """`stated` gives our column, or "" for none, by a header or by a position from 1."""
     layout = find_header(lines, lambda header: _is_header(header) or is_other_header(header))
     layout = layout or guess_layout(lines, _is_data)
@@ -107,7 +107,7 @@ def recognise(
             f"{name} has no header row that names the columns expected: {EXPECTED_COLUMNS}."
         )
     if len(layout.header) > MAX_COLUMNS:
-        raise Refusal(f"{name} has more than {MAX_COLUMNS} columns.")
+        raise ImportRefused(f"{name} has more than {MAX_COLUMNS} columns.")
     sample = layout.sample(lines)
     values = [[row[at].strip() for row in sample] for at in range(len(layout.header))]
     if any(layout.header):
@@ -124,7 +124,7 @@ def recognise(
             columns |= {column: at} if column else {}
     if columns.get("other_code") == columns.get("code"):
         columns.pop("other_code", None)
-    return Reading(name, layout, sample, columns)
+    return RecognisedFile(name, layout, sample, columns)
 
 
 def _is_header(header: list[str]) -> bool:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from catalog.imports.formats.base import RawTable
 from catalog.imports.reading.layout import Layout
-from catalog.imports.reading.limits import MAX_COLUMNS, Refusal
+from catalog.imports.reading.limits import MAX_COLUMNS, ImportRefused
 
 BLOCK_RECORDS = 20_000
 
@@ -43,7 +43,7 @@ class FileLines:
 
 
 @dataclass(kw_only=True)
-class Table(RawTable):
+class ImportTable(RawTable):
     """One table of a file. Each of its rows is either in `rows` or in `rejected`."""
 
     text: FileLines
@@ -83,16 +83,16 @@ class Table(RawTable):
 
 def read_rows(
     name: str, lines: list[str], layout: Layout, columns: Mapping[str, int], fewest: int
-) -> Table:
+) -> ImportTable:
     """`columns` gives the position of each that is wanted. A row needs `fewest` cells."""
     if len(layout.header) > MAX_COLUMNS:
-        raise Refusal(f"{name} has more than {MAX_COLUMNS} columns.")
+        raise ImportRefused(f"{name} has more than {MAX_COLUMNS} columns.")
     lines, dialect = layout.unwrapped(lines), dict(layout.dialect)
     if "escapechar" in dialect and not any('\\"' in line for line in lines):
         del dialect["escapechar"]
     text = FileLines(lines, dialect, len(layout.header), set(columns.values()))
     headers = {column: layout.header[at] for column, at in columns.items()}
-    table = Table(name, "", headers, pd.DataFrame(), text=text)
+    table = ImportTable(name, "", headers, pd.DataFrame(), text=text)
     blocks = []
     for numbers, records in _blocks(table, layout.start, layout.header, fewest, dialect):
         cells = {column: _column(records, at) for column, at in columns.items()}
@@ -102,7 +102,7 @@ def read_rows(
 
 
 def _blocks(
-    table: Table, start: int, header: list[str], fewest: int, dialect: dict[str, Any]
+    table: ImportTable, start: int, header: list[str], fewest: int, dialect: dict[str, Any]
 ) -> Iterator[tuple[list[int], list[list[str]]]]:
     """Records as wide as the header, with their line numbers. Others are rejected or blank."""
     width = len(header)

@@ -8,7 +8,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from django.template.loader import render_to_string
 
 from catalog.imports.reading.containers import may_hold_table
-from catalog.imports.reading.limits import Refusal
+from catalog.imports.reading.limits import ImportRefused
 from catalog.jobs.console import progress_bar, run_and_wait
 from catalog.workflows.setup import migrate
 from recommender.engine.predict.methods import METHODS
@@ -88,7 +88,7 @@ class Command(BaseCommand):
                     output.write(render_to_string("comparison.html", {"report": report}))
         except OSError as error:
             raise CommandError(f"Cannot open {error.filename}: {error.strerror}.") from None
-        except Refusal as refusal:
+        except ImportRefused as refusal:
             raise CommandError(str(refusal)) from None
         return list(report["rows"])
 

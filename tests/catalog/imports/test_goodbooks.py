@@ -3,7 +3,9 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from django.core.management import CommandError
+from django.core.management import CommandError, call_command
+from django.db import connection
+from django.db.migrations.loader import MigrationLoader
 
 from catalog.ratings.models import Rating
 from tests.support.data import book, catalog_rows, import_paths, table, titles
@@ -83,3 +85,11 @@ def test_a_failed_download_changes_nothing(site, makers):
     with pytest.raises(CommandError, match=r"Cannot download .*ratings\.csv.*404"):
         import_paths("--download", "goodbooks")
     assert catalog_rows() == before
+
+
+def test_the_credit_survives_the_upgrade(site, client):
+    call_command("migrate", "site", "0005", verbosity=0)
+    before = MigrationLoader(connection).project_state(("site", "0005_names")).apps
+    before.get_model("site", "Site").objects.create(id=1, credits_goodbooks=True)
+    call_command("migrate", verbosity=0)
+    assert "goodbooks-10k</a> by Zygmunt Zając" in client.get("/").text

@@ -9,9 +9,9 @@ from catalog.books.models import Author, Book
 from catalog.collections import writes as collections
 from catalog.ratings import writes
 from catalog.ratings.models import Rating
-from catalog.reader_imports.archive import write_archive
 from catalog.reader_imports.correcting import correct_match
-from catalog.reader_imports.goodreads import write_goodreads_csv
+from catalog.reader_imports.goodreads_export import write_goodreads_csv
+from catalog.reader_imports.json_export import write_json_export
 from catalog.sync import journal
 from tests.support.data import (
     account,
@@ -227,7 +227,7 @@ def test_a_damaged_export_is_imported_or_refused_whole(shop):
     names = iter(range(1000))
 
     @settings(max_examples=120)
-    @given(damaged([EXPORT.encode(), write_archive(owner), workbook([GOODREADS, *ROWS])]))
+    @given(damaged([EXPORT.encode(), write_json_export(owner), workbook([GOODREADS, *ROWS])]))
     def check(content):
         reader = account(f"r{next(names)}")
         try:
@@ -277,7 +277,7 @@ def test_a_backslash_in_a_review_stays(shop, reader):
 
 
 def test_an_import_never_makes_an_account_more_visible(shop, reader):
-    upload = upload_library(reader, write_archive(account("open", "public")))
+    upload = upload_library(reader, write_json_export(account("open", "public")))
     reader.refresh_from_db()
     assert (
         reader.visibility == "followers" and "Everyone" in upload.report["problems"][0]["problem"]

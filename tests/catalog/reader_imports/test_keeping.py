@@ -10,7 +10,7 @@ from catalog.books.models import Book
 from catalog.collections import writes as collections
 from catalog.collections.models import Item
 from catalog.ratings import writes
-from catalog.reader_imports.archive import write_archive
+from catalog.reader_imports.json_export import write_json_export
 from catalog.readers.writes import update_profile
 from catalog.sync import journal
 from tests.support.data import account, book, code, run_jobs, table, upload_library
@@ -76,7 +76,7 @@ def correct(reader_client, reader):
 def json_export_of(**fields):
     other = account("elsewhere")
     writes.update_rating(other, book("Emma"), **{"shelf": "read"} | fields)
-    return write_archive(other)
+    return write_json_export(other)
 
 
 @pytest.mark.parametrize("kind", ["csv", "json"])
@@ -178,7 +178,7 @@ def test_a_json_exports_private_book_stays_out_of_sight_when_its_rating_is_left_
     other = account("elsewhere")
     writes.update_rating(other, book("Emma"), score=8, is_private=True)
     collections.put_book(collections.create_collection(other, "Open", "", "public"), book("Emma"))
-    file = write_archive(other)
+    file = write_json_export(other)
     writes.delete_rating(reader, book("Emma"))
     assert "“Open”" in said(send(file)) and not Item.objects.filter(collection__owner=reader)
 
@@ -187,7 +187,7 @@ def test_what_an_old_json_export_does_not_put_back_is_reported(send, reader):
     writes.set_dismissed(reader, book("Emma"), True)
     gone, kept = (collections.create_collection(reader, name) for name in ("Gone", "Kept"))
     collections.put_book(kept, book("Persuasion"))
-    file = write_archive(reader)
+    file = write_json_export(reader)
     writes.set_dismissed(reader, book("Emma"), False)
     collections.delete_collection(gone)
     collections.remove_book(kept, book("Persuasion"))
@@ -285,5 +285,5 @@ def test_a_rating_with_only_a_note_stays_its_readers_alone(send, reader, api_as)
     other = account("elsewhere")
     writes.update_rating(other, book("Emma"), note="Lent to Bob")
     assert "Emma" not in api_as(other).get("/api/v1/me/export/goodreads/").text
-    assert send(write_archive(other))["problems"] == []
+    assert send(write_json_export(other))["problems"] == []
     assert rating(reader, "Emma", "shelf", "note") == ("", "Lent to Bob")

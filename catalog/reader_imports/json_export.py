@@ -11,7 +11,7 @@ from msgspec import Meta, Struct, field
 from catalog.books.matching import Citation, citation_of
 from catalog.books.models import MAX_NAME, MAX_TITLE, Book
 from catalog.collections.models import Item
-from catalog.imports.reading.limits import Refusal
+from catalog.imports.reading.limits import ImportRefused
 from catalog.ratings.models import MAX_SCORE, Rating, Shelf
 from catalog.readers.models import Reader
 from catalog.readers.visibility import Visibility
@@ -119,7 +119,9 @@ def read_json_export(name: str, data: bytes) -> JsonExport:
     try:
         export = msgspec.json.decode(data.removeprefix(b"\xef\xbb\xbf"), type=JsonExport)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise Refusal(f"{name} is not a bookrec export of version {VERSION}: {error}.") from None
+        raise ImportRefused(
+            f"{name} is not a bookrec export of version {VERSION}: {error}."
+        ) from None
     items = [item for each in export.collections for item in each.books]
     named = {
         *export.not_interested,
@@ -127,15 +129,15 @@ def read_json_export(name: str, data: bytes) -> JsonExport:
         *(item.book for item in items),
     }
     if missing := named - {book.id for book in export.books}:
-        raise Refusal(f"{name} refers to book {min(missing)}, which it does not describe.")
+        raise ImportRefused(f"{name} refers to book {min(missing)}, which it does not describe.")
     times = [export.exported_at, *(item.added_at for item in items)]
     times += [time for rating in export.ratings for time in (rating.changed_at, rating.reviewed_at)]
     if any(time and not 1900 <= time.year <= 2200 for time in times):
-        raise Refusal(f"{name} holds a time that cannot be right.")
+        raise ImportRefused(f"{name} holds a time that cannot be right.")
     return export
 
 
-def write_archive(reader: Reader) -> bytes:
+def write_json_export(reader: Reader) -> bytes:
     rows = Rating.objects.of(reader).order_by("id").values_list(*ExportedRating.__struct_fields__)
     ratings = [ExportedRating(*row) for row in rows]
     dismissed = list(reader.dismissals.order_by("id").values_list("book", flat=True))

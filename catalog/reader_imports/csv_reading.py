@@ -13,7 +13,7 @@ from catalog.core.text import words
 from catalog.imports.formats.columns import header_key
 from catalog.imports.reading import cells
 from catalog.imports.reading.layout import Layout, columns_named, find_header
-from catalog.imports.reading.limits import MAX_CELL, Refusal
+from catalog.imports.reading.limits import MAX_CELL, ImportRefused
 from catalog.imports.reading.tables import read_rows
 from catalog.ratings.models import Shelf
 from catalog.reader_imports.dates import DateReader
@@ -64,7 +64,7 @@ def layout_of(name: str, lines: list[str]) -> Layout:
     if layout := find_header(lines, is_header):
         return layout
     sites = ", ".join(each.site for each in FORMATS)
-    raise Refusal(
+    raise ImportRefused(
         f"{name} is not an export from {sites} or bookrec. It needs "
         "the columns Title and Author, and My Rating or Exclusive Shelf."
     )
@@ -80,7 +80,7 @@ def read_export(name: str, lines: list[str]) -> CsvExport:
     fewest = 1 + max(columns.get(each, 0) for each in ("title", "author", "authors"))
     table = read_rows(name, lines, layout, columns, fewest)
     if len(table.rows) + len(table.rejected) > MOST_ROWS:
-        raise Refusal(f"{name} has more than {MOST_ROWS:,} books. Split it.")
+        raise ImportRefused(f"{name} has more than {MOST_ROWS:,} books. Split it.")
     table.add_blank(*headers)
     table.parse(
         title=cells.title,
@@ -116,7 +116,7 @@ def _is_as_the_site_wrote_it(layout: Layout, lines: list[str]) -> bool:
 def _check_scale(name: str, stars: Iterable[str]) -> None:
     given = [number for number in map(cells.number, stars) if number]
     if sum(number > STARS for number in given) > max(1, len(given) // 10):
-        raise Refusal(f"{name} has ratings above {STARS}. They must be out of {STARS} stars.")
+        raise ImportRefused(f"{name} has ratings above {STARS}. They must be out of {STARS} stars.")
 
 
 def _row(

@@ -28,7 +28,7 @@ def read_catalog() -> pd.DataFrame:
     return pd.read_csv(path, dtype={"Title": "str", "Volume": "Int64"})
 
 
-def stock_demo() -> None:
+def set_up_demo() -> None:
     if Source.objects.filter(name=SOURCE).exists():
         return
     print("Setting up the demo. This happens once.", file=sys.stderr)
