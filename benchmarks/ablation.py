@@ -38,7 +38,7 @@ class Experiment:
     """The site that Django has open, with its signals fitted and its training lists made."""
 
     def __init__(self, split: Split) -> None:
-        from catalog.books.models import Edition
+        from catalog.books.models import Book
         from catalog.ratings.models import SMALLEST_GROUP
         from catalog.readers.models import Reader
         from recommender.building.snapshot import take_snapshot
@@ -51,7 +51,7 @@ class Experiment:
         self._lists, scaling = network.pool_lists(parts)
         self._arrays = first_stage | trainer.fit_signals(votes) | scaling
 
-        codes = dict(Edition.objects.printed().values_list("book", "code"))
+        codes = {book.id: book.export_code for book in Book.objects.in_catalog()}
         self._codes = np.array([codes[book_id] for book_id in site.book_ids.tolist()])
         reader_ids = dict(Reader.objects.values_list("external_id", "id"))
         rows = site.reader_ids.searchsorted([reader_ids[str(each)] for each in split.judged])

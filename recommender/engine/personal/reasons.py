@@ -54,7 +54,7 @@ def _links(model: FittedModel, sources: Ints, books: Ints) -> Iterator[tuple[str
             (labels[sources, None] == labels[books]) & (labels[books] >= 0), np.float32
         )
 
-    read_alike = matrices.get("book_cosine.nearest", matrices["cosine"]).block(sources, books)
+    read_alike = matrices.get("book_cosine.weights", matrices["cosine"]).block(sources, books)
     if "book_ease.weights" in matrices:
         read_alike += 2 * np.maximum(matrices["book_ease.weights"].block(sources, books), 0)
     yield "series", same("series_of") * (0.05 + read_alike)

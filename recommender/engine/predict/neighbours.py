@@ -19,8 +19,8 @@ SHRINKAGE, FEW_NEIGHBOURS = 50, 6
 
 def fit_knn(train: Ratings, options: Options, *, measure: str, by_item: bool) -> Predictor:
     """baseline + the mean of the k nearest neighbours' residuals, weighted by similarity."""
-    baseline, order = Baseline(train), -1 if by_item else 1
-    rows, columns = (train.users, train.items)[::order]
+    baseline = Baseline(train)
+    rows, columns = (train.items, train.users) if by_item else (train.users, train.items)
     shape = train.shape[::-1] if by_item else train.shape
     finder = PairFinder((rows, columns, train.values), shape, measure)
     residuals = SparseRows.of(sp.csr_array((baseline.residuals, (columns, rows)), shape[::-1]))
@@ -30,7 +30,7 @@ def fit_knn(train: Ratings, options: Options, *, measure: str, by_item: bool) ->
         return weights, np.zeros(len(weights))
 
     def predict(users: Ints, items: Ints) -> tuple[Floats, Bools]:
-        queries = (users, items)[::order]
+        queries = (items, users) if by_item else (users, items)
         means, counts = _ask(finder, residuals, weigh, queries, options)
         return baseline(users, items) + means * counts / (counts + FEW_NEIGHBOURS), counts > 0
 

@@ -41,9 +41,9 @@ class Candidates:
         order = np.argsort(author_numbers[profile.books])
         self.own_books = profile.books[order].astype(np.int64)
         self.own_scores = profile.scores[order].astype(np.int64)
-        self.own_authors = author_numbers[self.own_books]
-        self.own_starts = np.searchsorted(self.own_authors, self.authors)
-        self.own_ends = np.searchsorted(self.own_authors, self.authors, "right")
+        own_authors = author_numbers[self.own_books]
+        self.own_starts = np.searchsorted(own_authors, self.authors)
+        self.own_ends = np.searchsorted(own_authors, self.authors, "right")
 
     def within_author(self, scores: Floats) -> Columns:
         """What each candidate's author gets from a score in all, and the candidate's part of it."""

@@ -1,14 +1,14 @@
-"""What the public readers who share the reader's books have also read, and liked."""
+"""What the public readers who share the reader's books have also read."""
 
 import numpy as np
 import scipy.sparse as sp
 
-from recommender.engine.arrays import Arrays, Bools, Floats, Ints, SparseRows, rank_within
+from recommender.engine.arrays import Arrays, Bools, Ints, SparseRows, rank_within
 from recommender.engine.personal.fit_data import FitData
 from recommender.engine.personal.model import FittedModel
 from recommender.engine.personal.signals.interface import Candidates, Columns, Seeds, Signal
 from recommender.engine.personal.sums import add_rows, dot_rows
-from recommender.engine.votes import LIKED, Votes
+from recommender.engine.votes import Votes
 
 NEAREST_READERS = 100
 READERS_PER_BOOK = 1500
@@ -28,11 +28,6 @@ class Neighbours(Signal):
         "mean_rare_walk",
         # The sum over the nearest readers alone.
         "nearest",
-        # Sums over those who liked the candidate, by closeness in books read or in books liked.
-        "likers.cosine",
-        "likers.shared_likes",
-        "likers.largest",
-        "likers.count",
     )
     features = ("part_of_author", "author_total")
     main_score = "cosine"
@@ -40,11 +35,10 @@ class Neighbours(Signal):
     @classmethod
     def fit(cls, data: FitData) -> Arrays:
         votes = data.public_votes()
-        likes, spans = votes.where(votes.scores >= LIKED), votes.reader_spans()
+        spans = votes.reader_spans()
         return {
             **SparseRows.frozen(spans, votes.books, votes.interest).named("neighbours.books"),
-            **_readers_by_book(votes, votes.interest).named("neighbours.readers"),
-            **_readers_by_book(likes, np.ones(len(likes.books))).named("neighbours.likers"),
+            **_readers_by_book(votes).named("neighbours.readers"),
             "neighbours.book_counts": np.diff(spans).astype(np.float32),
             # Keeps bestsellers, which the other signals propose, from taking every place.
             "neighbours.prior": ((data.shared["readers"] + 3) ** -0.15).astype(np.float32),
@@ -55,9 +49,8 @@ class Neighbours(Signal):
         matrices, book_counts = model.matrices, model.arrays["neighbours.book_counts"]
         # Sharing a rare book says more than sharing a bestseller, and a light reader's more still.
         readers = model.arrays["readers"][seeds.books]
-        rarity = (readers + 3.0) ** -0.4
         weights: Arrays = {
-            "shared": seeds.interest * rarity,
+            "shared": seeds.interest * (readers + 3.0) ** -0.4,
             "rare": seeds.interest / (readers + 1.0),
         }
         overlap = add_rows(matrices["neighbours.readers"], seeds.books, weights, len(book_counts))
@@ -73,37 +66,27 @@ class Neighbours(Signal):
         weights = {"cosine": self._readers.at(nearest)["cosine"]}
         self._books = add_rows(matrices["neighbours.books"], nearest, weights, model.book_count)
 
-        liked, weights = seeds.books[seeds.is_liked], {"shared": rarity[seeds.is_liked]}
-        overlap = add_rows(matrices["neighbours.likers"], liked, weights, len(book_counts))
-        cosine = overlap.channel("shared") / np.sqrt(book_counts[overlap.columns] + 5)
-        self._likers = overlap.with_channels(cosine=cosine)
-
     def propose(self, excluded: Bools) -> Ints:
         return self._books.best("cosine", 60, excluded, self.model.arrays["neighbours.prior"])
 
     def describe(self, candidates: Candidates) -> Columns:
-        books, matrices = candidates.books, self.model.matrices
-        sums = dot_rows(matrices["neighbours.readers"], books, self._readers)
-        by_reads = dot_rows(matrices["neighbours.likers"], books, self._readers)
-        by_likes = dot_rows(matrices["neighbours.likers"], books, self._likers)
+        books = candidates.books
+        sums = dot_rows(self.model.matrices["neighbours.readers"], books, self._readers)
         readers = self.model.arrays["readers"][books] + 3
         return {
             **sums,
             "mean_cosine": sums["cosine"] / readers,
             "mean_rare_walk": sums["rare_walk"] / readers,
             "nearest": self._books.at(books)["cosine"],
-            "likers.cosine": by_reads["cosine"],
-            "likers.shared_likes": by_likes["cosine"],
-            "likers.largest": by_likes["largest"],
-            "likers.count": by_likes["count"],
             **candidates.within_author(sums["cosine"]),
         }
 
 
-def _readers_by_book(votes: Votes, values: Floats) -> SparseRows:
+def _readers_by_book(votes: Votes) -> SparseRows:
     """A bestseller keeps an even sample of its readers, scaled up to stand for them all."""
     order = np.random.default_rng(0).permutation(len(votes.books))
     kept = np.sort(order[rank_within(votes.books[order]) < READERS_PER_BOOK])
     books, readers = votes.books[kept], votes.readers[kept]
     scale = np.maximum(1, np.bincount(votes.books)[books] / READERS_PER_BOOK)
-    return SparseRows.of(sp.csr_array((values[kept] * scale, (books, readers)), votes.shape[::-1]))
+    values = votes.interest[kept] * scale
+    return SparseRows.of(sp.csr_array((values, (books, readers)), votes.shape[::-1]))

@@ -13,13 +13,11 @@ SIGNALS = [
     "author_history:AuthorHistory",
     "series:SeriesProgress",
     "author_ease:AuthorEase",
-    "author_cosine:AuthorCosine",
     "neighbours:Neighbours",
     "svd:Svd",
     "content:ContentMatch",
     "tags:SharedTags",
     "popularity:BookPopularity",
-    "habits:ReaderHabits",
     "demographics:DemographicLift",
 ]
 
