@@ -37,7 +37,7 @@ class Split(NamedTuple):
         return cls(
             pd.read_csv(folder / "editions.csv", dtype={"isbn": str}),
             pd.read_csv(folder / "votes.csv"),
-            np.loadtxt(folder / "readers.txt", dtype=int),
+            np.loadtxt(folder / "readers.txt", dtype=int, ndmin=1),
         )
 
 

@@ -93,10 +93,10 @@ def _filled_alike(
     viewer: Viewer, seeds: Sequence[Collection]
 ) -> tuple[dict[int, float], dict[int, int]]:
     """The cosine between sets of books, and how many are shared."""
-    serving = CurrentBuild.now()
+    build = CurrentBuild.now()
     books = set(islice((pk for seed in seeds for pk in book_ids_in(viewer, seed)), MOST_BOOKS))
-    proposed = dict(_holders(viewer, books, serving.has_latest_import))
-    proposed |= serving.holders("favourites", list(books), CANDIDATES)
+    proposed = dict(_holders(viewer, books, build.has_latest_import))
+    proposed |= build.holders("favourites", list(books), CANDIDATES)
     ids = proposed.keys() - {seed.id for seed in seeds}
     counts = _overlaps(viewer, ids, books)
     cosines = {pk: shared / (len(books) * size) ** 0.5 for pk, size, shared in counts if shared}

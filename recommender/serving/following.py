@@ -31,9 +31,9 @@ NAMED = 2
 class FollowedReaders:
     """The people whom one reader follows, for the length of one request."""
 
-    def __init__(self, serving: CurrentBuild, reader: Reader) -> None:
-        self._serving, self._reader, self._names = serving, reader, dict(_followed(reader))
-        taste = compare(serving, reader, list(self._names))
+    def __init__(self, build: CurrentBuild, reader: Reader) -> None:
+        self._build, self._reader, self._names = build, reader, dict(_followed(reader))
+        taste = compare(build, reader, list(self._names))
         self._ids, self._closeness = taste.readers, taste.closeness
         self._own, self._theirs = taste.own, taste.theirs
 
@@ -42,7 +42,7 @@ class FollowedReaders:
             return RankedBooks.of([])
         table = self._theirs
         ids, scores = social.weighted_interest(table, self._ids, self._closeness)
-        scores = social.worth_offering(scores, self._serving.readers_of(ids), self._affinity(ids))
+        scores = social.worth_offering(scores, self._build.readers_of(ids), self._affinity(ids))
         # A reason must name somebody who read it without complaint.
         pleased = table.where((table.scores == 0) | (table.scores >= LIKED))
         scores *= np.isin(ids, pleased.columns)
@@ -112,12 +112,12 @@ class FollowedReaders:
         return recommendations
 
     def _affinity(self, book_ids: Ints) -> Floats:
-        serving = self._serving
+        build = self._build
         books, scores = self._own.columns[:MOST_SOURCES], self._own.scores[:MOST_SOURCES]
-        if not serving.arrays:
+        if not build.arrays:
             return np.zeros(len(book_ids))
-        cosine = SparseRows.load(serving.arrays, "cosine")
-        return social.affinity(cosine, serving.numbers(books), scores, serving.numbers(book_ids))
+        cosine = SparseRows.load(build.arrays, "cosine")
+        return social.affinity(cosine, build.numbers(books), scores, build.numbers(book_ids))
 
     def _named(self, reader_ids: Ints) -> str:
         """The closest first."""

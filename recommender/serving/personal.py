@@ -85,17 +85,17 @@ def going_with(
     offers: Offers, book_ids: list[int], wording: str, count: int, start: int = 0
 ) -> Offered:
     """Empty unless a suggestion on the first page follows from these. `wording` takes a title."""
-    model = PersonalBuild.serving() if book_ids else None
-    if model is None:
+    build = PersonalBuild.serving() if book_ids else None
+    if build is None:
         return Offered([], None)
-    books = model.known(list(dict.fromkeys(book_ids)))
+    books = build.known(list(dict.fromkeys(book_ids)))
     profile = Profile(books, np.zeros(len(books), np.int64))
-    ranking = _rank(model, profile)
+    ranking = _rank(build, profile)
 
     def recommend_at(places: Ints) -> list[Recommendation]:
         chosen = [ranking[at] for at in places.tolist()]
         return _with_reasons(
-            model, profile, chosen, len(chosen), lambda title, _: wording.format(title)
+            build, profile, chosen, len(chosen), lambda title, _: wording.format(title)
         )
 
     ids = np.array([book_id for book_id, _ in ranking], np.int64)
@@ -108,24 +108,24 @@ def going_with(
 def _page(
     reader: Reader, count: int, ranking: ScoredIds | None, start: int = 0
 ) -> tuple[list[Recommendation], ScoredIds]:
-    model = PersonalBuild.serving()
-    if model is None:
+    build = PersonalBuild.serving()
+    if build is None:
         recommendations = _before_any_build(reader)
         ranking = ranking or [(each.book.id, each.score) for each in recommendations]
         rest = dict(ranking[start:])
         return [each for each in recommendations if each.book.id in rest][:count], ranking
-    profile = model.profile_of(reader)
-    ranking = _rank(model, profile) if ranking is None else ranking
-    return _with_reasons(model, profile, ranking[start:], count, _rated), ranking
+    profile = build.profile_of(reader)
+    ranking = _rank(build, profile) if ranking is None else ranking
+    return _with_reasons(build, profile, ranking[start:], count, _rated), ranking
 
 
-def _rank(model: PersonalBuild, profile: Profile) -> ScoredIds:
-    books, scores = recommend(model.fitted, profile, LONGEST)
-    return list(zip(model.ids(books), scores.tolist(), strict=True))
+def _rank(build: PersonalBuild, profile: Profile) -> ScoredIds:
+    books, scores = recommend(build.model, profile, LONGEST)
+    return list(zip(build.ids(books), scores.tolist(), strict=True))
 
 
 def _with_reasons(
-    model: PersonalBuild,
+    build: PersonalBuild,
     profile: Profile,
     ranking: ScoredIds,
     count: int,
@@ -133,15 +133,15 @@ def _with_reasons(
 ) -> list[Recommendation]:
     """The first `count` that may still be offered, with reasons that hold now."""
     scores = dict(ranking)
-    numbers = model.known(list(scores))
-    numbers = numbers[~profile.excluded(model.arrays)[numbers]]
+    numbers = build.known(list(scores))
+    numbers = numbers[~profile.excluded(build.arrays)[numbers]]
     recommendations: list[Recommendation] = []
     while len(numbers) and len(recommendations) < count:
         batch, numbers = np.split(numbers, [count - len(recommendations)])
-        reasons = explain(model.fitted, profile, batch)
+        reasons = explain(build.model, profile, batch)
         at = [reason.source for reason in reasons if reason.source is not None]
-        source_ids = dict(zip(at, model.ids(profile.books[at]), strict=True))
-        ids = model.ids(batch)
+        source_ids = dict(zip(at, build.ids(profile.books[at]), strict=True))
+        ids = build.ids(batch)
         books = Book.objects.by_id([*ids, *source_ids.values()])
         for book_id, (basis, source) in zip(ids, reasons, strict=True):
             named = books.get(source_ids[source]) if source is not None else None

@@ -1,4 +1,4 @@
-"""The personal model that serves, and readers put into its numbering."""
+"""The personal stage that serves, and readers put into its numbering."""
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -18,7 +18,7 @@ from recommender.serving.shelves import shelves_of
 
 @dataclass(frozen=True)
 class PersonalBuild(CurrentBuild):
-    fitted: FittedModel
+    model: FittedModel
 
     @classmethod
     def serving(cls) -> "PersonalBuild | None":

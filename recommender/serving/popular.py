@@ -48,9 +48,9 @@ class PopularList:
 
 
 def popular_books(
-    serving: CurrentBuild, order: Order, decade: int | None = None, genre: str | None = None
+    build: CurrentBuild, order: Order, decade: int | None = None, genre: str | None = None
 ) -> PopularList:
-    arrays = serving.arrays
+    arrays = build.arrays
     if not genre and (not arrays or not len(arrays["read.books"])):
         return _newest(decade)
     if not arrays:
@@ -58,7 +58,7 @@ def popular_books(
     used = order if len(arrays[f"{order}.books"]) else "read"
     books, scores = arrays[f"{used}.books"], arrays[f"{used}.scores"]
     if genre:
-        books, scores = _of_genre(serving, used, genre)
+        books, scores = _of_genre(build, used, genre)
     if decade is not None:
         within = arrays["years"][books] // 10 == decade // 10
         books, scores = books[within], scores[within]
@@ -81,41 +81,37 @@ def popular_books(
         if is_early.any():
             reason = "Among the best rated so far"
             explanation += " Those with fewer ratings come last, as the best so far."
-            for book_id, early in zip(serving.ids(books), is_early, strict=True):
+            for book_id, early in zip(build.ids(books), is_early, strict=True):
                 own_reasons[book_id] = EARLY_REASON if early else TOP_REASON
     ids = arrays["book_ids"][books]
     return PopularList(ids, scores, title, explanation, reason, is_fallback, own_reasons)
 
 
-def genres(serving: CurrentBuild) -> list[Genre]:
+def genres(build: CurrentBuild) -> list[Genre]:
     """In alphabetical order."""
-    if not serving.arrays:
+    if not build.arrays:
         return []
-    names, sizes = (serving.arrays[f"genre_{part}"].tolist() for part in ("names", "sizes"))
+    names, sizes = (build.arrays[f"genre_{part}"].tolist() for part in ("names", "sizes"))
     return list(map(Genre, names, sizes))
 
 
-def _of_genre(serving: CurrentBuild, order: str, genre: str) -> tuple[Ints, Floats]:
-    names = [each.name.casefold() for each in genres(serving)]
+def _of_genre(build: CurrentBuild, order: str, genre: str) -> tuple[Ints, Floats]:
+    names = [each.name.casefold() for each in genres(build)]
     if genre.casefold() not in names:
         return np.zeros(0, np.int64), np.zeros(0)
-    return SparseRows.load(serving.arrays, f"genre_{order}").row(names.index(genre.casefold()))
+    return SparseRows.load(build.arrays, f"genre_{order}").row(names.index(genre.casefold()))
 
 
-def starter_books(serving: CurrentBuild) -> list[int]:
+def starter_books(build: CurrentBuild) -> list[int]:
     """Well-liked books of many kinds, for a new reader to pick from."""
-    return (
-        serving.ids(serving.arrays["wall"])
-        if serving.arrays
-        else _newest(None).book_ids[:48].tolist()
-    )
+    return build.ids(build.arrays["wall"]) if build.arrays else _newest(None).book_ids[:48].tolist()
 
 
-def decades(serving: CurrentBuild, order: Order) -> list[int]:
+def decades(build: CurrentBuild, order: Order) -> list[int]:
     """Those that have books in the list."""
-    if not serving.arrays:
+    if not build.arrays:
         return []
-    years = serving.arrays["years"][serving.arrays[f"{order}.books"]]
+    years = build.arrays["years"][build.arrays[f"{order}.books"]]
     found: list[int] = np.unique(years[years > 0] // 10 * 10).tolist()
     return found
 

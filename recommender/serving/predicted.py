@@ -15,15 +15,15 @@ MOST_SCORES = 500
 
 def predicted_score(reader: Reader, book: Book) -> float | None:
     """From 1 to 10. None for a book that they have scored, and where the evidence is thin."""
-    model = PersonalBuild.serving()
-    if model is None or "predictor.items" not in model.arrays:
+    build = PersonalBuild.serving()
+    if build is None or "predictor.items" not in build.arrays:
         return None
-    wanted, profile = model.known([book.id]), model.profile_of(reader)
-    is_scored, authors = profile.scores > 0, model.arrays["authors"]
+    wanted, profile = build.known([book.id]), build.profile_of(reader)
+    is_scored, authors = profile.scores > 0, build.arrays["authors"]
     if not len(wanted) or is_scored.sum() < FEWEST_OWN_SCORES or wanted in profile.books[is_scored]:
         return None
     by_author = (authors[profile.books] == authors[wanted]) & (authors[wanted] >= 0)
-    has_scores = model.arrays["predictor.counts"][wanted[0]] >= FEWEST_BOOK_SCORES
+    has_scores = build.arrays["predictor.counts"][wanted[0]] >= FEWEST_BOOK_SCORES
     if not has_scores and not (by_author & is_scored).any():
         return None
     kept = by_author | (np.cumsum(is_scored) <= MOST_SCORES)
@@ -36,4 +36,4 @@ def predicted_score(reader: Reader, book: Book) -> float | None:
         (one[: len(unscored)], unscored),
         user_count=1,
     )
-    return float(predict_ratings(model.predictor, known, (one[:1], wanted))[0])
+    return float(predict_ratings(build.predictor, known, (one[:1], wanted))[0])

@@ -30,20 +30,20 @@ READERS_REASON = "Read by the same readers"
 
 
 def similar_books(
-    serving: CurrentBuild, offers: Offers, book: Book, count: int, start: int = 0
+    build: CurrentBuild, offers: Offers, book: Book, count: int, start: int = 0
 ) -> Offered:
     # One more, to tell whether there is a next page.
     length = min(start + count + 1, LONGEST)
-    number = int(serving.numbers([book.id])[0])
-    recommendations = _from_build(serving, offers, number, length) if number >= 0 else []
+    number = int(build.numbers([book.id])[0])
+    recommendations = _from_build(build, offers, number, length) if number >= 0 else []
     if not recommendations:
-        ids = _others_by_author(serving, book)
+        ids = _others_by_author(build, book)
         by_author = Book.objects.in_order(ids[: offers.reach(ids, MOST_PER_AUTHOR)])
         recommendations = [
             Recommendation(other, 0, CONTENT_REASONS["author"], "author") for other in by_author
         ]
     if not recommendations:
-        popular = popular_books(serving, "top")
+        popular = popular_books(build, "top")
         first = popular[: offers.reach(popular.book_ids.tolist(), length + SPARE)]
         recommendations = [
             each._replace(score=0, reason=f"Nothing like it is known yet. {each.reason}")
@@ -54,68 +54,68 @@ def similar_books(
     return offers.page(RankedBooks.of(recommendations[:end]), count, start)
 
 
-def more_by_author(serving: CurrentBuild, offers: Offers, book: Book, count: int) -> list[Book]:
-    return Book.objects.in_order(offers.among(_others_by_author(serving, book))[:count])
+def more_by_author(build: CurrentBuild, offers: Offers, book: Book, count: int) -> list[Book]:
+    return Book.objects.in_order(offers.among(_others_by_author(build, book))[:count])
 
 
-def _others_by_author(serving: CurrentBuild, book: Book) -> list[int]:
+def _others_by_author(build: CurrentBuild, book: Book) -> list[int]:
     if book.author_id is None:
         return []
-    return serving.most_read_first([pk for pk in ids_by(book.author_id) if pk != book.id])
+    return build.most_read_first([pk for pk in ids_by(book.author_id) if pk != book.id])
 
 
 def _from_build(
-    serving: CurrentBuild, offers: Offers, number: int, count: int
+    build: CurrentBuild, offers: Offers, number: int, count: int
 ) -> list[Recommendation]:
     """Enough to offer `count`, with the dismissed books that lie among them."""
     wanted = count + SPARE
-    measure = "chosen" if "chosen.indptr" in serving.arrays else "cosine"
-    read_alike, scores = SparseRows.load(serving.arrays, measure).row(number)
+    measure = "chosen" if "chosen.indptr" in build.arrays else "cosine"
+    read_alike, scores = SparseRows.load(build.arrays, measure).row(number)
     order = np.lexsort((read_alike, -scores))
     numbers, scores = read_alike[order], scores[order]
-    allowed = offers.among(serving.ids(numbers[_within_author_limit(serving, offers, numbers)]))
+    allowed = offers.among(build.ids(numbers[_within_author_limit(build, offers, numbers)]))
     if len(allowed) < wanted:
-        alike, matches = _by_content(serving, number)
+        alike, matches = _by_content(build, number)
         fresh = ~np.isin(alike, read_alike)
         numbers = np.concatenate([numbers, alike[fresh]])
         # Scaled so that scores descend through the whole list.
         scores = np.concatenate([scores, matches[fresh] * scores.min(initial=1)])
-    chosen = np.flatnonzero(_within_author_limit(serving, offers, numbers))
-    chosen = chosen[: offers.reach(serving.ids(numbers[chosen]), wanted)]
-    at = dict(zip(serving.ids(numbers[chosen]), chosen.tolist(), strict=True))
+    chosen = np.flatnonzero(_within_author_limit(build, offers, numbers))
+    chosen = chosen[: offers.reach(build.ids(numbers[chosen]), wanted)]
+    at = dict(zip(build.ids(numbers[chosen]), chosen.tolist(), strict=True))
     recommendations = []
     for other in Book.objects.in_order(list(at)):
         place = at[other.id]
-        basis = "readers" if place < len(read_alike) else _basis(serving, number, numbers[place])
+        basis = "readers" if place < len(read_alike) else _basis(build, number, numbers[place])
         reason = CONTENT_REASONS.get(basis, READERS_REASON)
         recommendations.append(Recommendation(other, float(scores[place]), reason, basis))
     return recommendations
 
 
-def _within_author_limit(serving: CurrentBuild, offers: Offers, numbers: Ints) -> Bools:
+def _within_author_limit(build: CurrentBuild, offers: Offers, numbers: Ints) -> Bools:
     """A dismissed book takes none of its author's places."""
-    is_allowed = offers.allows_each(serving.arrays["book_ids"][numbers])
-    authors = np.where(is_allowed, serving.arrays["authors"][numbers], -1)
+    is_allowed = offers.allows_each(build.arrays["book_ids"][numbers])
+    authors = np.where(is_allowed, build.arrays["authors"][numbers], -1)
     return np.asarray((authors < 0) | (rank_within(authors) < MOST_PER_AUTHOR))
 
 
-def _by_content(serving: CurrentBuild, number: int) -> tuple[Ints, Floats]:
-    terms, weights = SparseRows.load(serving.arrays, "terms_of_book").row(number)
-    others, matches = SparseRows.load(serving.arrays, "books_of_term").weighted_sum(terms, weights)
+def _by_content(build: CurrentBuild, number: int) -> tuple[Ints, Floats]:
+    terms, weights = SparseRows.load(build.arrays, "terms_of_book").row(number)
+    others, matches = SparseRows.load(build.arrays, "books_of_term").weighted_sum(terms, weights)
     keep = (matches >= WEAKEST_CONTENT_MATCH) & (others != number)
     others, matches = others[keep], matches[keep]
     # Of two books that match alike, the better known is the better offer.
-    popularity = np.log(3 + serving.arrays["readers"][others])
+    popularity = np.log(3 + build.arrays["readers"][others])
     scores = matches * popularity / popularity.max(initial=1)
     order = np.argsort(-scores, kind="stable")
     return others[order], scores[order]
 
 
-def _basis(serving: CurrentBuild, number: int, other: int) -> str:
-    vectors = SparseRows.load(serving.arrays, "terms_of_book")
+def _basis(build: CurrentBuild, number: int, other: int) -> str:
+    vectors = SparseRows.load(build.arrays, "terms_of_book")
     ours, theirs = (dict(zip(*vectors.row(each), strict=True)) for each in (number, other))
     shared = [term for term in ours if term in theirs]
-    fields = np.searchsorted(serving.arrays["field_starts"], shared, side="right") - 1
+    fields = np.searchsorted(build.arrays["field_starts"], shared, side="right") - 1
     weights = [ours[term] * theirs[term] for term in shared]
     shares = dict(
         zip(CONTENT_FIELDS, np.bincount(fields, weights, len(CONTENT_FIELDS)), strict=True)

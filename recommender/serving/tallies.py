@@ -26,9 +26,9 @@ class Tally(NamedTuple):
         return self.mean / 2 if self.mean else None
 
 
-def tallies_of(serving: CurrentBuild, book_ids: Iterable[int]) -> dict[int, Tally]:
+def tallies_of(build: CurrentBuild, book_ids: Iterable[int]) -> dict[int, Tally]:
     ids = np.array(sorted(set(book_ids)), np.int64)
-    histogram = _from_build(serving, ids) if serving.arrays else _from_database(ids)
+    histogram = _from_build(build, ids) if build.arrays else _from_database(ids)
     counts, sums = counts_and_sums(histogram)
     return {
         book_id: Tally(row, sum(row), count, total / count if count else None)
@@ -38,13 +38,13 @@ def tallies_of(serving: CurrentBuild, book_ids: Iterable[int]) -> dict[int, Tall
     }
 
 
-def _from_build(serving: CurrentBuild, ids: Ints) -> Ints:
-    histogram, numbers = np.zeros((len(ids), COLUMNS), np.int64), serving.numbers(ids)
-    histogram[numbers >= 0] = serving.arrays["histograms"][numbers[numbers >= 0]]
+def _from_build(build: CurrentBuild, ids: Ints) -> Ints:
+    histogram, numbers = np.zeros((len(ids), COLUMNS), np.int64), build.numbers(ids)
+    histogram[numbers >= 0] = build.arrays["histograms"][numbers[numbers >= 0]]
     if rows := [(pk, book, score or 0) for pk, book, score in _site_votes(ids.tolist())]:
         rating_ids, books, scores = np.array(rows).T
         # A reader who has just gone public may already be counted among the hidden.
-        is_new = positions(serving.arrays["counted_site_ratings"], rating_ids) < 0
+        is_new = positions(build.arrays["counted_site_ratings"], rating_ids) < 0
         np.add.at(histogram, (positions(ids, books[is_new]), scores[is_new]), 1)
     return histogram
 

@@ -42,12 +42,12 @@ class Taste(NamedTuple):
     shared: ScoreTable
 
 
-def compare(serving: CurrentBuild, reader: Reader, others: list[int]) -> Taste:
+def compare(build: CurrentBuild, reader: Reader, others: list[int]) -> Taste:
     """Those who show the reader nothing are left out."""
     others, shelves = visible_among(reader, others), shelves_of(reader)
     books, scores = shelves.books[shelves.is_used], shelves.scores[shelves.is_used]
     own = ScoreTable(np.full(len(books), reader.id), books, scores)
-    theirs = _books_of(serving, reader, others)
+    theirs = _books_of(build, reader, others)
     shared = theirs.where(np.isin(theirs.columns, own.columns))
     # Collections stand beside the books, as negative columns.
     collections, own_collections = (
@@ -69,31 +69,31 @@ def match_with(reader: Reader, other: Reader) -> TasteMatch:
 
 def readers_like(reader: Reader, count: int) -> list[TasteMatch]:
     """Public readers who loved the same books, and whom the reader does not follow yet."""
-    serving, shelves = CurrentBuild.now(), shelves_of(reader)
+    build, shelves = CurrentBuild.now(), shelves_of(reader)
     scores = shelves.scores * shelves.is_used
     loved = shelves.books[
         np.argsort(-scores, kind="stable")[: min(MOST_LOVED, np.count_nonzero(scores >= LIKED))]
     ]
-    shared = dict(_likers(reader, loved.tolist(), serving.has_latest_import))
+    shared = dict(_likers(reader, loved.tolist(), build.has_latest_import))
     taken = [reader.id, *_followed(reader)]
-    shared |= serving.holders("likers", loved, CANDIDATES + len(taken))
+    shared |= build.holders("likers", loved, CANDIDATES + len(taken))
     for reader_id in taken:
         shared.pop(reader_id, None)
-    taste = compare(serving, reader, sorted(shared, key=lambda pk: (-shared[pk], pk))[:CANDIDATES])
+    taste = compare(build, reader, sorted(shared, key=lambda pk: (-shared[pk], pk))[:CANDIDATES])
     collectors = np.isin(taste.readers, _collectors(reader, taste.readers.tolist()))
     weights = taste.closeness * np.where(collectors, 1, WITHOUT_COLLECTIONS)
     best = np.argsort(-weights, kind="stable")[: min(count, np.count_nonzero(weights))]
     return _matches(taste, taste.readers[best].tolist())
 
 
-def _books_of(serving: CurrentBuild, viewer: Reader, others: list[int]) -> ScoreTable:
+def _books_of(build: CurrentBuild, viewer: Reader, others: list[int]) -> ScoreTable:
     """Imported readers' come from the build, which is many times quicker than the database."""
     ids, built = np.array(others, np.int64), ScoreTable.of([])
-    if serving.has_latest_import:
-        at = positions(serving.arrays["reader_ids"], ids)
-        owners, books, scores = SparseRows.load(serving.arrays, "imported").gather(at[at >= 0])
+    if build.has_latest_import:
+        at = positions(build.arrays["reader_ids"], ids)
+        owners, books, scores = SparseRows.load(build.arrays, "imported").gather(at[at >= 0])
         built = ScoreTable(
-            ids[at >= 0][owners], serving.arrays["book_ids"][books], scores.astype(np.int8)
+            ids[at >= 0][owners], build.arrays["book_ids"][books], scores.astype(np.int8)
         )
         ids = np.delete(ids, np.flatnonzero(at >= 0)[np.bincount(owners).nonzero()])
     return built.plus(ScoreTable.of(_ratings(viewer, ids.tolist()))) if len(ids) else built

@@ -8,23 +8,23 @@ from recommender.serving.offers import Offers
 from recommender.serving.popular import popular_books, starter_books
 
 
-def wall_for(serving: CurrentBuild, offers: Offers) -> list[int]:
+def wall_for(build: CurrentBuild, offers: Offers) -> list[int]:
     """Book ids. For each that the reader has dismissed, another comes at the end."""
-    wall = starter_books(serving)
+    wall = starter_books(build)
     kept = offers.among(wall)
-    return kept + list(islice(_spares(serving, offers, kept), len(wall) - len(kept)))
+    return kept + list(islice(_spares(build, offers, kept), len(wall) - len(kept)))
 
 
-def _spares(serving: CurrentBuild, offers: Offers, kept: list[int]) -> Iterator[int]:
+def _spares(build: CurrentBuild, offers: Offers, kept: list[int]) -> Iterator[int]:
     """As on the wall itself: well liked, no later volume of a series, and one an author."""
-    if not serving.arrays:
-        newest = popular_books(serving, "read").book_ids.tolist()
+    if not build.arrays:
+        newest = popular_books(build, "read").book_ids.tolist()
         yield from (book_id for book_id in offers.among(newest) if book_id not in kept)
         return
-    authors, liked = serving.arrays["authors"], serving.arrays["most_popular"]
-    openers = liked[serving.arrays["volumes"][liked] <= 1]
-    taken = set(authors[serving.numbers(kept)].tolist())
-    for book_id, author in zip(serving.ids(openers), authors[openers].tolist(), strict=True):
+    authors, liked = build.arrays["authors"], build.arrays["most_popular"]
+    openers = liked[build.arrays["volumes"][liked] <= 1]
+    taken = set(authors[build.numbers(kept)].tolist())
+    for book_id, author in zip(build.ids(openers), authors[openers].tolist(), strict=True):
         if offers.allows(book_id) and book_id not in kept and (author < 0 or author not in taken):
             taken.add(author)
             yield book_id
