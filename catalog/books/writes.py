@@ -1,7 +1,8 @@
-from django.db import transaction
+from django.core.exceptions import ValidationError
 
 from catalog.books.models import Author, Book
 from catalog.books.names import parse_name
+from catalog.core.locks import lock_site
 from catalog.site.models import record_change
 
 
@@ -12,14 +13,16 @@ def author_named(text: str) -> Author | None:
     return Author.objects.get_or_create(key=name.key, defaults={"name": name.display})[0]
 
 
-@transaction.atomic
+@lock_site()
 def save_edited_book(book: Book) -> None:
+    if book.pk and not Book.objects.filter(id=book.pk).exists():
+        raise ValidationError("That book has just been merged or deleted.")
     book.is_edited = True
     book.revision = record_change()
     book.save()
 
 
-@transaction.atomic
+@lock_site()
 def save_edited_author(author: Author) -> None:
     author.save()
     author.books.update(revision=record_change())

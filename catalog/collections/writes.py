@@ -125,8 +125,9 @@ def remove_book(collection: Collection, book: Book) -> None:
 
 @_owner_write
 def delete_collection(collection: Collection) -> None:
-    holders = [collection.ratings.values_list("reader"), collection.saves.values_list("reader")]
-    journal.reserve([collection.owner_id, *(pk for rows in holders for (pk,) in rows)])
+    raters = collection.ratings.values_list("reader", flat=True)
+    savers = collection.saves.values_list("reader", flat=True)
+    journal.reserve_with(collection.owner_id, raters, savers)
     journal.accept_removal(collection.owner_id, Kind.COLLECTION, collection.id)
     delete_collections(Collection.objects.filter(id=collection.id))
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from catalog.books.models import Book
+from catalog.books.models import Book, Merge
 from catalog.core import bulk
 from catalog.imports import rejected
 from catalog.imports.formats import registry
@@ -75,6 +75,9 @@ def _store(contents: CheckedImport, job: Job, progress: Progress) -> dict[str, A
             rows["ratings"], source, public, job.id, progress.span(0.45, 0.88)
         )
         notes += rating_notes
+        # The ratings were matched to books outside the lock, so a merge may have come between.
+        if Merge.objects.filter(created_at__gte=job.created_at, book__is_added=False).exists():
+            relink_ratings(Progress())
     if job.attempts > 1:
         notes.append(
             "The import was interrupted and resumed. Rows saved before count as unchanged."

@@ -155,7 +155,9 @@ class AccountRestore:
         books = Book.objects.heirs([self.ids[each] for each in self.export.not_interested])
         for book in books.values():
             with self._attempt(book.title, "“Not interested” was not applied", book.id in here):
-                ratings.set_dismissed(self.reader, book, True)
+                # It may have been merged or deleted before this took the lock.
+                if heir := Book.objects.heirs([book.id]).get(book.id):
+                    ratings.set_dismissed(self.reader, heir, True)
 
     def _restore_collection(self, saved: ExportedCollection) -> None:
         collection = self._collection(saved)

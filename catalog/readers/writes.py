@@ -4,8 +4,8 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import F, QuerySet
 
-from catalog.core.locks import reader_write
-from catalog.readers.models import Device, Invitation, Reader, Source, Standing
+from catalog.core.locks import lock_site, reader_write
+from catalog.readers.models import Device, Follow, Invitation, Reader, Source, Standing
 from catalog.readers.visibility import Visibility
 from catalog.site.models import record_change, record_reader_change
 from catalog.sync import journal
@@ -19,7 +19,7 @@ def update_profile(reader: Reader, /, **changes: Any) -> None:
     """Any of `visibility`, `new_authors_only`, `age_band` and `country`. The rest stays."""
     unapproved = reader.followers.filter(is_approved=False)
     if "visibility" in changes:
-        journal.reserve([reader.id, *unapproved.values_list("follower", flat=True)])
+        journal.reserve_with(reader.id, unapproved.values_list("follower", flat=True))
     reader.refresh_from_db()
     before = (reader.visibility, reader.age, reader.location)
     was_public = reader.visibility == Visibility.PUBLIC
@@ -54,7 +54,7 @@ def spend_invitation(code: str) -> None:
         raise ValidationError(BAD_INVITATION)
 
 
-@transaction.atomic
+@lock_site()
 def set_standing(readers: QuerySet[Reader], standing: Standing) -> int:
     count = readers.exclude(standing=standing).update(standing=standing)
     if count:
@@ -74,10 +74,12 @@ def revoke_device(reader: Reader, device_id: int) -> None:
     reader.devices.filter(id=device_id).delete()
 
 
-@transaction.atomic
+@lock_site()
 def make_private(sources: QuerySet[Source]) -> int:
     """For data that was declared public by mistake. Returns how many readers changed."""
     readers = Reader.objects.filter(source__in=sources).exclude(visibility=Visibility.PRIVATE)
+    follows = Follow.objects.filter(followed__in=readers)
+    journal.touch(Kind.FOLLOW, follows.values_list("follower", "followed"))
     count = readers.update(visibility=Visibility.PRIVATE)
     record_change(bulk=True)
     return count

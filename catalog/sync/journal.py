@@ -14,7 +14,7 @@ from typing import Any
 
 from django.contrib.auth import get_user_model
 from django.core.exceptions import ValidationError
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
@@ -85,6 +85,22 @@ def reserve(reader_ids: Iterable[int]) -> None:
     if connection.features.has_select_for_no_key_update:
         readers = get_user_model().objects.filter(id__in=list(reader_ids)).order_by("id")
         list(readers.select_for_update(no_key=True).values_list("id"))
+
+
+def reserve_with(reader_id: int, *others: QuerySet[Any, int]) -> None:
+    """Reserve a reader, and those whose ids these queries give: their followers, say."""
+
+    def concerned() -> set[int]:
+        return {reader_id}.union(*(ids.all() for ids in others))
+
+    while True:
+        with transaction.atomic():
+            reserved = concerned()
+            reserve(reserved)
+            if concerned() <= reserved:
+                return
+            # Somebody joined while this waited. Adding them now could deadlock, so start again.
+            transaction.set_rollback(True)
 
 
 def accept(reader_id: int, kind: Kind, key: int, parts: Collection[str] = (_WHOLE,)) -> list[str]:

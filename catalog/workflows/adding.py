@@ -76,6 +76,9 @@ def create_books(reader: Reader, citations: Sequence[Citation]) -> list[Book]:
 @lock_site()
 def accept_into_catalog(book: Book) -> None:
     """It can then be found by anyone, and recommended."""
+    if not Book.objects.filter(id=book.id).exists():
+        # It has just been merged or deleted, and saving this copy would bring it back.
+        return
     book.author = book.author or author_named(book.added_author)
     book.is_added, book.added_by, book.added_author = False, None, ""
     book.revision = record_change()

@@ -8,6 +8,7 @@ from django.utils import timezone
 from catalog.collections.models import Collection, Item
 from catalog.collections.writes import delete_collections
 from catalog.core import bulk
+from catalog.core.locks import lock_site
 from catalog.ratings.models import Rating
 from catalog.readers.visibility import Visibility
 from catalog.site.steps import step
@@ -56,4 +57,5 @@ def update_favourites() -> None:
     emptied = [ids[reader_id] for reader_id in ids.keys() - wanted.keys()]
     for start in range(0, len(emptied), _READERS_A_STEP):
         chosen = Collection.objects.filter(id__in=emptied[start : start + _READERS_A_STEP])
-        delete_collections(chosen.filter(owner__visibility=Visibility.PUBLIC))
+        with lock_site():
+            delete_collections(chosen.filter(owner__visibility=Visibility.PUBLIC))

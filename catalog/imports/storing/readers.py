@@ -7,12 +7,15 @@ import pandas as pd
 
 from catalog.core import bulk
 from catalog.core.frames import as_rows
+from catalog.core.locks import lock_site
 from catalog.imports.report import RowOutcome, RowOutcomes
 from catalog.jobs.progress import Progress
 from catalog.readers.handles import make_handles
-from catalog.readers.models import Reader, Source
+from catalog.readers.models import Follow, Reader, Source
 from catalog.readers.visibility import Visibility
 from catalog.site.steps import step, update_in_steps
+from catalog.sync import journal
+from catalog.sync.models import Kind
 
 LocationAndAge = tuple[str, int | None]
 
@@ -53,6 +56,10 @@ def set_visibilities(reader_ids: Iterable[int], source: Source, visibility: Visi
     others = Reader.objects.filter(source=source).exclude(visibility=visibility)
     changing = set(others.values_list("id", flat=True)).intersection(reader_ids)
     update_in_steps(Reader, ["visibility"], [(visibility.value, each) for each in changing])
+    # Follows of them have begun to work, or have become requests again.
+    follows = Follow.objects.filter(followed__source=source).values_list("follower", "followed")
+    with lock_site():
+        journal.touch(Kind.FOLLOW, [(by, of) for by, of in follows if of in changing])
     return len(changing)
 
 
