@@ -13,8 +13,7 @@ def link_to(book: Book, template: str) -> str | None:
         "title": book.title,
         "author": book.author_name,
     }
-    if not template or any(
-        f"{{{name}}}" in template and not values[name] for name in ("isbn", "isbn13")
-    ):
+    needed = [values[name] for name in ("isbn", "isbn13") if f"{{{name}}}" in template]
+    if not template or not all(needed):
         return None
     return re.sub(r"\{(\w+)\}", lambda found: quote(values[found[1]], safe=""), template)

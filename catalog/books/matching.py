@@ -49,12 +49,10 @@ def same_works(citations: Sequence[Citation]) -> list[list[int]]:
 
 
 def citation_of(book: Book) -> Citation:
-    title = _with_number(book.title, book.series, book.volume)
+    title = book.title
+    if book.volume and not parse_title(title).number:
+        title = f"{title} ({book.series}, #{book.volume})"
     return Citation(title, book.author_name, (book.isbn,) if book.isbn else (), book.year)
-
-
-def _with_number(title: str, series: str, volume: int | None) -> str:
-    return f"{title} ({series}, #{volume})" if volume and not parse_title(title).number else title
 
 
 def _printings(citations: Sequence[Citation]) -> list[Printing]:
@@ -71,10 +69,8 @@ def _by_name(citations: Sequence[Citation], added: BookQuerySet) -> list[int | N
     if not citations:
         return []
     wanted = _printings(citations)
-    families, keys = (
-        {each.name.family for each in wanted},
-        set().union(*(_keys(each.title) for each in wanted)),
-    )
+    families = {each.name.family for each in wanted}
+    keys = {key for each in wanted for key in _keys(each.title)}
     authors = [
         author_id
         for author_id, key in Author.objects.values_list("id", "key")

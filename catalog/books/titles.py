@@ -48,7 +48,7 @@ _ADAPTATION = re.compile(
 )
 _LONGEST_VOLUME_NAME = 6
 _BUNDLE = re.compile(r"(?i)\b(box(ed)? set|omnibus|complete novels|books in one)\b")
-_ARTICLES = ("the", "a", "an")
+ARTICLES = ("the", "a", "an")
 # Publishers number their lines into the thousands. An author's series is shorter.
 _LONGEST_SERIES = 70
 
@@ -76,7 +76,7 @@ class Title(NamedTuple):
 
 def title_key(text: str) -> str:
     parts = words(text.replace("&", " and ").replace("C#", "Csharp"))
-    if len(parts) > 1 and parts[0] in _ARTICLES:
+    if len(parts) > 1 and parts[0] in ARTICLES:
         del parts[0]
     elif len(parts) > 1 and text.lower().endswith((", the", ", a")):
         del parts[-1]

@@ -1,14 +1,13 @@
 """Deciding which editions are one work, and what to call it."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from statistics import mode
+from typing import NamedTuple
 
 from catalog.books.names import Name, best_spelling, usual_names
 from catalog.books.titles import Title, parse_title, series_key, title_key
 from catalog.core.text import words
-
-T = TypeVar("T")
 
 
 class Printing(NamedTuple):
@@ -160,16 +159,12 @@ def _describe(printings: Sequence[Printing], members: list[int], named: bool, nu
     if number and not parse_title(title).number:
         title = f"{title} (Volume {number})" if volumes else f"{title} ({number})"
     names = [printings[member].name for member in members]
-    key = commonest([name.key for name in names])
+    key = mode([name.key for name in names])
     display = best_spelling([name.display for name in names if name.key == key])
     return Work(
         members,
         title,
         next(name for name in names if name.display == display),
         best_spelling(series) if series else "",
-        commonest(sorted(volumes)) if volumes else None,
+        mode(sorted(volumes)) if volumes else None,
     )
-
-
-def commonest(values: Iterable[T]) -> T:
-    return Counter(values).most_common(1)[0][0]

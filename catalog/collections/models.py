@@ -78,6 +78,10 @@ class Collection(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("collection", args=[self.pk])
 
+    @property
+    def text(self) -> str:
+        return f"{self.title}\n{self.description}".strip()
+
 
 def has_private_rating() -> Exists:
     """Whether the owner of an item's collection has marked its book private."""

@@ -1,9 +1,6 @@
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
-from functools import wraps
 from itertools import compress, islice
-from typing import Concatenate, ParamSpec
 
 from django.core.exceptions import ValidationError
 from django.db.models import Count, Max, QuerySet
@@ -19,21 +16,7 @@ from catalog.readers.visibility import Visibility
 from catalog.sync import journal
 from catalog.sync.models import Kind
 
-P = ParamSpec("P")
 MAX_COLLECTIONS, MAX_BOOKS = 1000, 5000
-
-
-def _owner_write(
-    write: Callable[Concatenate[Collection, P], None],
-) -> Callable[Concatenate[Collection, P], None]:
-    """Run a function in the lock of the owner of its first argument."""
-
-    @wraps(write)
-    def locked(collection: Collection, /, *args: P.args, **kwargs: P.kwargs) -> None:
-        with lock_reader(collection.owner_id):
-            write(collection, *args, **kwargs)
-
-    return locked
 
 
 def item_part(book_id: int) -> str:
@@ -55,13 +38,13 @@ def create_collection(
     return collection
 
 
-@_owner_write
 def describe(collection: Collection, /, **changes: str) -> None:
     """Change its title, description or visibility."""
-    collection.refresh_from_db()
-    for name in journal.accept(collection.owner_id, Kind.COLLECTION, collection.id, changes):
-        setattr(collection, name, changes[name])
-    _save(collection)
+    with lock_reader(collection.owner_id):
+        collection.refresh_from_db()
+        for name in journal.accept(collection.owner_id, Kind.COLLECTION, collection.id, changes):
+            setattr(collection, name, changes[name])
+        _save(collection)
 
 
 @reader_write
@@ -73,73 +56,70 @@ def close_collections(owner: Reader) -> None:
 
 
 def _save(collection: Collection) -> None:
-    collection.words = " ".join(words(f"{collection.title} {collection.description}"))
-    text = f"{collection.title}\n{collection.description}"
-    collection.is_hidden = repeats_any(text, hidden_texts_of(collection.owner_id))
+    collection.words = " ".join(words(collection.text))
+    collection.is_hidden = repeats_any(collection.text, hidden_texts_of(collection.owner_id))
     collection.changed_at = timezone.now()
     collection.save()
 
 
-@_owner_write
 def put_book(collection: Collection, book: Book, position: int | None = None) -> None:
     """Add a book at the end, unless it is there; or add or move it to a position, from 1."""
-    journal.accept(collection.owner_id, Kind.COLLECTION, collection.id, [item_part(book.id)])
-    # Others see collections in order of this time, so a private book must not change it.
-    if not book.ratings.filter(reader=collection.owner_id, is_vote=True, is_private=True).exists():
-        Collection.objects.filter(id=collection.id).update(changed_at=timezone.now())
-    others = collection.items.exclude(book=book)
-    found = others.aggregate(count=Count("*"), last=Max("position", default=0))
-    if found["count"] >= MAX_BOOKS:
-        raise ValidationError(f"A collection can hold at most {MAX_BOOKS:,} books.")
-    defaults = {"position": found["last"] + 1, "added_at": journal.now()}
-    item, _ = Item.objects.get_or_create(collection=collection, book=book, defaults=defaults)
-    if position is not None:
-        items = list(others.in_order())
-        items.insert(min(max(position - 1, 0), len(items)), item)
-        moved = [each for at, each in enumerate(items, 1) if each.position != at]
-        for at, each in enumerate(items, 1):
-            each.position = at
-        Item.objects.bulk_update(moved, ["position"], batch_size=200)
+    with lock_reader(collection.owner_id):
+        journal.accept(collection.owner_id, Kind.COLLECTION, collection.id, [item_part(book.id)])
+        # Others see collections in order of this time, so a private book must not change it.
+        if not book.ratings.votes().filter(reader=collection.owner_id, is_private=True).exists():
+            Collection.objects.filter(id=collection.id).update(changed_at=timezone.now())
+        others = collection.items.exclude(book=book)
+        found = others.aggregate(count=Count("*"), last=Max("position", default=0))
+        if found["count"] >= MAX_BOOKS:
+            raise ValidationError(f"A collection can hold at most {MAX_BOOKS:,} books.")
+        defaults = {"position": found["last"] + 1, "added_at": journal.now()}
+        item, _ = Item.objects.get_or_create(collection=collection, book=book, defaults=defaults)
+        if position is not None:
+            items = list(others.in_order())
+            items.insert(min(max(position - 1, 0), len(items)), item)
+            moved = [each for at, each in enumerate(items, 1) if each.position != at]
+            for at, each in enumerate(items, 1):
+                each.position = at
+            Item.objects.bulk_update(moved, ["position"], batch_size=200)
 
 
-@_owner_write
 def append_books(collection: Collection, books: dict[int, datetime]) -> None:
     """By id, each as of the moment at which it was added."""
-    held = dict(collection.items.values_list("book", "position"))
-    new = {book_id: at for book_id, at in books.items() if book_id not in held}
-    if len(held) + len(new) > MAX_BOOKS:
-        new = dict(islice(new.items(), MAX_BOOKS - len(held)))
-    edits = [(collection.id, [item_part(book_id)], at) for book_id, at in new.items()]
-    accepted = compress(new, journal.accept_many(collection.owner_id, Kind.COLLECTION, edits))
-    Item.objects.bulk_create(
-        Item(collection=collection, book_id=book_id, position=position, added_at=new[book_id])
-        for position, book_id in enumerate(accepted, max(held.values(), default=0) + 1)
-    )
+    with lock_reader(collection.owner_id):
+        held = dict(collection.items.values_list("book", "position"))
+        new = {book_id: at for book_id, at in books.items() if book_id not in held}
+        if len(held) + len(new) > MAX_BOOKS:
+            new = dict(islice(new.items(), MAX_BOOKS - len(held)))
+        edits = [(collection.id, [item_part(book_id)], at) for book_id, at in new.items()]
+        accepted = compress(new, journal.accept_many(collection.owner_id, Kind.COLLECTION, edits))
+        Item.objects.bulk_create(
+            Item(collection=collection, book_id=book_id, position=position, added_at=new[book_id])
+            for position, book_id in enumerate(accepted, max(held.values(), default=0) + 1)
+        )
 
 
-@_owner_write
 def remove_book(collection: Collection, book: Book) -> None:
-    journal.accept(collection.owner_id, Kind.COLLECTION, collection.id, [item_part(book.id)])
-    collection.items.filter(book=book).delete()
+    with lock_reader(collection.owner_id):
+        journal.accept(collection.owner_id, Kind.COLLECTION, collection.id, [item_part(book.id)])
+        collection.items.filter(book=book).delete()
 
 
-@_owner_write
 def delete_collection(collection: Collection) -> None:
-    raters = collection.ratings.values_list("reader", flat=True)
-    savers = collection.saves.values_list("reader", flat=True)
-    journal.reserve_with(collection.owner_id, raters, savers)
-    journal.accept_removal(collection.owner_id, Kind.COLLECTION, collection.id)
-    delete_collections(Collection.objects.filter(id=collection.id))
+    with lock_reader(collection.owner_id):
+        raters = collection.ratings.values_list("reader", flat=True)
+        savers = collection.saves.values_list("reader", flat=True)
+        journal.reserve_with(collection.owner_id, raters, savers)
+        journal.accept_removal(collection.owner_id, Kind.COLLECTION, collection.id)
+        delete_collections(Collection.objects.filter(id=collection.id))
 
 
 def delete_collections(collections: QuerySet[Collection]) -> None:
     """Call it inside a lock."""
-    for kind, model in {
-        Kind.COLLECTION_RATING: CollectionRating,
-        Kind.SAVED_COLLECTION: SavedCollection,
-    }.items():
-        rows = model._default_manager.filter(collection__in=collections)
-        journal.touch(kind, rows.values_list("reader", "collection"))
+    ratings = CollectionRating.objects.filter(collection__in=collections)
+    journal.touch(Kind.COLLECTION_RATING, ratings.values_list("reader", "collection"))
+    saves = SavedCollection.objects.filter(collection__in=collections)
+    journal.touch(Kind.SAVED_COLLECTION, saves.values_list("reader", "collection"))
     collections.delete()
 
 

@@ -15,7 +15,7 @@ from django.db.models import Model
 from catalog.core.locks import sqlite_queue
 
 CHUNK_ROWS = 10_000
-# Writers that are not `in_line` poll, and need a gap to find.
+# Writers that are not in `sqlite_queue` poll, and need a gap to find.
 PAUSE_SECONDS = 0.015
 
 # Many rows to a statement halves the time on SQLite, which allows 32,766 values in one.
@@ -26,20 +26,19 @@ LONGEST_LOG = 200 * 2**20
 
 Values = Sequence[Any]
 
-
-_turns = threading.local()
+_pacing = threading.local()
 
 
 @contextmanager
 def pause() -> Iterator[None]:
     """Around each transaction of a long job, to give other writers a turn between them."""
     if connection.vendor == "sqlite":
-        time.sleep(max(0, getattr(_turns, "next", 0) - time.monotonic()))
+        time.sleep(max(0, getattr(_pacing, "next", 0) - time.monotonic()))
     with sqlite_queue():
         started = time.monotonic()
         yield
     ended = time.monotonic()
-    _turns.next = ended + min(PAUSE_SECONDS, ended - started)
+    _pacing.next = ended + min(PAUSE_SECONDS, ended - started)
     _trim_log()
 
 

@@ -14,7 +14,7 @@ def reader_counts(ratings: RatingQuerySet) -> dict[int, int]:
     reads = ratings.reads()
     counts = _by_book(reads.public().exclude(reader__standing=Standing.DISCOUNTED))
     imported = Reader.objects.exclude(source=None)
-    hidden_imported = imported.exclude(id__in=Reader.objects.get_queryset().visible_to(None))
+    hidden_imported = imported.exclude(id__in=Reader.objects.visible_to(None))
     of_accounts = reads.filter(reader__in=accounts_with_standing())
     for hidden in (
         _by_book(reads.filter(reader__in=hidden_imported)),

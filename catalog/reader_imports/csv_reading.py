@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from typing import Any
 
@@ -18,6 +18,7 @@ from catalog.imports.reading.tables import read_rows
 from catalog.ratings.models import Shelf
 from catalog.reader_imports.dates import DateReader
 from catalog.reader_imports.formats import FORMATS, SHELVES, format_of, headers_for
+from catalog.reader_imports.report import UploadReport
 
 MOST_ROWS = 50_000
 STARS = 5
@@ -47,14 +48,6 @@ class ExportRow:
         ).hexdigest()
 
 
-@dataclass
-class CsvExport:
-    rows: list[ExportRow] = field(default_factory=list)
-    rejected: int = 0
-    # Each has a line, a title and what is wrong.
-    problems: list[tuple[int, str, str]] = field(default_factory=list)
-
-
 def layout_of(name: str, lines: list[str]) -> Layout:
     def is_header(header: list[str]) -> bool:
         found = columns_named(header, headers_for(format_of(header))).keys()
@@ -70,7 +63,7 @@ def layout_of(name: str, lines: list[str]) -> Layout:
     )
 
 
-def read_export(name: str, lines: list[str]) -> CsvExport:
+def read_export(name: str, lines: list[str], report: UploadReport) -> list[ExportRow]:
     layout = layout_of(name, lines)
     export_format = format_of(layout.header)
     headers = headers_for(export_format)
@@ -92,15 +85,17 @@ def read_export(name: str, lines: list[str]) -> CsvExport:
         c for each in ("started", "finished", "added", "readings") for c in table.rows[each]
     )
 
-    site = export_format.site.lower()
-    export = CsvExport(rejected=len(table.rejected))
-    export.problems = [(line, "", f"left out: {cause}") for line, cause in table.rejected.items()]
+    report.counts["rejected"] = len(table.rejected)
+    for line, cause in table.rejected.items():
+        report.note("", f"left out: {cause}", line)
+    site, rows = export_format.site.lower(), []
     for line, record in zip(table.rows.index.tolist(), table.rows.to_dict("records"), strict=True):
         problems: list[str] = []
         row = _row({str(key): cell for key, cell in record.items()}, line, site, dates, problems)
-        export.rows.append(row)
-        export.problems += [(line, row.citation.title, problem) for problem in problems]
-    return export
+        rows.append(row)
+        for problem in problems:
+            report.note(row.citation.title, problem, line)
+    return rows
 
 
 def _is_as_the_site_wrote_it(layout: Layout, lines: list[str]) -> bool:

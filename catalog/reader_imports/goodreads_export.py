@@ -35,6 +35,7 @@ def write_goodreads_csv(reader: Reader, with_private: bool = False) -> bytes:
             continue
         assert rating.book is not None
         book = rating.book
+        shelf = "currently-reading" if rating.shelf == Shelf.READING else rating.shelf
         # Goodreads' own ids are unknown, and one of ours in their column would name another book.
         row = {
             "Title": citation_of(book).title,
@@ -46,9 +47,7 @@ def write_goodreads_csv(reader: Reader, with_private: bool = False) -> bytes:
             "Date Read": _day(rating.finished_on),
             "Date Added": _day(rating.changed_at),
             "Bookshelves": ", ".join(shelves[book.id]),
-            "Exclusive Shelf": "currently-reading"
-            if rating.shelf == Shelf.READING
-            else rating.shelf,
+            "Exclusive Shelf": shelf,
             "My Review": _markup(rating.review),
             "Spoiler": "true" if rating.has_spoilers else "",
             "Private Notes": _markup(rating.note),

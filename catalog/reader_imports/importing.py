@@ -96,11 +96,8 @@ def _import(upload: Upload, progress: Progress) -> UploadReport:
         upload.origin = saved.origin
     else:
         part.measure(SizeLimit(MOST_BYTES, MOST_LINES))
-        export = csv_reading.read_export(upload.name, decode_lines(part.read()))
-        report.counts["rejected"] = export.rejected
-        for line, title, problem in export.problems:
-            report.note(title, problem, line)
-        store_rows(upload.reader, export.rows, saving, report)
+        rows = csv_reading.read_export(upload.name, decode_lines(part.read()), report)
+        store_rows(upload.reader, rows, saving, report)
     gather_added_books(upload.reader)
     return report
 

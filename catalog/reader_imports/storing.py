@@ -204,7 +204,7 @@ def _fill_shelf(
     """Of the books that the file lists on this shelf, add those that no earlier file did."""
     ids = [book_id for book_id, _ in listed]
     try:
-        if collection := collection_for(reader, name.casefold(), name):
+        if collection := _collection_for(reader, name.casefold(), name):
             collections.append_books(collection, {pk: new[pk] for pk in ids if pk in new})
             reasons = missing_from(collection, ids)
         else:
@@ -228,7 +228,7 @@ def _combined(matches: Sequence[RowMatch], current: Container[str]) -> Values:
     return stated
 
 
-def collection_for(reader: Reader, key: str, title: str) -> Collection | None:
+def _collection_for(reader: Reader, key: str, title: str) -> Collection | None:
     """None if the reader has deleted the one that this shelf became."""
     shelf = reader.imported_shelves.filter(key=key[:200]).select_related("collection").first()
     if shelf is None:

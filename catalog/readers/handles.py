@@ -17,10 +17,9 @@ def is_handle(username: str) -> bool:
     return bool(_HANDLE.fullmatch(username.lower()))
 
 
-def make_handles(count: int, taken: Collection[str], rng: random.Random | None = None) -> list[str]:
-    rng = rng or random.Random()
+def make_handles(count: int, taken: Collection[str]) -> list[str]:
     pairs = [f"{mood}-{animal}" for mood in _MOODS for animal in _ANIMALS]
     needed = count + len(taken)
-    drawn = rng.sample(range(len(pairs) * (needed // len(pairs) + 99)), needed)
+    drawn = random.sample(range(len(pairs) * (needed // len(pairs) + 99)), needed)
     names = (f"{pairs[number % len(pairs)]}-{number // len(pairs) + 1}" for number in drawn)
     return [name for name in names if name not in taken][:count]

@@ -1,7 +1,7 @@
 import secrets
 from collections.abc import Callable
 from datetime import datetime, timedelta
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.hashers import make_password
@@ -62,36 +62,29 @@ def unshown(path: str) -> list[str]:
 class ReaderQuerySet(SharedQuerySet["Reader"]):
     owner, level = "", "visibility"
 
-
-class ReaderManager(BaseUserManager["Reader"]):
-    def get_queryset(self) -> ReaderQuerySet:
-        return ReaderQuerySet(self.model, using=self._db)
-
-    def visible_to(self, viewer: Viewer) -> ReaderQuerySet:
-        return self.get_queryset().visible_to(viewer)
-
-    def from_followed(self, reader: "Reader") -> ReaderQuerySet:
-        return self.get_queryset().from_followed(reader)
-
-    def known_to(self, viewer: Viewer) -> ReaderQuerySet:
+    def known_to(self, viewer: Viewer) -> Self:
         """Those who have a page for the viewer, if only one that takes a request to follow."""
-        askable = self.get_queryset().filter(visibility=Visibility.FOLLOWERS, is_active=True)
+        askable = self.filter(visibility=Visibility.FOLLOWERS, is_active=True)
         if isinstance(viewer, Reader):
             askable = askable.exclude(id__in=viewer.estranged_ids())
         return (self.visible_to(viewer) | askable).select_related("source")
 
-    def within_reach_of(self, reader: "Reader") -> ReaderQuerySet:
+    def within_reach_of(self, reader: "Reader") -> Self:
         """Those whom they may block or part from: any account, however hidden, and any tie."""
-        tied = Q(id__in=reader.follows.values("followed")) | Q(
-            id__in=reader.blocks.values("blocked")
-        )
-        return self.known_to(reader) | self.get_queryset().filter(tied | Q(source=None))
+        tied = Q(id__in=reader.follows.values("followed"))
+        tied |= Q(id__in=reader.blocks.values("blocked"))
+        return self.known_to(reader) | self.filter(tied | Q(source=None))
 
-    def accounts(self) -> models.QuerySet["Reader"]:
+    def accounts(self) -> Self:
         return self.filter(source=None)
 
-    def administrators(self) -> models.QuerySet["Reader"]:
+    def administrators(self) -> Self:
         return self.accounts().filter(is_superuser=True)
+
+
+class AccountManager(BaseUserManager["Reader"]):
+    def get_queryset(self) -> ReaderQuerySet:
+        return ReaderQuerySet(self.model, using=self._db)
 
     def get_by_natural_key(self, username: str | None) -> "Reader":
         return self.get(username=(username or "").lower())
@@ -110,6 +103,9 @@ class ReaderManager(BaseUserManager["Reader"]):
             is_staff=True,
             is_superuser=True,
         )
+
+
+ReaderManager = AccountManager.from_queryset(ReaderQuerySet)
 
 
 class Reader(AbstractBaseUser, PermissionsMixin):  # type: ignore[django-manager-missing]
@@ -133,7 +129,7 @@ class Reader(AbstractBaseUser, PermissionsMixin):  # type: ignore[django-manager
     age = models.PositiveSmallIntegerField(null=True, editable=False)
     location = models.TextField(blank=True, editable=False)
 
-    objects: ClassVar[ReaderManager] = ReaderManager()
+    objects = ReaderManager()
     devices: "models.Manager[Device]"
 
     USERNAME_FIELD = "username"

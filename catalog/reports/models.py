@@ -6,10 +6,6 @@ from catalog.ratings.models import Rating
 from catalog.readers.models import Reader
 
 
-def text_of(collection: Collection) -> str:
-    return f"{collection.title}\n{collection.description}".strip()
-
-
 class Report(models.Model):
     """Somebody has asked the staff to look at a review or a collection."""
 
@@ -43,7 +39,7 @@ class Report(models.Model):
     @property
     def current_text(self) -> str:
         if self.collection:
-            return text_of(self.collection)
+            return self.collection.text
         return self.review.review if self.review else ""
 
     @property

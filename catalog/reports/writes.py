@@ -6,7 +6,7 @@ from catalog.ratings.models import Rating
 from catalog.readers.hidden_texts import hidden_texts_of, repeats_any
 from catalog.readers.models import HiddenText, Reader
 from catalog.readers.visibility import Viewer
-from catalog.reports.models import Report, text_of
+from catalog.reports.models import Report
 from catalog.sync import journal
 from catalog.sync.models import Kind
 
@@ -16,7 +16,7 @@ def report(viewer: Viewer, subject: Rating | Collection, reason: str) -> None:
     if isinstance(subject, Rating):
         found = Report(author=subject.reader, review=subject, text=subject.review)
     else:
-        found = Report(author=subject.owner, collection=subject, text=text_of(subject))
+        found = Report(author=subject.owner, collection=subject, text=subject.text)
     found.reporter, found.reason = viewer if isinstance(viewer, Reader) else None, reason
     same = {name: getattr(found, name) for name in ("reporter", "review", "collection", "reason")}
     if not Report.objects.filter(status=Report.Status.OPEN, **same).exists():
@@ -55,7 +55,7 @@ def _apply_hidden_texts(reader_id: int) -> None:
             review.save(update_fields=["is_review_hidden"])
             journal.touch(Kind.RATING, [(reader_id, review.book_id)])
     for collection in Collection.objects.filter(owner=reader_id):
-        if collection.is_hidden != repeats_any(text_of(collection), hidden):
+        if collection.is_hidden != repeats_any(collection.text, hidden):
             collection.is_hidden = not collection.is_hidden
             collection.save(update_fields=["is_hidden"])
             journal.touch(Kind.COLLECTION, [(reader_id, collection.id)])

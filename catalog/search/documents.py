@@ -8,9 +8,8 @@ from django.db.models import F, QuerySet, TextField
 from django.db.models.functions import Coalesce
 
 from catalog.books.models import Book, Edition
+from catalog.books.titles import ARTICLES
 from catalog.core.text import words
-
-ARTICLES = ("the", "a", "an")
 
 
 def _schema() -> tantivy.Schema:

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from tantivy import FieldType, Occur, Query
 
-from catalog.search.documents import ARTICLES, SCHEMA, phrase
+from catalog.books.titles import ARTICLES
+from catalog.search.documents import SCHEMA, phrase
 
 MOST_WORDS = 12
 COMMON_WORDS = frozenset((*ARTICLES, "and", "of", "in", "to"))

@@ -14,11 +14,12 @@ from catalog.sync import journal
 from catalog.sync.models import Kind
 from catalog.workflows.merging import merge_books, tell_holders
 
+BOOKS_A_STEP = 5000
 
-@lock_site()
+
+@keeping_an_administrator()
 def delete_account(reader: Reader) -> None:
-    with keeping_an_administrator():
-        delete_readers(Reader.objects.filter(id=reader.id))
+    delete_readers(Reader.objects.filter(id=reader.id))
 
 
 @lock_site()
@@ -32,13 +33,10 @@ def delete_readers(readers: QuerySet[Reader]) -> None:
     delete_collections(Collection.objects.filter(owner__in=readers))
     added = list(Book.with_merged.filter(added_by__in=readers).values_list("id", flat=True))
     readers.delete()
-    for start in range(0, len(added), 5000):
-        theirs = Book.with_merged.filter(id__in=added[start : start + 5000], is_added=True)
+    for start in range(0, len(added), BOOKS_A_STEP):
+        theirs = Book.with_merged.filter(id__in=added[start : start + BOOKS_A_STEP], is_added=True)
         theirs.filter(ratings=None, items=None).delete()
     record_change()
-
-
-BOOKS_A_STEP = 5000
 
 
 @lock_site()

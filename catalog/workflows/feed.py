@@ -13,8 +13,6 @@ from catalog.readers.models import Reader
 
 LONGEST = 480
 _UNDATED = datetime.min.replace(tzinfo=UTC)
-
-
 # Dated ratings, and then imported ones, the best first. The first two parts have an index.
 _TIERS = [
     (Q(changed_at__isnull=False), "-changed_at"),
@@ -38,44 +36,26 @@ def feed_of(reader: Reader, span: slice) -> list[Event]:
     """The latest first."""
     # Times and ids first: it is whole rows that take time, and most are not shown.
     first = slice(min(span.stop, LONGEST))
-    keys: list[tuple[Any, ...]] = []
+    keys: list[tuple[datetime | None, int, Any]] = []
     for tier in _TIERS:
         if len(keys) < first.stop:
-            keys += [(*row, _rated) for row in _first_ratings(reader, tier, first)]
-    keys += [(*row, _collected) for row in _first_items(reader, first)]
-    keys += [(*row, _collection_rated) for row in _first_collection_ratings(reader, first)]
+            keys += [(at, pk, _ratings) for at, pk in _first_ratings(reader, tier, first)]
+    keys += [(at, pk, _items) for at, pk in _first_items(reader, first)]
+    keys += [(at, pk, _collection_ratings) for at, pk in _first_collection_ratings(reader, first)]
     shown = sorted(keys, key=lambda key: key[0] or _UNDATED, reverse=True)[first][span]
-    found = {
-        load: load(ids)
-        for load in (_rated, _collected, _collection_rated)
-        if (ids := [pk for _, pk, its in shown if its is load])
-    }
-    return [found[load][pk] for _, pk, load in shown if pk in found[load]]
+    events = {}
+    for load in {load for _, _, load in shown}:
+        for row in load([pk for _, pk, its_load in shown if its_load is load]):
+            events[load, row.pk] = _event(row)
+    return [events[load, pk] for _, pk, load in shown if (load, pk) in events]
 
 
-def _rated(ids: list[int]) -> dict[int, Event]:
-    return {
-        each.id: Event("rating", each.reader, each.changed_at, each.book, None, each.score, each)
-        for each in _ratings(ids)
-    }
-
-
-def _collected(ids: list[int]) -> dict[int, Event]:
-    return {
-        each.id: Event(
-            "collected", each.collection.owner, each.added_at, each.book, each.collection
-        )
-        for each in _items(ids)
-    }
-
-
-def _collection_rated(ids: list[int]) -> dict[int, Event]:
-    return {
-        each.id: Event(
-            "collection-rating", each.reader, each.changed_at, None, each.collection, each.score
-        )
-        for each in _collection_ratings(ids)
-    }
+def _event(row: Rating | Item | CollectionRating) -> Event:
+    if isinstance(row, Rating):
+        return Event("rating", row.reader, row.changed_at, row.book, score=row.score, rating=row)
+    if isinstance(row, Item):
+        return Event("collected", row.collection.owner, row.added_at, row.book, row.collection)
+    return Event("collection-rating", row.reader, row.changed_at, None, row.collection, row.score)
 
 
 @prepared
@@ -105,9 +85,8 @@ def _ratings(ids: list[int]) -> QuerySet[Rating]:
 
 @prepared
 def _items(ids: list[int]) -> QuerySet[Item]:
-    return Item.objects.filter(id__in=ids).select_related(
-        "collection__owner__source", "book__author"
-    )
+    items = Item.objects.filter(id__in=ids)
+    return items.select_related("collection__owner__source", "book__author")
 
 
 @prepared

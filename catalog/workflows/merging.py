@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import permutations
-from typing import Any
 
 from django.core.exceptions import ValidationError
 
@@ -30,7 +29,9 @@ def merge_books(book: Book, heir: Book, *, by_staff: bool = False) -> Merge:
     if Book.objects.filter(id__in=[book.id, heir.id]).count() != 2:
         raise ValidationError("A merge takes two books that have not been merged already.")
     tell_holders([book.id], heir.id)
-    _hand_on_stamps(book, heir)
+    for kind in (Kind.RATING, Kind.DISMISSAL):
+        journal.hand_on(kind, book.id, heir.id)
+    journal.hand_on_part(Kind.COLLECTION, item_part(book.id), item_part(heir.id))
     for each in (book, heir):
         _keep_name(each)
     editions = list(book.editions.values_list("id", flat=True))
@@ -55,8 +56,13 @@ def undo_merge(merge: Merge) -> None:
     tell_holders([heir.id])
     put_back_details(merge)
     hiding = _hiding(heir)
-    for record in merge.items.filter(kind__in=_PUT_BACK):
-        _PUT_BACK[record.kind](record, book, heir)
+    for record in merge.items.all():
+        if record.kind == "entry":
+            _put_back_rating(record, book, heir)
+        elif record.kind == "dismissal":
+            _put_back_dismissal(record, book, heir)
+        elif record.kind == "item":
+            _put_back_item(record, book, heir)
     _keep_items_hidden(merge, hiding)
     tell_holders([book.id])
     told = Change.objects.filter(kind=Kind.MERGED_BOOK, key=book.id)
@@ -66,7 +72,7 @@ def undo_merge(merge: Merge) -> None:
     settle_books(book, heir)
 
 
-def tell_holders(book_ids: Any, heir_id: int | None = None) -> None:
+def tell_holders(book_ids: list[int], heir_id: int | None = None) -> None:
     """Have the devices of those who keep these books fetch what they keep again."""
     ratings = Rating.objects.made_on_site().filter(book__in=book_ids)
     dismissals = Dismissal.objects.filter(book__in=book_ids)
@@ -98,12 +104,6 @@ def settle_books(*books: Book) -> None:
     if is_bulk:
         relink_ratings(Progress(), among=ids)
     Book.objects.filter(id__in=ids).update(revision=record_change(bulk=is_bulk))
-
-
-def _hand_on_stamps(book: Book, heir: Book) -> None:
-    for kind in (Kind.RATING, Kind.DISMISSAL):
-        journal.hand_on(kind, book.id, heir.id)
-    journal.hand_on_part(Kind.COLLECTION, item_part(book.id), item_part(heir.id))
 
 
 def _hiding(book: Book) -> set[int]:
@@ -176,7 +176,7 @@ def _move_the_rest(merge: Merge) -> Iterator[MergedItem]:
 
 
 def _fill_in(rating: Rating, other: Rating) -> None:
-    """The entry's own values stand, and no text is dropped."""
+    """The rating's own values stand, and no text is dropped."""
     for name in ("review", "note"):
         texts = dict.fromkeys(filter(None, [getattr(rating, name), getattr(other, name)]))
         setattr(rating, name, "\n\n".join(texts))
@@ -229,6 +229,3 @@ def _put_back_item(record: MergedItem, book: Book, heir: Book) -> None:
     elif standing.exists():
         place = {name: details[name] for name in ("position", "added_at")}
         Item.objects.create(collection_id=details["collection"], book=book, **place)
-
-
-_PUT_BACK = {"entry": _put_back_rating, "dismissal": _put_back_dismissal, "item": _put_back_item}

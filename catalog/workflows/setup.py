@@ -18,16 +18,12 @@ from catalog.site.models import Site
 
 def migrate() -> None:
     try:
-        if _has_unapplied_migrations():
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             with _alone():
                 call_command("migrate", verbosity=0, interactive=False)
     except OperationalError as error:
         raise CommandError(f"Cannot open the database: {error}") from None
-
-
-def _has_unapplied_migrations() -> bool:
-    executor = MigrationExecutor(connection)
-    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
 
 
 @contextmanager

@@ -90,9 +90,8 @@ def _parts(part: FilePart, depth: int) -> list[FilePart]:
             raise ImportRefused(f"{part.name} is packed too many times over. Unpack it.")
         if not is_zip:
             unzipped: Callable[[], Any] = lambda: gzip.GzipFile(fileobj=part.open())  # noqa: E731
-            return _parts(
-                FilePart(part.name.removesuffix(".gz"), part.is_optional, unzipped), depth + 1
-            )
+            inner = FilePart(part.name.removesuffix(".gz"), part.is_optional, unzipped)
+            return _parts(inner, depth + 1)
 
         file = part.open()
         if depth:
@@ -109,9 +108,8 @@ def _parts(part: FilePart, depth: int) -> list[FilePart]:
         for member in members:
             path = PurePath(member.filename)
             is_optional = path.suffix.lower() in MAYBE_TABLE_SUFFIXES
-            found += _parts(
-                FilePart(path.name, is_optional, partial(archive.open, member)), depth + 1
-            )
+            inner = FilePart(path.name, is_optional, partial(archive.open, member))
+            found += _parts(inner, depth + 1)
             SizeLimit().spend(files=len(found))
         return found
 

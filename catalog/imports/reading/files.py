@@ -56,7 +56,8 @@ def read_import(
     tables, skipped = _read_tables(payload, progress, heads_only)
     if not tables:
         raise ImportRefused(f"No file has the columns expected: {EXPECTED_COLUMNS}.")
-    source = payload["source"] or _default_source(tables)
+    defaults = (each.default_source(tables) for each in registry.formats())
+    source = payload["source"] or next(name for name in defaults if name)
     recognised = [each for each in registry.formats() if any(map(each.recognises, tables))]
     of_source = [each for each in registry.formats() if each.name == source]
     for each in recognised:
@@ -102,11 +103,6 @@ def _read_tables(
                     raise
                 skipped.append(part.name)
     return tables, skipped
-
-
-def _default_source(tables: Sequence[ImportTable]) -> str:
-    sources = (each.default_source(tables) for each in registry.formats())
-    return next(source for source in sources if source)
 
 
 def _implied_scale(table: ImportTable, formats: Sequence[ImportFormat]) -> int | None:

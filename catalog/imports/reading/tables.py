@@ -94,7 +94,7 @@ def read_rows(
     headers = {column: layout.header[at] for column, at in columns.items()}
     table = ImportTable(name, "", headers, pd.DataFrame(), text=text)
     blocks = []
-    for numbers, records in _blocks(table, layout.start, layout.header, fewest, dialect):
+    for numbers, records in _blocks(table, layout, fewest):
         cells = {column: _column(records, at) for column, at in columns.items()}
         blocks.append(pd.DataFrame(cells, index=np.array(numbers, np.int64), dtype=object))
     table.rows = pd.concat(blocks)
@@ -102,13 +102,13 @@ def read_rows(
 
 
 def _blocks(
-    table: ImportTable, start: int, header: list[str], fewest: int, dialect: dict[str, Any]
+    table: ImportTable, layout: Layout, fewest: int
 ) -> Iterator[tuple[list[int], list[list[str]]]]:
     """Records as wide as the header, with their line numbers. Others are rejected or blank."""
-    width = len(header)
+    header, width, dialect = layout.header, table.text.width, table.text.dialect
     numbers: list[int] = []
     records: list[list[str]] = []
-    for number, cells in _records(table.text.lines, start, width, dialect):
+    for number, cells in _records(table.text.lines, layout.start, width, dialect):
         if cells is None:
             table.rejected[number] = "a quotation mark is misplaced or never closed"
             continue
@@ -118,10 +118,8 @@ def _blocks(
             if cells == header:
                 table.rejected[number] = "the header, repeated"
                 continue
-            if (
-                len(cells) == 1
-                and len(inner := _single_line(cells[0], width, dialect) or []) == width
-            ):
+            inner = _single_line(cells[0], width, dialect) if len(cells) == 1 else None
+            if inner and len(inner) == width:
                 # A spreadsheet took this line for one cell.
                 cells = inner
             if len(cells) < fewest or "".join(cells[width:]).strip():
@@ -165,7 +163,7 @@ def _records(
 
 
 def _single_line(line: str, width: int, dialect: dict[str, Any]) -> list[str] | None:
-    """FileLines after a closing quote is harmless as long as the cells come out right."""
+    """Text after a closing quote is harmless as long as the cells come out right."""
     try:
         cells = next(csv.reader([line.rstrip("\n") + "\n"], **dialect))
     except csv.Error:

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from statistics import mode
 from typing import NamedTuple
 
 from catalog.books.models import Book, Edition
 from catalog.books.names import Name, parse_name
 from catalog.books.titles import parse_title
-from catalog.books.works import Printing, Work, commonest, group_works
+from catalog.books.works import Printing, Work, group_works
 
 
 class EditionFields(NamedTuple):
@@ -109,7 +110,7 @@ def plan_books(rows: Sequence[BookRow]) -> list[PlannedBook]:
             planned.append(PlannedBook(None, work, group))
             continue
         for edition in group:
-            book_id = edition.book_id if edition.keeps_book else commonest(book_ids)
+            book_id = edition.book_id if edition.keeps_book else mode(book_ids)
             assert book_id is not None
             book = existing.setdefault(book_id, PlannedBook(book_id, work, is_described=False))
             book.editions.append(edition)

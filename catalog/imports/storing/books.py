@@ -69,13 +69,8 @@ def import_books(rows: pd.DataFrame, progress: Progress) -> RowOutcomes:
 
 def choose_lead_editions() -> None:
     """Give each book of several editions the ISBN and cover of the most read."""
-    several = (
-        Edition.objects.printed()
-        .values("book")
-        .annotate(n=Count("id"))
-        .filter(n__gt=1)
-        .values("book")
-    )
+    editions_of_each = Edition.objects.printed().values("book").annotate(n=Count("id"))
+    several = editions_of_each.filter(n__gt=1).values("book")
     reads = Rating.objects.filter(book__in=several).values_list("code").annotate(n=Count("id"))
     # In whole groups, so that one more private borrower does not change the cover.
     readers = {code: count // SMALLEST_GROUP for code, count in reads}
@@ -112,7 +107,7 @@ def _ensure_authors(names: Iterable[Name]) -> dict[str, int]:
 
 
 def _write(plan: Sequence[PlannedBook], authors: dict[str, int], outcomes: RowOutcomes) -> None:
-    """Write books together with their editions, so that a crash leaves none without thee."""
+    """Write books together with their editions, so that a crash leaves none without them."""
     known = Book.objects.filter(id__in=[book.book_id for book in plan if book.book_id])
     stored = {
         book_id: (BookFields(*fields), is_edited)
@@ -122,14 +117,14 @@ def _write(plan: Sequence[PlannedBook], authors: dict[str, int], outcomes: RowOu
     new_books, changed_books, new_editions, changed_editions = [], [], [], []
     for book in plan:
         old, is_edited = stored.get(book.book_id or 0, (_NO_BOOK, False))
-        fields = _describe(book, authors, old)
-        if old is not _NO_BOOK and not book.is_described:
+        is_new, fields = old is _NO_BOOK, _describe(book, authors, old)
+        if not is_new and not book.is_described:
             blanks = {name: getattr(fields, name) for name in ("isbn", "subjects", "description")}
             fields = old._replace(**{name: getattr(old, name) or blanks[name] for name in blanks})
         elif is_edited:
             fields = old._replace(isbn=fields.isbn, cover_url=fields.cover_url)
-        book_id = next(new_ids) if old is _NO_BOOK else book.book_id
-        if old is _NO_BOOK:
+        book_id = next(new_ids) if is_new else book.book_id
+        if is_new:
             new_books.append((*fields, book_id))
         elif fields != old or any(edition.code and edition.is_changed for edition in book.editions):
             changed_books.append((*fields, book_id))
@@ -138,19 +133,16 @@ def _write(plan: Sequence[PlannedBook], authors: dict[str, int], outcomes: RowOu
                 continue
             if edition.code and edition.edition_id is None:
                 new_editions.append((edition.code, book_id, *edition.fields))
-                is_alias = edition.row_isbn and old is not _NO_BOOK
-                outcomes[edition.row] = (
-                    (outcomes[edition.row] or RowOutcome.UPDATED)
-                    if is_alias
-                    else RowOutcome.CREATED
-                )
+                if edition.row_isbn and not is_new:
+                    # It is only another id for a book that the catalog has.
+                    outcomes[edition.row] = outcomes[edition.row] or RowOutcome.UPDATED
+                else:
+                    outcomes[edition.row] = RowOutcome.CREATED
             elif edition.code and edition.is_changed:
                 changed_editions.append((book_id, *edition.fields, edition.edition_id))
                 outcomes[edition.row] = outcomes[edition.row] or RowOutcome.UPDATED
             elif fields != old and (not edition.code or edition.details != NO_DETAILS):
-                outcomes[edition.row] = (
-                    RowOutcome.CREATED if old is _NO_BOOK else RowOutcome.UPDATED
-                )
+                outcomes[edition.row] = RowOutcome.CREATED if is_new else RowOutcome.UPDATED
     if not (new_books or changed_books):
         return
     with step() as revision:
@@ -169,11 +161,8 @@ def _describe(book: PlannedBook, authors: dict[str, int], old: BookFields) -> Bo
         fields = edition.fields
         if fields.year and (year is None or fields.year < year):
             year = fields.year
-        if (
-            edition.code
-            and not is_stand_in(edition.code)
-            and (not isbn or edition.code == old.isbn)
-        ):
+        is_printed = edition.code and not is_stand_in(edition.code)
+        if is_printed and (not isbn or edition.code == old.isbn):
             isbn, cover_url = edition.code, fields.cover_url or cover_url
         cover_url = cover_url or fields.cover_url
         if edition.details is not NO_DETAILS:
