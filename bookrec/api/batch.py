@@ -89,8 +89,9 @@ def _apply(request: TokenRequest, change: dict[str, Any], lag: timedelta) -> tup
     path = root + change["path"].removeprefix(root).lstrip("/")
     for key in _REFERENCE.findall(path):
         answered = request.user.receipts.filter(key=key).values_list("body", flat=True).first()
+        made = json.loads(answered or "null")
         # A book that turned out to exist has an id too, though nothing was made.
-        if "id" not in (made := json.loads(answered or "{}")):
+        if made is None or "id" not in made:
             return 424, problem(424, f"No change with the key {key} has made anything.", "not-yet")
         path = _REFERENCE.sub(str(made["id"]), path, count=1)
     try:

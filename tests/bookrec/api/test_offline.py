@@ -126,6 +126,16 @@ def test_what_cannot_be_batched(phone):
     assert phone.flush() == [404] * 6 + [424, 400]
 
 
+def test_a_change_that_answered_nothing_has_no_id_to_refer_to(phone):
+    changes = [
+        {"key": "a", "method": "PUT", "path": f"me/dismissed/{book('Emma').id}/"},
+        {"key": "b", "method": "PUT", "path": "me/ratings/$a/", "body": {"score": 8}},
+        {"key": "c", "method": "PUT", "path": f"me/dismissed/{book('Dune').id}/"},
+    ]
+    results = phone.api.post("/api/v1/me/batch/", {"changes": changes}).json()["results"]
+    assert [each["status"] for each in results] == [204, 424, 204]
+
+
 def test_sync_tells_of_what_others_did(phone, reader):
     bob, emma, dune = account("bob"), book("Emma"), book("Dune")
     theirs = collections.create_collection(bob, "Theirs", visibility="public")
