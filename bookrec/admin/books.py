@@ -12,6 +12,7 @@ from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
 from bookrec.admin import merges
+from bookrec.web.decorators import errors_as_messages
 from catalog.books import writes
 from catalog.books.models import Author, Book, Edition
 from catalog.books.names import parse_name
@@ -83,18 +84,12 @@ class BookAdmin(DiscreetDeletion[Book]):
         return paginator
 
     def get_urls(self) -> list[URLPattern]:
-        guard = self.admin_site.admin_view
+        site = self.admin_site
+        duplicates = site.admin_view(lambda request: merges.duplicates_page(request, site))
+        split = site.admin_view(require_POST(self.split_view))
         return [
-            path(
-                "duplicates/",
-                guard(lambda request: merges.duplicates_page(request, self.admin_site)),
-                name="duplicates",
-            ),
-            path(
-                "split/<int:edition_id>/",
-                guard(require_POST(self.split_view)),
-                name="split_edition",
-            ),
+            path("duplicates/", duplicates, name="duplicates"),
+            path("split/<int:edition_id>/", split, name="split_edition"),
             *super().get_urls(),
         ]
 
@@ -103,8 +98,9 @@ class BookAdmin(DiscreetDeletion[Book]):
             raise PermissionDenied
         edition = get_object_or_404(Edition, id=edition_id)
         book = edition.book
-        with merges.reporting(request, "That edition is now a book of its own."):
+        with errors_as_messages(request):
             book = split_edition(edition)
+            self.message_user(request, "That edition is now a book of its own.", "success")
         return redirect("admin:books_book_change", book.id)
 
     @admin.action(description="Merge these into one", permissions=["change"])
@@ -115,10 +111,8 @@ class BookAdmin(DiscreetDeletion[Book]):
             return None
         heir = next((book for book in chosen if str(book.id) == request.POST.get("heir")), None)
         if heir is None:
-            context = self.admin_site.each_context(request) | {
-                "title": "Merge books",
-                "books": chosen,
-            }
+            context = self.admin_site.each_context(request)
+            context.update(title="Merge books", books=chosen)
             return TemplateResponse(request, "admin/books/merge.html", context)
         for book in chosen:
             if book != heir:

@@ -1,15 +1,13 @@
-"""The admin's pages for duplicates, merges and splits."""
-
-from collections.abc import Iterator
-from contextlib import contextmanager
+"""The admin's pages for duplicates and merges."""
 
 from django.contrib import admin, messages
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 
+from bookrec.web.decorators import errors_as_messages
 from catalog.books.models import Book, Distinction, Merge
 from catalog.jobs import queue
 from catalog.jobs.admin import ReadOnlyAdmin
@@ -19,20 +17,11 @@ from catalog.workflows import duplicates, merging
 PAIRS_SHOWN = 50
 
 
-@contextmanager
-def reporting(request: HttpRequest, success: str) -> Iterator[None]:
-    try:
-        yield
-    except ValidationError as refusal:
-        messages.error(request, " ".join(refusal.messages))
-    else:
-        messages.success(request, success)
-
-
 def merge_into(request: HttpRequest, book: Book, heir: Book) -> None:
     undoing = "" if book.is_added else " Merges can undo that."
-    with reporting(request, f"“{book}” is now part of “{heir}”.{undoing}"):
+    with errors_as_messages(request):
         merging.merge_books(book, heir, by_staff=True)
+        messages.success(request, f"“{book}” is now part of “{heir}”.{undoing}")
 
 
 def duplicates_page(request: HttpRequest, site: admin.AdminSite) -> HttpResponse:
@@ -42,14 +31,12 @@ def duplicates_page(request: HttpRequest, site: admin.AdminSite) -> HttpResponse
         _decide(request)
         return redirect(request.path)
     job = Job.objects.filter(kind=duplicates.JOB_KIND).last()
-    context = {
+    context = site.each_context(request) | {
         "title": "Likely duplicates",
         "job": job,
         "pairs": job and duplicates.open_pairs(job, PAIRS_SHOWN),
     }
-    return TemplateResponse(
-        request, "admin/books/duplicates.html", site.each_context(request) | context
-    )
+    return TemplateResponse(request, "admin/books/duplicates.html", context)
 
 
 def _decide(request: HttpRequest) -> None:
@@ -83,5 +70,6 @@ class MergeAdmin(ReadOnlyAdmin[Merge]):
     @admin.action(description="Undo these merges", permissions=["undo"])
     def undo(self, request: HttpRequest, merges: QuerySet[Merge]) -> None:
         for merge in merges.order_by("-id"):
-            with reporting(request, f"“{merge.book}” is a book of its own again."):
+            with errors_as_messages(request):
                 merging.undo_merge(merge)
+                self.message_user(request, f"“{merge.book}” is a book of its own again.", "success")

@@ -2,17 +2,18 @@ from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.contrib.auth.admin import GroupAdmin, UserAdmin
 from django.contrib.auth.forms import AdminPasswordChangeForm, UserCreationForm
 from django.contrib.auth.models import Group
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
 
+from bookrec.web.decorators import errors_as_messages
 from catalog.core.locks import lock_site
 from catalog.readers import writes
 from catalog.readers.administrators import (
@@ -47,12 +48,9 @@ def _explaining_refusals(view: Callable[..., Any]) -> Callable[..., Any]:
     def wrapper(self: "AccountAdmin", request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         if request.method != "POST":
             return view(self, request, *args, **kwargs)
-        try:
-            with lock_site():
-                return view(self, request, *args, **kwargs)
-        except ValidationError as refusal:
-            messages.error(request, " ".join(refusal.messages))
-            return redirect(request.get_full_path())
+        with errors_as_messages(request), lock_site():
+            return view(self, request, *args, **kwargs)
+        return redirect(request.get_full_path())
 
     return wrapper
 

@@ -17,6 +17,7 @@ from bookrec.api.core.structs import doc
 from bookrec.api.responses import BookResponse, RankedBookResponse
 from bookrec.presenters import lookups, screens
 from catalog.books.models import MAX_NAME, MAX_TITLE, Author, Book
+from catalog.books.queries import catalog_after
 from catalog.collections.visible_books import books_with_isbn, keep_visible
 from catalog.search.books import MAX_QUERY, search_books
 from catalog.workflows.adding import add_book, cite
@@ -84,20 +85,18 @@ class BookList(ApiView):
         if "ids" in query:
             heirs = Book.objects.heirs(query["ids"])
             asked = dict.fromkeys(heirs[each] for each in query["ids"] if each in heirs)
-            books = keep_visible(asked, request.user)
-            return Page(BookResponse.many(request, books), None)
-        if query.get("q") and "isbn" not in query:
+            books, cursor = keep_visible(asked, request.user), None
+        elif "isbn" in query:
+            books, cursor = books_with_isbn(query["isbn"], request.user)[:limit], None
+        elif query.get("q"):
             ids = search_books(request.user, query["q"], start + limit + 1)
             books = Book.objects.in_order(ids[start : start + limit])
             cursor = start + limit if len(ids) > start + limit else None
-        elif "isbn" in query:
-            books = books_with_isbn(query["isbn"], request.user)
-            cursor = None
         else:
-            later = Book.objects.in_catalog().for_lists().filter(id__gt=start)
-            books = list(later.order_by("id")[: limit + 1])
-            cursor = books[limit - 1].id if len(books) > limit else None
-        return Page(BookResponse.many(request, books[:limit]), next_url(request, cursor))
+            later = catalog_after(start, slice(limit + 1))
+            books = later[:limit]
+            cursor = books[-1].id if len(later) > limit else None
+        return Page(BookResponse.many(request, books), next_url(request, cursor))
 
 
 class AuthorsBooks(PublicView):

@@ -45,25 +45,22 @@ class EventResponse(Struct):
 
     @classmethod
     def many(cls, request: Request, events: Sequence[Event]) -> list[Self]:
-        books = iter(BookResponse.many(request, [each.book for each in events if each.book]))
-        collections = iter(
-            CollectionResponse.many(
-                request, [each.collection for each in events if each.collection]
-            )
-        )
+        books = [each.book for each in events if each.book]
+        collections = [each.collection for each in events if each.collection]
+        book_by_id = {each.id: each for each in BookResponse.many(request, books)}
+        collection_by_id = {each.id: each for each in CollectionResponse.many(request, collections)}
         responses = []
         for event in events:
-            book = next(books) if event.book else None
+            book = book_by_id[event.book.id] if event.book else None
+            rating = SharedRatingResponse.of(event.rating, book) if event.rating and book else None
             response = cls(
                 kind=event.kind,
                 reader=ReaderResponse.of(event.reader),
                 at=event.at,
                 score=event.score,
                 book=book,
-                collection=next(collections) if event.collection else None,
-                rating=SharedRatingResponse.of(event.rating, book)
-                if event.rating and book
-                else None,
+                collection=collection_by_id[event.collection.id] if event.collection else None,
+                rating=rating,
             )
             responses.append(response)
         return responses

@@ -43,10 +43,6 @@ class FollowResponse(Struct):
         return cls(ReaderResponse.of(other), status, follow.is_approved)
 
 
-def _is_open(request: Request, reader: Reader) -> bool:
-    return bool(visible_among(request.user, [reader.id]))
-
-
 class ReaderDetail(PublicView):
     def get(self, request: Request, username: str) -> ReaderDetailResponse:
         """A reader, and how close their taste is to mine."""
@@ -56,7 +52,7 @@ class ReaderDetail(PublicView):
             if found := own_follows(me, [reader.id]):
                 my_follow = FollowResponse.of(found[0], reader).status
             [match] = MatchResponse.many(request, [match_with(me, reader)])
-        is_open = _is_open(request, reader)
+        is_open = bool(visible_among(me, [reader.id]))
         return ReaderDetailResponse(reader.username, reader.origin, is_open, my_follow, match)
 
 
@@ -65,7 +61,7 @@ class ReaderRatings(PublicView):
     def get(self, request: Request, username: str) -> Page[SharedRatingResponse]:
         """A reader's shelves, ratings and reviews, the last added first."""
         reader = lookups.known_reader(request.user, username)
-        if not _is_open(request, reader):
+        if not visible_among(request.user, [reader.id]):
             raise exceptions.PermissionDenied("Only this reader's followers see their ratings.")
         page = shelf_page(request, reader)
         return Page(SharedRatingResponse.many(request, page.results), page.next)

@@ -146,9 +146,8 @@ class MyBooks(ApiView):
 class MyBook(ApiView):
     def get(self, request: TokenRequest, book_id: int) -> RatingResponse:
         """All that I keep about a book."""
-        rating = get_object_or_404(
-            Rating.objects.of(request.user), book=lookups.book(request.user, book_id)
-        )
+        book = lookups.book(request.user, book_id)
+        rating = get_object_or_404(Rating.objects.of(request.user), book=book)
         return RatingResponse.many(request, [rating])[0]
 
     @extend_schema(request=EntryFieldsSerializer)

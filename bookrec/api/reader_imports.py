@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Any, ClassVar, Self
 
-from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
@@ -27,7 +26,7 @@ from catalog.books.models import Book
 from catalog.reader_imports.correcting import correct_match
 from catalog.reader_imports.importing import PROBLEMS_A_PAGE, describe_upload, start_import
 from catalog.reader_imports.models import RowMatch, Upload
-from catalog.readers.models import Reader
+from catalog.reader_imports.queries import matches_of, uploads_of
 
 TAG = "library"
 
@@ -116,10 +115,6 @@ class CorrectionSerializer(Serializer):
     )
 
 
-def _matches(reader: Reader, how: str | None) -> QuerySet[RowMatch]:
-    return reader.matches.all() if how is None else reader.matches.filter(how=how)
-
-
 class MyImports(ApiView):
     parser_classes = [MultiPartParser]
     keeps_receipts = False
@@ -127,7 +122,7 @@ class MyImports(ApiView):
     @paged
     def get(self, request: TokenRequest) -> Page[ImportResponse]:
         """My imports, the latest first."""
-        page = newest_page(request, lookups.uploads_of, request.user)
+        page = newest_page(request, uploads_of, request.user)
         return Page([ImportResponse.of(upload) for upload in page.results], page.next)
 
     @extend_schema(request=LibraryFileSerializer, responses={202: ImportResponse})
@@ -145,7 +140,7 @@ class MyImport(ApiView):
     @extend_schema(parameters=[ReportQuery])
     def get(self, request: TokenRequest, import_id: int) -> ImportResponse:
         """An import's progress, and then its report."""
-        upload = get_object_or_404(lookups.uploads_of(request.user), id=import_id)
+        upload = get_object_or_404(uploads_of(request.user), id=import_id)
         return ImportResponse.of(upload, parsed(ReportQuery, request.query_params)["page"])
 
 
@@ -154,7 +149,7 @@ class MyMatches(ApiView):
     def get(self, request: TokenRequest) -> Page[RowMatchResponse]:
         """Which book each imported row was taken to mean."""
         how = parsed(MatchQuery, request.query_params).get("how")
-        page = newest_page(request, _matches, request.user, how)
+        page = newest_page(request, matches_of, request.user, how)
         return Page(RowMatchResponse.many(request, page.results), page.next)
 
 

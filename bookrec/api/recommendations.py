@@ -1,4 +1,3 @@
-from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions, serializers
 from rest_framework.request import Request
@@ -10,8 +9,7 @@ from bookrec.api.responses import BookResponse, RankedBookResponse
 from bookrec.presenters import lookups
 from catalog.books.models import Book
 from catalog.ratings import writes
-from catalog.ratings.models import Dismissal
-from catalog.readers.models import Reader
+from catalog.ratings.queries import dismissals_of
 from recommender.serving import personal
 from recommender.serving.current import CurrentBuild
 from recommender.serving.offers import Offers
@@ -66,10 +64,6 @@ class MyDismissals(ApiView):
         """The books that I am not interested in, the latest first."""
         page = newest_page(request, dismissals_of, request.user)
         return Page(BookResponse.many(request, [each.book for each in page.results]), page.next)
-
-
-def dismissals_of(reader: Reader) -> QuerySet[Dismissal]:
-    return reader.dismissals.select_related("book__author")
 
 
 class MyDismissal(ApiView):

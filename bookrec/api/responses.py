@@ -11,14 +11,13 @@ from msgspec import UNSET, Struct, UnsetType
 from rest_framework.request import Request
 
 from bookrec.api.core.structs import Url, doc, one_of
-from bookrec.presenters.cards import Card, make_cards, make_collection_cards
+from bookrec.presenters.cards import Card, cards_of, make_collection_cards
 from bookrec.presenters.lookups import site_of
 from catalog.books.models import Book
 from catalog.collections.models import Collection
 from catalog.ratings.models import MAX_SCORE, Rating, Shelf
 from catalog.readers.models import Reader
 from catalog.readers.visibility import Visibility
-from recommender.serving.current import CurrentBuild
 from recommender.serving.recommendations import CollectionRecommendation, Recommendation
 from recommender.serving.taste import TasteMatch
 
@@ -74,9 +73,8 @@ class BookResponse(Struct):
 
     @classmethod
     def many(cls, request: Request, books: Sequence[Book]) -> list[Self]:
-        [cards] = make_cards(CurrentBuild.now(), request.user, books)
         with_covers = site_of(request).show_publisher_covers
-        return [cls.of(card, with_covers) for card in cards]
+        return [cls.of(card, with_covers) for card in cards_of(request.user, books)]
 
 
 class RankedBookResponse(Struct):
@@ -99,9 +97,8 @@ class RankedBookResponse(Struct):
 
     @classmethod
     def many(cls, request: Request, recommendations: Sequence[Recommendation]) -> list[Self]:
-        [cards] = make_cards(CurrentBuild.now(), request.user, recommendations)
         with_covers = site_of(request).show_publisher_covers
-        return [cls.of(card, with_covers) for card in cards]
+        return [cls.of(card, with_covers) for card in cards_of(request.user, recommendations)]
 
 
 class ReaderResponse(Struct):
@@ -121,15 +118,14 @@ class MatchResponse(Struct):
 
     @classmethod
     def many(cls, request: Request, matches: Sequence[TasteMatch]) -> list[Self]:
-        books = iter(
-            BookResponse.many(request, [book for each in matches for book in each.both_loved])
-        )
+        loved = [book for each in matches for book in each.both_loved]
+        books = {each.id: each for each in BookResponse.many(request, loved)}
         return [
             cls(
                 reader=ReaderResponse.of(match.reader),
                 closeness=round(match.closeness, 4),
                 books_in_common=match.books_in_common,
-                both_loved=[next(books) for _ in match.both_loved],
+                both_loved=[books[book.id] for book in match.both_loved],
             )
             for match in matches
         ]
@@ -231,9 +227,8 @@ class RankedCollectionResponse(Struct):
     def many(
         cls, request: Request, recommendations: Sequence[CollectionRecommendation]
     ) -> list[Self]:
-        collections = CollectionResponse.many(
-            request, [each.collection for each in recommendations]
-        )
+        recommended = [each.collection for each in recommendations]
+        collections = CollectionResponse.many(request, recommended)
         return [
             cls(collection, round(each.score, 6), each.reason, each.basis)
             for each, collection in zip(recommendations, collections, strict=True)

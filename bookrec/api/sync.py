@@ -15,12 +15,10 @@ from bookrec.api.core.structs import doc, one_of
 from bookrec.api.me import ProfileResponse
 from bookrec.api.people import FollowResponse
 from bookrec.api.ratings import RatingResponse
-from bookrec.api.recommendations import dismissals_of
 from bookrec.api.responses import BaseCollectionResponse, BookResponse, ReaderResponse
 from catalog.books.models import Book
-from catalog.collections.models import Item
-from catalog.collections.queries import own_scores, saved_ids
-from catalog.ratings.queries import own_ratings
+from catalog.collections.queries import book_ids_by_collection, own_scores, saved_ids
+from catalog.ratings.queries import dismissals_of, own_ratings
 from catalog.readers.models import Reader
 from catalog.readers.queries import blocks_of, followers_of, own_follows
 from catalog.site.models import Revision
@@ -147,10 +145,8 @@ def _existing(request: TokenRequest, kind: str, ids: list[int]) -> list[ChangeRe
 
 
 def _own_collections(reader: Reader, ids: list[int]) -> list[OwnCollectionResponse]:
-    mine, book_ids = reader.collections.filter(id__in=ids), defaultdict(list)
-    items = Item.objects.filter(collection__in=mine).in_order()
-    for collection_id, book_id in items.values_list("collection", "book"):
-        book_ids[collection_id].append(book_id)
+    mine = reader.collections.filter(id__in=ids)
+    book_ids = book_ids_by_collection(mine)
     return [
         OwnCollectionResponse(
             id=each.id,

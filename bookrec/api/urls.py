@@ -19,6 +19,8 @@ from bookrec.api import (
 )
 from bookrec.api.core import errors, schema
 
+BOOK = "books/<id:book_id>"
+READER = "readers/<username:username>"
 COLLECTION = "collections/<id:collection_id>"
 
 app_name = "api"
@@ -45,8 +47,8 @@ urlpatterns = [
     path("barcodes/<str:isbn>/", screens.Barcode.as_view(), name="barcode"),
     path("authors/<id:author_id>/books/", books.AuthorsBooks.as_view(), name="authors_books"),
     path("books/", books.BookList.as_view(), name="books"),
-    path("books/<id:book_id>/", screens.BookDetail.as_view(), name="book"),
-    path("books/<id:book_id>/similar/", books.SimilarBooks.as_view(), name="similar"),
+    path(f"{BOOK}/", screens.BookDetail.as_view(), name="book"),
+    path(f"{BOOK}/similar/", books.SimilarBooks.as_view(), name="similar"),
     path("popular/", books.PopularBookList.as_view(), name="popular"),
     path("me/", me.Me.as_view(), name="me"),
     path("me/ratings/", ratings.MyRatings.as_view(), name="my_ratings"),
@@ -59,15 +61,11 @@ urlpatterns = [
     path("suggestions/", recommendations.Suggestions.as_view(), name="suggestions"),
     path("me/books/", ratings.MyBooks.as_view(), name="my_books"),
     path("me/books/<id:book_id>/", ratings.MyBook.as_view(), name="my_book"),
-    path("books/<id:book_id>/reviews/", reviews.Reviews.as_view(), name="reviews"),
-    path(
-        "books/<id:book_id>/following/", following.ReadersOfBook.as_view(), name="readers_of_book"
-    ),
+    path(f"{BOOK}/reviews/", reviews.Reviews.as_view(), name="reviews"),
+    path(f"{BOOK}/following/", following.ReadersOfBook.as_view(), name="readers_of_book"),
     path("reviews/<id:review_id>/report/", reviews.ReportReview.as_view(), name="report_review"),
-    path("readers/<username:username>/", people.ReaderDetail.as_view(), name="reader"),
-    path(
-        "readers/<username:username>/ratings/", people.ReaderRatings.as_view(), name="their_ratings"
-    ),
+    path(f"{READER}/", people.ReaderDetail.as_view(), name="reader"),
+    path(f"{READER}/ratings/", people.ReaderRatings.as_view(), name="their_ratings"),
     path("me/follows/", people.MyFollows.as_view(), name="my_follows"),
     path("me/follows/<username:username>/", people.MyFollow.as_view(), name="my_follow"),
     path("me/followers/", people.MyFollowers.as_view(), name="my_followers"),

@@ -44,13 +44,9 @@ def set_up_demo() -> None:
         ratings["reader_id"] = [reader_ids[str(reader)] for reader in ratings.reader]
         ratings["book_id"] = [ids[book] for book in ratings.book]
         scores = as_rows(ratings, ["reader_id", "book_id", "score"])
+        votes = [(reader, book, score or None, 1, True) for reader, book, score in scores]
         with step():
-            columns = ["reader_id", "book_id", "score", "batch", "is_vote"]
-            bulk.insert(
-                Rating,
-                columns,
-                [(reader, book, score or None, 1, True) for reader, book, score in scores],
-            )
+            bulk.insert(Rating, ["reader_id", "book_id", "score", "batch", "is_vote"], votes)
         simulate_social_activity(books, ratings, SEED)
     reindex()
     # The schedule trains the ranker while the site is already serving.

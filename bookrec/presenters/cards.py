@@ -80,7 +80,7 @@ def make_collection_cards(
     ids = {_collection_of(each).id for row in rows for each in row}
     if not ids:
         return [[] for _ in rows]
-    mosaics, sizes = _mosaics(viewer, ids), sizes_of(viewer, ids)
+    mosaics, sizes = _mosaics(viewer, ids), dict(sizes_of(viewer, ids))
     totals = {pk: (count, mean) for pk, count, mean in score_totals(viewer, ids)}
     scores, saved = {}, set()
     if isinstance(viewer, Reader):
@@ -103,9 +103,13 @@ def make_collection_cards(
     return [[card(each) for each in row] for row in rows]
 
 
-def cards_of(viewer: Viewer, book_ids: Iterable[int]) -> list[Card]:
-    [cards] = make_cards(CurrentBuild.now(), viewer, Book.objects.in_order(list(book_ids)))
+def cards_of(viewer: Viewer, books: Sequence[Book | Recommendation]) -> list[Card]:
+    [cards] = make_cards(CurrentBuild.now(), viewer, books)
     return cards
+
+
+def cards_by_id(viewer: Viewer, book_ids: Iterable[int]) -> list[Card]:
+    return cards_of(viewer, Book.objects.in_order(list(book_ids)))
 
 
 def _book_of(item: Book | Recommendation) -> Book:

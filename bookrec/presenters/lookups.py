@@ -2,7 +2,7 @@
 
 from typing import TypeVar
 
-from django.db.models import BigIntegerField, QuerySet
+from django.db.models import BigIntegerField
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 from rest_framework.request import Request
@@ -12,7 +12,6 @@ from catalog.collections.models import Collection
 from catalog.collections.queries import visible_in_order
 from catalog.collections.visible_books import keep_visible
 from catalog.ratings.models import Rating
-from catalog.reader_imports.models import Upload
 from catalog.readers.models import Reader
 from catalog.readers.queries import known_by_name
 from catalog.readers.visibility import Viewer
@@ -56,10 +55,6 @@ def own_collection(reader: Reader, collection_id: int) -> Collection:
 
 def visible_review(viewer: Viewer, review_id: int) -> Rating:
     return get_object_or_404(Rating.objects.reviews().visible_to(viewer), id=review_id)
-
-
-def uploads_of(reader: Reader) -> QuerySet[Upload]:
-    return reader.uploads.defer("content").select_related("job")
 
 
 def _only(found: list[T], noun: str) -> T:

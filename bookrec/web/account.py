@@ -10,19 +10,15 @@ from django.contrib.humanize.templatetags.humanize import intcomma
 from django.forms.utils import flatatt
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse_lazy
+from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.translation import ngettext
 
 from bookrec.accounts.forms import ConfirmationForm, EmailForm, visibility_field
+from bookrec.web.decorators import errors_as_messages, with_reader_lock
 from bookrec.web.editing import NOTHING_CHANGED, EditForm
-from bookrec.web.requests import (
-    LoggedInRequest,
-    errors_as_messages,
-    whole_number,
-    with_reader_lock,
-)
+from bookrec.web.requests import LoggedInRequest, whole_number
 from catalog.collections.writes import close_collections
 from catalog.readers import hints, writes
 from catalog.readers.visibility import Visibility
@@ -124,7 +120,5 @@ def delete_account(request: LoggedInRequest) -> HttpResponse:
 def change_password(request: LoggedInRequest) -> HttpResponse:
     if not request.user.has_usable_password():
         return redirect("account_reset_password")
-    return _change_password(request)  # type: ignore[no-any-return]
-
-
-_change_password = PasswordChangeView.as_view(success_url=reverse_lazy("account"))
+    view = PasswordChangeView.as_view(success_url=reverse("account"))
+    return view(request)  # type: ignore[no-any-return]

@@ -2,10 +2,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from bookrec.presenters import lookups, screens
-from bookrec.presenters.cards import cards_of
+from bookrec.presenters.cards import cards_by_id
 from bookrec.presenters.lookups import site_of
 from bookrec.web import visit
-from bookrec.web.requests import PAGE_SIZE, page_of, uncounted_page
+from bookrec.web.paging import PAGE_SIZE, page_of, uncounted_page
 from catalog.books.links import link_to
 from catalog.books.models import Author
 from catalog.books.queries import editions_of
@@ -38,5 +38,5 @@ def book(request: HttpRequest, book_id: int) -> HttpResponse:
 def author(request: HttpRequest, author_id: int) -> HttpResponse:
     author = get_object_or_404(Author, id=author_id)
     page = page_of(request, screens.books_by(author.id))
-    cards = cards_of(request.user, page)
+    cards = cards_by_id(request.user, page)
     return render(request, "pages/author.html", {"author": author, "page": page, "cards": cards})

@@ -1,16 +1,25 @@
-"""Making, editing and deleting a collection."""
+"""The forms that make, change, rate and save a collection."""
 
 from typing import Any
 
 from django import forms
 from django.contrib.auth.decorators import login_required
 from django.forms import model_to_dict
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
 
 from bookrec.presenters import lookups
+from bookrec.presenters.cards import make_collection_cards
+from bookrec.web.decorators import errors_as_messages, with_reader_lock
 from bookrec.web.editing import EditForm
-from bookrec.web.requests import LoggedInRequest, errors_as_messages, with_reader_lock
+from bookrec.web.ratings import SCORES
+from bookrec.web.requests import (
+    LoggedInRequest,
+    is_htmx,
+    return_address,
+    whole_number,
+)
 from catalog.collections import writes
 from catalog.collections.models import Collection
 from catalog.readers.visibility import Visibility
@@ -61,3 +70,35 @@ def edit(request: LoggedInRequest, collection_id: int) -> HttpResponse:
                 writes.describe(found, **form.changes)
             return redirect(found)
     return render(request, "pages/collection_form.html", {"form": form, "collection": found})
+
+
+@require_POST
+@login_required
+@with_reader_lock
+def arrange(request: LoggedInRequest, collection_id: int, book_id: int) -> HttpResponse:
+    """Add a book, move it to a position, or remove it."""
+    found = lookups.own_collection(request.user, collection_id)
+    book = lookups.book(request.user, book_id)
+    if "remove" in request.POST:
+        writes.remove_book(found, book)
+    else:
+        with errors_as_messages(request):
+            writes.put_book(found, book, whole_number(request.POST.get("position"), digits=9))
+    return redirect(return_address(request, found.get_absolute_url()))
+
+
+@require_POST
+@login_required
+@with_reader_lock
+def rate_or_save(request: LoggedInRequest, collection_id: int) -> HttpResponse:
+    found = lookups.visible_collection(request.user, collection_id)
+    if "save" in request.POST:
+        writes.set_saved(request.user, found, request.POST["save"] == "yes")
+    elif (choice := request.POST.get("score")) in (*SCORES, "clear"):
+        writes.rate_collection(request.user, found, SCORES.get(choice))
+    else:
+        raise Http404
+    if not is_htmx(request):
+        return redirect(found)
+    [[card]] = make_collection_cards(request.user, [found])
+    return render(request, "htmx/collection_rated.html", {"card": card})

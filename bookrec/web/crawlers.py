@@ -17,12 +17,11 @@ MOST_COLLECTIONS = 1000
 
 
 def robots(request: HttpRequest) -> HttpResponse:
-    rules = [
-        *(f"Disallow: {path}" for path in CLOSED),
-        f"Sitemap: {site_address(request)}/sitemap.xml",
-    ]
-    lines = ["User-agent: *", *(["Disallow: /"] if site_of(request).is_login_only else rules)]
-    return HttpResponse("\n".join(lines) + "\n", content_type="text/plain")
+    rules = "".join(f"Disallow: {path}\n" for path in CLOSED)
+    rules += f"Sitemap: {site_address(request)}/sitemap.xml\n"
+    if site_of(request).is_login_only:
+        rules = "Disallow: /\n"
+    return HttpResponse(f"User-agent: *\n{rules}", content_type="text/plain")
 
 
 class PublicPages(Sitemap[str]):

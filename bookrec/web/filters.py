@@ -1,34 +1,20 @@
 """How templates show scores, shelves and covers."""
 
 from math import ceil
-from typing import NamedTuple
 from zlib import crc32
 
 from django.utils.translation import ngettext
 
 from catalog.books.models import Book
 from catalog.ratings.models import Rating, Shelf
-from recommender.serving.tallies import Tally
 
 # As many as static/css/covers.css defines.
 PALETTES, MOTIFS = 14, 7
 
 
-class HistogramBar(NamedTuple):
-    score: int
-    size: int
-    x: int
-    y: int
-    height: int
-
-
-def histogram_bars(tally: Tally) -> list[HistogramBar]:
-    """A rectangle for each score, in the units of the histogram's SVG."""
-    counts, bars = tally.histogram[1:], []
-    for index, count in enumerate(counts):
-        height = max(1, round(60 * count / max(*counts, 1)))
-        bars.append(HistogramBar(index + 1, count, x=20 * index, y=60 - height, height=height))
-    return bars
+def bar_height(count: int, counts: list[int]) -> int:
+    """In the units of the histogram's SVG."""
+    return max(1, round(60 * count / max(*counts, 1)))
 
 
 def one_decimal(number: float) -> str:

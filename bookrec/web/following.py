@@ -3,8 +3,8 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from bookrec.presenters.cards import make_cards, make_collection_cards
-from bookrec.web.offers import offered_page
-from bookrec.web.requests import PAGE_SIZE, LoggedInRequest, uncounted_page, whole_number
+from bookrec.web.paging import PAGE_SIZE, offered_page, uncounted_page
+from bookrec.web.requests import LoggedInRequest, whole_number
 from catalog.workflows.feed import LONGEST, feed_of
 from recommender.serving.current import CurrentBuild
 from recommender.serving.following import FollowedReaders

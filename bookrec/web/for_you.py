@@ -1,15 +1,40 @@
+"""The pages that recommend books to a viewer, and the forms that steer them."""
+
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from bookrec.presenters.cards import cards_of, make_cards
-from bookrec.web.requests import PAGE_SIZE, LoggedInRequest, book_form, is_htmx, page_of
+from bookrec.presenters import screens
+from bookrec.presenters.cards import cards_by_id, cards_of
+from bookrec.web import visit
+from bookrec.web.decorators import book_form
+from bookrec.web.paging import PAGE_SIZE, page_of
+from bookrec.web.requests import LoggedInRequest, is_htmx, search_text
 from catalog.books.models import Book
 from catalog.ratings import writes
 from catalog.readers.writes import update_profile
+from catalog.search.books import search_books
 from recommender.serving import personal
 from recommender.serving.current import CurrentBuild
+from recommender.serving.offers import Offers
+from recommender.serving.wall import wall_for
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    screen = screens.home(request.user, visit.seen(request, "books"))
+    return render(request, "pages/home.html", screen._asdict())
+
+
+@login_required
+def welcome(request: LoggedInRequest) -> HttpResponse:
+    find = search_text(request, "find")
+    if find:
+        ids = search_books(request.user, find, PAGE_SIZE)
+    else:
+        ids = wall_for(CurrentBuild.now(), Offers(request.user))
+    cards = cards_by_id(request.user, ids)
+    return render(request, "pages/welcome.html", {"cards": cards, "find": find})
 
 
 @login_required
@@ -22,9 +47,8 @@ def for_you(request: LoggedInRequest) -> HttpResponse:
         recommendations, cursor = personal.page_for_reader(request.user, PAGE_SIZE, asked)
     except personal.StaleCursor:
         return redirect("for_you")
-    [cards] = make_cards(CurrentBuild.now(), request.user, recommendations)
     context = {
-        "cards": cards,
+        "cards": cards_of(request.user, recommendations),
         "cursor": cursor,
         "is_later_page": bool(asked),
         "is_personal": any(each.source_id for each in recommendations),
@@ -35,7 +59,7 @@ def for_you(request: LoggedInRequest) -> HttpResponse:
 @login_required
 def dismissed(request: LoggedInRequest) -> HttpResponse:
     page = page_of(request, request.user.dismissals.order_by("-id").values_list("book", flat=True))
-    cards = cards_of(request.user, page)
+    cards = cards_by_id(request.user, page)
     return render(request, "pages/dismissed.html", {"page": page, "cards": cards})
 
 

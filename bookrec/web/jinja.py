@@ -20,11 +20,11 @@ def environment(**options: Any) -> jinja2.Environment:
     env.install_gettext_translations(translation, newstyle=True)  # type: ignore[attr-defined]
     env.globals.update(htmx_script=htmx_script, querystring=querystring, static=static, url=url)
     env.filters.update(
+        bar_height=filters.bar_height,
         capfirst=defaultfilters.capfirst,
         cover_classes=filters.cover_classes,
         cover_title=filters.cover_title,
         date=local_date,
-        histogram_bars=filters.histogram_bars,
         intcomma=intcomma,
         linebreaks=defaultfilters.linebreaks_filter,
         linebreaksbr=defaultfilters.linebreaksbr,

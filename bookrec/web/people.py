@@ -7,15 +7,10 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from bookrec.presenters import lookups
-from bookrec.presenters.cards import cards_of, make_cards, make_collection_cards
-from bookrec.web.requests import (
-    LoggedInRequest,
-    errors_as_messages,
-    page_of,
-    return_address,
-    uncounted_page,
-    with_reader_lock,
-)
+from bookrec.presenters.cards import cards_by_id, cards_of, make_collection_cards
+from bookrec.web.decorators import errors_as_messages, with_reader_lock
+from bookrec.web.paging import page_of, uncounted_page
+from bookrec.web.requests import LoggedInRequest, query_choice, return_address
 from catalog.ratings.models import Rating
 from catalog.ratings.queries import best_scored_ids, latest_reviews_by, shelf_counts
 from catalog.readers import follows
@@ -30,7 +25,6 @@ from catalog.readers.queries import (
 )
 from catalog.search.collections import find_collections
 from recommender.engine.votes import LIKED
-from recommender.serving.current import CurrentBuild
 from recommender.serving.taste import match_with, readers_like
 
 ROW, SUGGESTED, REVIEWS = 12, 12, 5
@@ -52,7 +46,7 @@ TABS = {
 
 def profile(request: HttpRequest, username: str) -> HttpResponse:
     viewer, reader = request.user, lookups.known_reader(request.user, username)
-    favourites = cards_of(viewer, best_scored_ids(viewer, reader, LIKED, slice(ROW)))
+    favourites = cards_by_id(viewer, best_scored_ids(viewer, reader, LIKED, slice(ROW)))
     [collections] = make_collection_cards(
         viewer, find_collections(viewer, slice(ROW), owner=reader.username)
     )
@@ -76,9 +70,7 @@ def their_books(request: HttpRequest, username: str) -> HttpResponse:
     reader = lookups.known_reader(request.user, username)
     ratings = Rating.objects.of(reader).visible_to(request.user).select_related("book__author")
     page = page_of(request, ratings.in_order("best"))
-    [cards] = make_cards(
-        CurrentBuild.now(), request.user, [rating.book for rating in page if rating.book]
-    )
+    cards = cards_of(request.user, [rating.book for rating in page if rating.book])
     by_book = {rating.book_id: rating for rating in page}
     context = {"reader": reader, "page": page, "cards": cards, "ratings": by_book}
     return render(request, "pages/their_books.html", context)
@@ -100,7 +92,7 @@ def their_reviews(request: HttpRequest, username: str) -> HttpResponse:
 
 @login_required
 def people(request: LoggedInRequest) -> HttpResponse:
-    reader, tab = request.user, request.GET.get("tab", "")
+    reader, tab = request.user, query_choice(request, "tab", TABS, "suggested")
     name = request.GET.get("name", "").strip().lstrip("@").lower()[:40]
     if name and name.isprintable() and known_by_name(reader, name):
         return redirect("reader", name)
@@ -111,7 +103,7 @@ def people(request: LoggedInRequest) -> HttpResponse:
     }
     context = {
         "tabs": TABS,
-        "tab": tab if tab in rows else "suggested",
+        "tab": tab,
         "page": page_of(request, rows[tab]) if tab in rows else None,
         "matches": [] if tab in rows else readers_like(reader, SUGGESTED),
         "name": name,

@@ -1,7 +1,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from bookrec.web.offers import offered_page
+from bookrec.web.paging import offered_page
 from catalog.books.models import Book
 from recommender.serving.current import CurrentBuild
 from recommender.serving.offers import Offers, RankedBooks

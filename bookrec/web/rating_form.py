@@ -11,9 +11,10 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from bookrec.presenters import lookups
+from bookrec.web.decorators import with_reader_lock
 from bookrec.web.editing import NOTHING_CHANGED, EditForm
 from bookrec.web.filters import stars
-from bookrec.web.requests import LoggedInRequest, return_address, with_reader_lock
+from bookrec.web.requests import LoggedInRequest, return_address
 from catalog.books.models import Book
 from catalog.collections import writes as collection_writes
 from catalog.collections.queries import ids_holding

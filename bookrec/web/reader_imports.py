@@ -13,14 +13,9 @@ from django.utils.text import capfirst
 
 from bookrec.presenters import lookups
 from bookrec.presenters.downloads import export_response
-from bookrec.web.requests import (
-    LoggedInRequest,
-    errors_as_messages,
-    page_of,
-    return_address,
-    whole_number,
-    with_reader_lock,
-)
+from bookrec.web.decorators import errors_as_messages, with_reader_lock
+from bookrec.web.paging import page_of
+from bookrec.web.requests import LoggedInRequest, query_choice, return_address, whole_number
 from catalog.books.models import MAX_NAME, MAX_TITLE, Book
 from catalog.reader_imports.correcting import correct_match
 from catalog.reader_imports.csv_reading import MOST_ROWS
@@ -32,6 +27,7 @@ from catalog.reader_imports.importing import (
     start_import,
 )
 from catalog.reader_imports.models import RowMatch
+from catalog.reader_imports.queries import matches_of, uploads_of
 from catalog.search.books import MAX_QUERY, search_books
 from catalog.workflows.adding import add_book, cite
 
@@ -57,36 +53,31 @@ class NewBookForm(forms.Form):
 @login_required
 @rate_limit(action="library")  # type: ignore[untyped-decorator]
 def library(request: LoggedInRequest) -> HttpResponse:
-    form = (
-        ReaderImportForm(request.POST, request.FILES)
-        if request.method == "POST"
-        else ReaderImportForm()
-    )
+    is_sent = request.method == "POST"
+    form = ReaderImportForm(request.POST, request.FILES) if is_sent else ReaderImportForm()
     if form.is_valid():
         try:
             return redirect(start_import(request.user, form.cleaned_data["file"]))
         except ValidationError as refusal:
             form.add_error(None, refusal)
-    uploads = lookups.uploads_of(request.user).order_by("-id")[:UPLOADS_SHOWN]
+    uploads = uploads_of(request.user).order_by("-id")[:UPLOADS_SHOWN]
     context = {"form": form, "uploads": [describe_upload(each) for each in uploads]}
     return render(request, "pages/library.html", context)
 
 
 @login_required
 def reader_import(request: LoggedInRequest, import_id: int) -> HttpResponse:
-    upload = get_object_or_404(lookups.uploads_of(request.user), id=import_id)
+    upload = get_object_or_404(uploads_of(request.user), id=import_id)
     problems = upload.report.get("problems", [])
     page = Paginator(problems, PROBLEMS_A_PAGE).get_page(request.GET.get("page"))
-    return render(
-        request, "pages/reader_import.html", {"upload": describe_upload(upload), "page": page}
-    )
+    context = {"upload": describe_upload(upload), "page": page}
+    return render(request, "pages/reader_import.html", context)
 
 
 @login_required
 def matches(request: LoggedInRequest) -> HttpResponse:
-    how = request.GET.get("how", "")
-    how = how if how in RowMatch.How.values else RowMatch.How.TITLE
-    page = page_of(request, request.user.matches.filter(how=how).order_by("id"))
+    how = query_choice(request, "how", RowMatch.How.values, RowMatch.How.TITLE)
+    page = page_of(request, matches_of(request.user, how).order_by("id"))
     books = Book.objects.heirs([each.book_id for each in page])
     rows = [(each, books[each.book_id]) for each in page]
     context = {"page": page, "rows": rows, "how": how, "tabs": RowMatch.How.choices}
@@ -129,8 +120,7 @@ def new_book(request: LoggedInRequest) -> HttpResponse:
         except ValidationError as refusal:
             form.add_error(None, refusal)
         else:
-            messages.success(
-                request, "Added. Now rate or shelve it." if is_new else "It is here already."
-            )
+            news = "Added. Now rate or shelve it." if is_new else "It is here already."
+            messages.success(request, news)
             return redirect(book)
     return render(request, "pages/new_book.html", {"form": form})

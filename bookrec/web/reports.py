@@ -18,9 +18,8 @@ class ReportForm(forms.Form):
 
 def report_review(request: HttpRequest, review_id: int) -> HttpResponse:
     review = lookups.visible_review(request.user, review_id)
-    return _report(
-        request, review, "review", review.book.get_absolute_url() if review.book else "/"
-    )
+    back = review.book.get_absolute_url() if review.book else "/"
+    return _report(request, review, "review", back)
 
 
 def report_collection(request: HttpRequest, collection_id: int) -> HttpResponse:

@@ -1,34 +1,16 @@
-"""What views share: reading a request, and the decorators around them."""
+"""What a request asks for, where it came from, and the way back there."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import wraps
-from typing import Any
+from collections.abc import Container
 
 from django.conf import settings
-from django.contrib import messages
-from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
-from django.core.exceptions import ValidationError
-from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
-from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
-from bookrec.presenters import lookups
-from catalog.books.models import Book
-from catalog.core.locks import lock_reader
 from catalog.readers.models import Reader
 from catalog.search.books import MAX_QUERY
-from recommender.serving.current import CurrentBuild
-
-# Divides by every number of columns that the grid takes.
-PAGE_SIZE = 24
-
-
-ViewFunction = Callable[..., HttpResponse]
 
 
 class LoggedInRequest(HttpRequest):
@@ -46,18 +28,9 @@ def search_text(request: HttpRequest, name: str) -> str:
     return request.GET.get(name, "")[:MAX_QUERY].strip()
 
 
-def page_of(request: HttpRequest, items: Any) -> Page[Any]:
-    return Paginator(items, PAGE_SIZE).get_page(request.GET.get("page"))
-
-
-def uncounted_page(request: HttpRequest, take: Callable[[slice], list[Any]]) -> Page[Any]:
-    """For a list so long that counting it would cost more than showing it."""
-    number = whole_number(request.GET.get("page"), digits=6) or 1
-    start = (number - 1) * PAGE_SIZE
-    found = take(slice(start, start + PAGE_SIZE + 1))
-    paginator: Any = Paginator(range(start + len(found)), PAGE_SIZE)
-    paginator.is_uncounted = True
-    return Page(found[:PAGE_SIZE], number, paginator)
+def query_choice(request: HttpRequest, name: str, choices: Container[str], default: str) -> str:
+    asked = request.GET.get(name, "")
+    return asked if asked in choices else default
 
 
 def is_htmx(request: HttpRequest) -> bool:
@@ -95,42 +68,3 @@ def return_address(request: HttpRequest, default: str) -> str:
     address = request.POST.get("next") or request.GET.get("next", "")
     is_ours = address.startswith("/") and url_has_allowed_host_and_scheme(address, None)
     return address if is_ours else default
-
-
-@contextmanager
-def errors_as_messages(request: HttpRequest) -> Iterator[None]:
-    """A write that is refused becomes a message on the next page."""
-    try:
-        yield
-    except ValidationError as refusal:
-        messages.error(request, " ".join(refusal.messages))
-
-
-def with_reader_lock(view: ViewFunction) -> ViewFunction:
-    """What a form's view looks up cannot then be merged or deleted before it has written."""
-
-    @wraps(view)
-    def wrapper(request: HttpRequest, **ids: Any) -> HttpResponse:
-        if request.method != "POST" or request.user.pk is None:
-            return view(request, **ids)
-        # The first request after a rebuild checks the new build, which is slow.
-        CurrentBuild.now()
-        with lock_reader(request.user.pk):
-            return view(request, **ids)
-
-    return wrapper
-
-
-def book_form(view: Callable[[LoggedInRequest, Book, str], HttpResponse]) -> ViewFunction:
-    """For a reader's form about one book. The view gets the book, and where to go back to."""
-
-    @require_POST
-    @login_required
-    @with_reader_lock
-    @wraps(view)
-    def wrapper(request: LoggedInRequest, book_id: int) -> HttpResponse:
-        book = lookups.book(request.user, book_id)
-        back = return_address(request, book.get_absolute_url())
-        return view(request, book, back)
-
-    return wrapper

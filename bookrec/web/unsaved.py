@@ -43,15 +43,14 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     owner = unsaved.owner_of(request)
     if owner == unsaved.VISITOR:
         owner = request.user.pk
-    if owner and not request.path.startswith(LOGIN_PATHS):
+    is_login_page = request.path.startswith(LOGIN_PATHS)
+    if owner and not is_login_page:
         return set_aside(request, owner)
     if not request.COOKIES:
         return csrf.csrf_failure(request, reason)
     messages.warning(request, EXPIRED)
-    is_login_page = request.path.startswith(LOGIN_PATHS)
-    return redirect_whole_page(
-        request, request.get_full_path() if is_login_page else referring_page(request)
-    )
+    back = request.get_full_path() if is_login_page else referring_page(request)
+    return redirect_whole_page(request, back)
 
 
 @login_required

@@ -23,6 +23,11 @@ def volumes_from(author_id: int, series: str, first: int, span: Span) -> QuerySe
 
 
 @prepared
+def catalog_after(book_id: int, span: Span) -> QuerySet[Book]:
+    return Book.objects.in_catalog().for_lists().filter(id__gt=book_id).order_by("id")[span]
+
+
+@prepared
 def ids_by(author_id: int) -> QuerySet[Book, int]:
     return (
         Book.objects.in_catalog()

@@ -1,6 +1,6 @@
 """The reads of collections that requests make."""
 
-from collections.abc import Iterable
+from collections import defaultdict
 from typing import Any
 
 from django.db.models import Count, Exists, F, OuterRef, QuerySet
@@ -55,18 +55,23 @@ def visible_in_order(viewer: Viewer, ids: list[int]) -> list[Collection]:
 
 
 @prepared
-def _sizes(viewer: Viewer, ids: list[int]) -> QuerySet[Item, Any]:
+def sizes_of(viewer: Viewer, ids: set[int]) -> QuerySet[Item, Any]:
     items = Item.objects.visible_to(viewer).filter(collection__in=ids)
     return items.values_list("collection").annotate(Count("book"))
-
-
-def sizes_of(viewer: Viewer, collection_ids: Iterable[int]) -> dict[int, int]:
-    return dict(_sizes(viewer, list(collection_ids)))
 
 
 @prepared
 def book_ids_in(viewer: Viewer, collection: Collection) -> QuerySet[Item, int]:
     return collection.items.visible_to(viewer).in_order().values_list("book", flat=True)
+
+
+def book_ids_by_collection(collections: QuerySet[Collection]) -> dict[int, list[int]]:
+    """All of their books in order, the private ones too, and so only for their owner."""
+    book_ids = defaultdict(list)
+    items = Item.objects.filter(collection__in=collections).in_order()
+    for collection_id, book_id in items.values_list("collection", "book"):
+        book_ids[collection_id].append(book_id)
+    return book_ids
 
 
 @prepared

@@ -7,7 +7,7 @@ from django.db.models import Count, F, QuerySet
 
 from catalog.books.models import Book
 from catalog.core.prepared import Span, prepared
-from catalog.ratings.models import Rating, RatingQuerySet, RatingSummary
+from catalog.ratings.models import Dismissal, Rating, RatingQuerySet, RatingSummary
 from catalog.readers.models import Reader
 from catalog.readers.visibility import Viewer
 
@@ -57,6 +57,10 @@ def shelf_in_order(
 
 def reads_of(reader: Reader) -> RatingQuerySet:
     return Rating.objects.of(reader).reads().select_related("book__author")
+
+
+def dismissals_of(reader: Reader) -> QuerySet[Dismissal]:
+    return reader.dismissals.select_related("book__author")
 
 
 @prepared

@@ -50,11 +50,13 @@ class IdListField(serializers.RegexField):
 
 
 def parsed(kind: type[Serializer], data: object, partial: bool = False) -> dict[str, Any]:
-    # As a form, DRF would take an empty value for none.
-    serializer = kind(data=data.dict() if isinstance(data, QueryDict) else data, partial=partial)
-    errors = _type_errors(serializer, data) if type(data) is dict else {}
     if isinstance(data, QueryDict):
+        # As a form, DRF would take an empty value for none.
+        serializer = kind(data=data.dict(), partial=partial)
         errors = _length_errors(serializer, data.dict())
+    else:
+        serializer = kind(data=data, partial=partial)
+        errors = _type_errors(serializer, data) if type(data) is dict else {}
     if errors:
         raise exceptions.ValidationError(errors)
     serializer.is_valid(raise_exception=True)

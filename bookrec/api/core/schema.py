@@ -89,7 +89,7 @@ class ApiSchema(AutoSchema):
         responses = super()._get_response_bodies(direction)
         self.resolve_serializer(ProblemResponse, direction)  # type: ignore[arg-type]
         for status in ERRORS | ({} if self.method == "GET" else WRITE_ERRORS):
-            responses[status] = {"$ref": f"#/components/responses/{_name(status)}"}
+            responses[status] = {"$ref": f"#/components/responses/Problem{status}"}
         if self.method == "GET":
             responses["200"]["headers"] = {"ETag": {"schema": {"type": "string"}}}
             responses["304"] = {"description": "It still has the ETag in `If-None-Match`."}
@@ -142,10 +142,10 @@ def add_examples(result: dict[str, Any], **_: Any) -> dict[str, Any]:
 def add_errors(result: dict[str, Any], **_: Any) -> dict[str, Any]:
     content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
     responses: dict[str, dict[str, Any]] = {
-        _name(status): {"description": text, "content": content}
+        f"Problem{status}": {"description": text, "content": content}
         for status, text in (ERRORS | WRITE_ERRORS).items()
     }
-    responses[_name("429")]["headers"] = {"Retry-After": {"schema": {"type": "integer"}}}
+    responses["Problem429"]["headers"] = {"Retry-After": {"schema": {"type": "integer"}}}
     result["components"]["responses"] = responses
     return result
 
@@ -156,10 +156,6 @@ def spell_out_signup(result: dict[str, Any], **_: Any) -> dict[str, Any]:
     component = result["components"]["schemas"].pop("NewAccountRequest")
     body["application/json"]["schema"] = component | {"title": "NewAccountRequest"}
     return result
-
-
-def _name(status: str) -> str:
-    return f"Problem{status}"
 
 
 def _route_names() -> dict[type, str]:

@@ -28,9 +28,8 @@ class Command(BaseCommand):
     requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
-        helps = {
-            name: str(field.help_text) for name, field in ImportOptionsForm.base_fields.items()
-        }
+        fields = ImportOptionsForm.base_fields
+        helps = {name: str(field.help_text) for name, field in fields.items()}
         parser.add_argument("paths", nargs="*", type=Path, metavar="PATH")
         parser.add_argument("--public-readers", action="store_true", help=helps["public_readers"])
         parser.add_argument("--source", metavar="NAME", help=helps["source"])
@@ -139,8 +138,7 @@ def _remarks(report: dict[str, Any]) -> list[str]:
         for cause in report["causes"]
     ]
     if path := report["rejected_path"]:
-        place = (
-            default_storage.path(path) if isinstance(default_storage, FileSystemStorage) else path
-        )
-        remarks.append(f"The rejected rows are in the admin, and in {place}")
+        if isinstance(default_storage, FileSystemStorage):
+            path = default_storage.path(path)
+        remarks.append(f"The rejected rows are in the admin, and in {path}")
     return [*remarks, *report["notes"]]

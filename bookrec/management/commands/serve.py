@@ -40,10 +40,9 @@ class Command(BaseCommand):
         self.stdout.write("Stopped.")
 
     def _serve(self, options: dict[str, Any], lock: Lock) -> None:
-        role = options["role"]
-        address, port = (
-            ("", 0) if role == "worker" else _free_address(options["host"], options["port"])
-        )
+        role, address, port = options["role"], "", 0
+        if role != "worker":
+            address, port = _free_address(options["host"], options["port"])
         migrate()
         if settings.DEMO:
             # Imported here, since it brings pandas, which a real site's start need not wait for.
@@ -51,19 +50,18 @@ class Command(BaseCommand):
 
             set_up_demo()
         host = EVERY_ADDRESS.get(address, options["host"])
-        roles = {"web": web_roles(address, port), "worker": worker_roles()}
+        roles: list[Role] = []
         greeting = "A worker is running."
         if role != "worker":
+            roles += web_roles(address, port)
             greeting = _greeting(settings.SITE_URL or f"http://{_bracketed(host)}:{port}")
         if role != "web":
+            roles += worker_roles()
             # The admin should not warn of a missing worker while this one is starting.
             queue.note_worker_alive()
         connection.close()
         try:
-            with Supervisor(
-                roles[role] if role else roles["web"] + roles["worker"],
-                _environment(options["host"]),
-            ) as supervisor:
+            with Supervisor(roles, _environment(options["host"])) as supervisor:
                 while supervisor.keep_running(0.1 if greeting else 1):
                     renew(lock)
                     if greeting and (role == "worker" or _answers(host, port)):
