@@ -12,7 +12,7 @@ from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
 from bookrec.admin import merges
-from bookrec.web.decorators import errors_as_messages
+from bookrec.web.decorators import errors_as_messages, with_site_lock
 from catalog.books import writes
 from catalog.books.models import Author, Book, Edition
 from catalog.books.names import parse_name
@@ -136,6 +136,8 @@ class BookAdmin(DiscreetDeletion[Book]):
         ids = search_books(request.user, search_term, 4 * self.list_per_page)
         rank = Case(*(When(id=book_id, then=at) for at, book_id in enumerate(ids)), default=0)
         return queryset.filter(id__in=ids).order_by(rank, "id"), False
+
+    change_view = with_site_lock(admin.ModelAdmin.change_view)
 
     def save_model(self, request: HttpRequest, obj: Book, form: Any, change: bool) -> None:
         if form.has_changed():

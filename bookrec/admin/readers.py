@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
@@ -9,12 +8,10 @@ from django.contrib.auth.models import Group
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
 
-from bookrec.web.decorators import errors_as_messages
-from catalog.core.locks import lock_site
+from bookrec.web.decorators import with_site_lock
 from catalog.readers import writes
 from catalog.readers.administrators import (
     is_administrator,
@@ -42,19 +39,6 @@ class SetPasswordForm(AdminPasswordChangeForm):  # type: ignore[type-arg]
         return self.user  # type: ignore[no-any-return]
 
 
-def _explaining_refusals(view: Callable[..., Any]) -> Callable[..., Any]:
-    """A write that is refused is undone, with its line in the admin's history, and explained."""
-
-    def wrapper(self: "AccountAdmin", request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-        if request.method != "POST":
-            return view(self, request, *args, **kwargs)
-        with errors_as_messages(request), lock_site():
-            return view(self, request, *args, **kwargs)
-        return redirect(request.get_full_path())
-
-    return wrapper
-
-
 @admin.register(Reader)
 class AccountAdmin(DiscreetDeletion[Reader], UserAdmin[Reader]):
     """Site accounts only. Imported readers change through imports."""
@@ -73,10 +57,10 @@ class AccountAdmin(DiscreetDeletion[Reader], UserAdmin[Reader]):
     add_fieldsets = [(None, {"fields": ["username", "password1", "password2"]})]
     actions = ["make_reset_link", "vouch", "discount", "restore"]
 
-    change_view = _explaining_refusals(UserAdmin.change_view)
-    changelist_view = _explaining_refusals(UserAdmin.changelist_view)
-    delete_view = _explaining_refusals(UserAdmin.delete_view)
-    user_change_password = _explaining_refusals(UserAdmin.user_change_password)
+    change_view = with_site_lock(UserAdmin.change_view)
+    changelist_view = with_site_lock(UserAdmin.changelist_view)
+    delete_view = with_site_lock(UserAdmin.delete_view)
+    user_change_password = with_site_lock(UserAdmin.user_change_password)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Reader | None = None) -> list[str]:
         if obj is None:

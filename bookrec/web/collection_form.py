@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.decorators import login_required
+from django.core.exceptions import ValidationError
 from django.forms import model_to_dict
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
@@ -92,12 +93,15 @@ def arrange(request: LoggedInRequest, collection_id: int, book_id: int) -> HttpR
 @with_reader_lock
 def rate_or_save(request: LoggedInRequest, collection_id: int) -> HttpResponse:
     found = lookups.visible_collection(request.user, collection_id)
-    if "save" in request.POST:
-        writes.set_saved(request.user, found, request.POST["save"] == "yes")
-    elif (choice := request.POST.get("score")) in (*SCORES, "clear"):
-        writes.rate_collection(request.user, found, SCORES.get(choice))
-    else:
-        raise Http404
+    try:
+        if "save" in request.POST:
+            writes.set_saved(request.user, found, request.POST["save"] == "yes")
+        elif (choice := request.POST.get("score")) in (*SCORES, "clear"):
+            writes.rate_collection(request.user, found, SCORES.get(choice))
+        else:
+            raise Http404
+    except ValidationError:
+        raise Http404("Its owner has just deleted it.") from None
     if not is_htmx(request):
         return redirect(found)
     [[card]] = make_collection_cards(request.user, [found])

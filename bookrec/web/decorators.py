@@ -9,12 +9,13 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from bookrec.presenters import lookups
 from bookrec.web.requests import LoggedInRequest, return_address
 from catalog.books.models import Book
-from catalog.core.locks import lock_reader
+from catalog.core.locks import lock_reader, lock_site
 from recommender.serving.current import CurrentBuild
 
 ViewFunction = Callable[..., HttpResponse]
@@ -55,5 +56,18 @@ def book_form(view: Callable[[LoggedInRequest, Book, str], HttpResponse]) -> Vie
         book = lookups.book(request.user, book_id)
         back = return_address(request, book.get_absolute_url())
         return view(request, book, back)
+
+    return wrapper
+
+
+def with_site_lock(view: Callable[..., Any]) -> Callable[..., Any]:
+    """For an admin's view. A refused write is undone, with its history line, and explained."""
+
+    def wrapper(self: Any, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        if request.method != "POST":
+            return view(self, request, *args, **kwargs)
+        with errors_as_messages(request), lock_site():
+            return view(self, request, *args, **kwargs)
+        return redirect(request.get_full_path())
 
     return wrapper

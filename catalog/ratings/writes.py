@@ -21,7 +21,7 @@ DATES = {"started_on", "finished_on"}
 @reader_write
 def rate(reader: Reader, book: Book, score: int | None) -> Rating:
     """Set the reader's vote, whichever edition they read. None means read, not scored."""
-    # The shelf only follows from the score, so it must not move if the score is stale.
+    # The shelf only follows from the score, so this raises Stale before the shelf can move.
     journal.accept(reader.id, Kind.RATING, book.id, ["score"])
     old = Rating.objects.of(reader).filter(book=book).first()
     gave_up = old is not None and old.shelf == Shelf.UNFINISHED
@@ -29,6 +29,7 @@ def rate(reader: Reader, book: Book, score: int | None) -> Rating:
         reader, book, score=score, shelf=Shelf.UNFINISHED if gave_up and score else Shelf.READ
     )
     if old is not None:
+        # Setting the shelf has cleared this, as it should when the reader chooses one.
         rating.shelf_before_rating = old.shelf_before_rating
         if old.score is None and old.shelf_before_rating is None:
             rating.shelf_before_rating = old.shelf

@@ -30,9 +30,12 @@ def test_the_schedule_rebuilds_and_ctrl_c_stops_everything(tmp_path):
             return site.api("popular/")["results"][0]
 
         wait_until(lambda: top()["reason"] == "Among the top rated")
-        token = site.api("auth/signup/", "POST", {"username": "ann", "password": PASSWORD})["token"]
-        site.api(f"me/ratings/{top()['book']['id']}/", "PUT", {"score": 8}, token)
-        wait_until(lambda: top()["book"]["rating_count"] == 17)
+        ann = {"username": "ann", "password": PASSWORD, "visibility": "public"}
+        token = site.api("auth/signup/", "POST", ann)["token"]
+        dune = site.api("books/?q=dune")["results"][0]["id"]
+        site.api(f"me/ratings/{dune}/", "PUT", {"score": 8}, token)
+        # Only a rebuild can put it on this list.
+        wait_until(lambda: len(site.api("popular/?order=read")["results"]) == 2)
 
         assert site.press_ctrl_c() == 0
         wait_until(lambda: not site.processes())
