@@ -60,9 +60,9 @@ def home(viewer: Viewer, looked_at: list[int]) -> HomeScreen:
     else:
         kind, title, explanation = "looked-at", "From what you have looked at", ""
         recommended = personal.for_visit(offers, looked_at, ROW)
-    top_row, read_row = offers.page(RankedBooks.popular(top), ROW).entries, []
+    top_row, read_row = offers.page(RankedBooks.popular(top), ROW).recommendations, []
     if read.title != top.title:
-        read_row = offers.page(RankedBooks.popular(read), ROW).entries
+        read_row = offers.page(RankedBooks.popular(read), ROW).recommendations
     cards, top_cards, read_cards = make_cards(build, viewer, recommended, top_row, read_row)
     rows = [
         HomeRow(kind, title, explanation, cards),
@@ -75,7 +75,7 @@ def home(viewer: Viewer, looked_at: list[int]) -> HomeScreen:
 
 def book_screen(viewer: Viewer, book: Book) -> BookScreen:
     build, offers = CurrentBuild.now(), Offers(viewer)
-    similar = similar_books(build, offers, book, ROW).entries
+    similar = similar_books(build, offers, book, ROW).recommendations
     in_series = _series_of(book)
     shown = {each.book.id for each in similar} | {other.id for other in in_series}
     by_author = more_by_author(build, offers, book, ROW + MOST_PER_AUTHOR + len(in_series))

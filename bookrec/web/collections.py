@@ -58,7 +58,11 @@ def collection(request: HttpRequest, collection_id: int) -> HttpResponse:
     books = Book.objects.in_order(list(page))
     offered = Book.objects.in_order(hits[:FITTING]) if hits else []
     cards, offers, fitting = make_cards(
-        CurrentBuild.now(), viewer, books, offered, fitting_books(viewer, found, FITTING).entries
+        CurrentBuild.now(),
+        viewer,
+        books,
+        offered,
+        fitting_books(viewer, found, FITTING).recommendations,
     )
     [card], alike = make_collection_cards(
         viewer, [found], similar_collections(viewer, [found], slice(ROW))

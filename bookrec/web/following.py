@@ -18,7 +18,9 @@ ROW, COLLECTIONS, SUGGESTED = 12, 8, 3
 def following(request: LoggedInRequest) -> HttpResponse:
     reader, build = request.user, CurrentBuild.now()
     followed = FollowedReaders(build, reader)
-    [book_cards] = make_cards(build, reader, Offers(reader).page(followed.books(), ROW).entries)
+    [book_cards] = make_cards(
+        build, reader, Offers(reader).page(followed.books(), ROW).recommendations
+    )
     [collection_cards] = make_collection_cards(reader, followed.collections(slice(COLLECTIONS)))
     count = min(whole_number(request.GET.get("events")) or PAGE_SIZE, LONGEST)
     events = feed_of(reader, slice(count + 1))

@@ -43,7 +43,7 @@ class RankedBooks(NamedTuple):
 
 
 class Offered(NamedTuple):
-    entries: list[Recommendation]
+    recommendations: list[Recommendation]
     # The place at which the next page starts, if there is one.
     next_start: int | None
 

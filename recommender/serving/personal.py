@@ -78,7 +78,7 @@ def page_for_reader(
 
 
 def for_visit(offers: Offers, book_ids: list[int], count: int) -> list[Recommendation]:
-    return going_with(offers, book_ids, "Because you looked at {}", count).entries
+    return going_with(offers, book_ids, "Because you looked at {}", count).recommendations
 
 
 def going_with(
@@ -100,7 +100,7 @@ def going_with(
 
     ids = np.array([book_id for book_id, _ in ranking], np.int64)
     offered = offers.page(RankedBooks(ids, recommend_at), count, start)
-    if start == 0 and not any(each.source_id for each in offered.entries):
+    if start == 0 and not any(each.source_id for each in offered.recommendations):
         return Offered([], None)
     return offered
 
