@@ -15,6 +15,7 @@ from catalog.search.models import FOLDER_KIND, SearchIndex
 from catalog.site.models import Revision
 from recommender.building.builds import compatible_builds, open_arrays
 from recommender.models import Build
+from recommender.serving.current import latest_folders
 
 LEAST_FREE_BYTES = 200 * 2**20
 # Beyond the interval between rebuilds, for one to run.
@@ -66,5 +67,4 @@ def examine() -> dict[str, Any]:
 
 
 def _awaits_upgrade(stage: Build.Stage) -> bool:
-    is_built = Build.objects.published(stage).exists()
-    return is_built and not compatible_builds().published(stage).exists()
+    return not latest_folders(stage) and Build.objects.published(stage).exists()

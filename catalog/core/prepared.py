@@ -24,7 +24,7 @@ T = TypeVar("T")
 Span: TypeAlias = "slice[int | None, int | None, None]"
 
 # Two sets of placeholders start here. Beyond a small integer's range, Django would send no query.
-_FIRST_NUMBERS = (31_417, 27_183)
+_FIRST_NUMBER, _OTHER_FIRST_NUMBER = 31_417, 27_183
 _NO_ID = -1
 _COLLECTIONS = (list, set, dict, frozenset)
 
@@ -34,9 +34,16 @@ class NotPreparable(TypeError):
 
 
 def prepared(build: Callable[P, QuerySet[Any, T]]) -> Callable[P, list[T]]:
+    checked: set[frozenset[Hashable]] = set()
+
     @lru_cache(maxsize=512)
     def compiled(*kinds: Hashable) -> Statement:
-        return Statement(build, kinds)
+        statement = Statement(build, kinds)
+        # A check is a second compilation, and one more argument of the same kind needs none.
+        if frozenset(kinds) not in checked:
+            statement.check(kinds)
+            checked.add(frozenset(kinds))
+        return statement
 
     @wraps(build)
     def run(*arguments: Any) -> list[T]:
@@ -57,20 +64,26 @@ class _Slot(NamedTuple):
 class Statement:
     def __init__(self, build: Callable[..., Any], kinds: tuple[Hashable, ...]) -> None:
         self.build = build
-        # Whatever depends on the arguments differs between two compilations.
-        _, other_sql, other_params, other_places = _compile(build, kinds, _FIRST_NUMBERS[1])
-        self._compiler, sql, params, places = _compile(build, kinds, _FIRST_NUMBERS[0])
-        if sql != other_sql:
-            raise NotPreparable(f"The SQL of {build.__qualname__} depends on its arguments.")
+        self._compiler, sql, params, places = _compile(build, kinds, _FIRST_NUMBER)
         self._sql_before, *pieces = sql.split("%s")
-        self._slots = []
-        for param, other, piece in zip(params, other_params, pieces, strict=True):
-            argument = None if param == other else places.get(param)
-            if param != other and (argument is None or argument != other_places.get(other)):
-                raise NotPreparable(f"{build.__qualname__} computes {param!r} from an argument.")
-            self._slots.append(_Slot(argument, param, piece))
+        self._slots = [
+            _Slot(places.get(param), param, piece)
+            for param, piece in zip(params, pieces, strict=True)
+        ]
         converters = self._compiler.get_converters([each for each, *_ in self._compiler.select])
         self._compiler.get_converters = lambda _: converters
+
+    def check(self, kinds: tuple[Hashable, ...]) -> None:
+        """With other placeholders, nothing but the placeholders may differ."""
+        _, sql, params, places = _compile(self.build, kinds, _OTHER_FIRST_NUMBER)
+        name = self.build.__qualname__
+        if sql.split("%s") != [self._sql_before, *(slot.sql_after for slot in self._slots)]:
+            raise NotPreparable(f"The SQL of {name} depends on its arguments.")
+        for slot, param in zip(self._slots, params, strict=True):
+            is_constant = slot.argument is None and param == slot.constant
+            is_argument = slot.argument is not None and slot.argument == places.get(param)
+            if not (is_constant or is_argument):
+                raise NotPreparable(f"{name} computes {param!r} from an argument.")
 
     def as_sql(self, arguments: Sequence[Any]) -> tuple[str, list[Any]]:
         sql, params = [self._sql_before], []

@@ -38,6 +38,7 @@ def _version(reader: Reader) -> QuerySet[Revision, Any]:
 
 @lru_cache(maxsize=256)
 def _read(reader_id: int, *version: object) -> Shelves:
+    """`version` is only part of the cache's key."""
     rows = _ratings(Reader(id=reader_id))
     books, scores, shelves, ignored = zip(*rows, strict=True) if rows else [()] * 4
     given, shelf = np.array([score or 0 for score in scores], np.int64), np.array(shelves, str)

@@ -9,3 +9,4 @@ class FittedModel:
         names = (name.removesuffix(".indptr") for name in arrays if name.endswith(".indptr"))
         self.matrices = {name: SparseRows.load(arrays, name) for name in names}
         self.book_count = len(arrays["authors"])
+        self.has_ranker = "ranker.centre" in arrays

@@ -30,8 +30,9 @@ def recommend(model: FittedModel, profile: Profile, count: int) -> tuple[Ints, F
 
 def _scored(model: FittedModel, profile: Profile, excluded: Bools) -> tuple[Ints, Floats]:
     if profile.dislikes.all():
+        # This also holds for a reader with no books.
         return NO_BOOKS, np.zeros(0)
-    if "ranker.centre" not in model.arrays:
+    if not model.has_ranker:
         return simple_scores(model, profile, excluded)
     shortlist = Shortlist(model, profile, excluded)
     if not len(shortlist.books):

@@ -23,6 +23,7 @@ def select(
     books, scores = _in_reading_order(model, profile, excluded, books, scores)
     scores = scores - _dislike_penalties(model, profile, books)
     order = np.lexsort((books, -scores))
+    # Of books with one title and author, keep the best, and none if the reader has one already.
     title_groups = model.arrays["title_groups"]
     order = order[np.sort(np.unique(title_groups[books[order]], return_index=True)[1])]
     order = order[
