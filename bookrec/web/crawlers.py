@@ -1,15 +1,17 @@
 """What search engines are told. It holds nothing that a visitor could not see."""
 
+from typing import Any, cast
 from urllib.parse import urlsplit
 
 from django.contrib.sitemaps import Sitemap, views
+from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse
 
 from bookrec.presenters.lookups import site_of
 from bookrec.web.context import site_address
 from bookrec.web.jinja import url
-from catalog.books.models import Book
-from catalog.collections.models import Collection
+from catalog.books.queries import ids_in_catalog
+from catalog.collections.queries import latest_public_ids
 from recommender.serving.current import CurrentBuild
 
 CLOSED = ["/accounts/", "/admin/", "/api/", "/search/", "/*?next="]
@@ -28,8 +30,11 @@ class PublicPages(Sitemap[str]):
     """The most-read books, and the latest collections. All else is a link or two from those."""
 
     def __init__(self, request: HttpRequest) -> None:
-        self.viewer, self.address = request.user, urlsplit(site_address(request))
+        self.address, build = urlsplit(site_address(request)), CurrentBuild.now()
         self.protocol = self.address.scheme
+        most_read = build.ids(build.arrays["read.books"]) if build.arrays else []
+        self.book_ids = ids_in_catalog(most_read)
+        self.collection_ids = latest_public_ids(request.user, slice(MOST_COLLECTIONS))
 
     def get_domain(self, site: object = None) -> str:
         return self.address.netloc
@@ -38,17 +43,20 @@ class PublicPages(Sitemap[str]):
         return item
 
     def items(self) -> list[str]:
-        build = CurrentBuild.now()
-        most_read = build.ids(build.arrays["read.books"]) if build.arrays else []
-        books = Book.objects.in_catalog().filter(id__in=most_read)
-        public = Collection.objects.visible_to(None).visible_to(self.viewer).with_books_for(None)
-        latest = public.filter(is_favourites=False).latest_first()[:MOST_COLLECTIONS]
         return [
             *(url(route) for route in ("home", "popular", "genres", "collections")),
-            *(url("book", pk) for pk in books.values_list("id", flat=True)),
-            *(url("collection", pk) for pk in latest.values_list("id", flat=True)),
+            *(url("book", pk) for pk in self.book_ids),
+            *(url("collection", pk) for pk in self.collection_ids),
         ]
 
 
 def sitemap(request: HttpRequest) -> HttpResponse:
-    return views.sitemap(request, {"pages": PublicPages(request)})
+    """Thousands of addresses are slow to write, so the text is kept for as long as they stay."""
+    pages = PublicPages(request)
+    content = (pages.address, pages.book_ids, pages.collection_ids, request.GET.get("p"))
+    written_for, response = cache.get("sitemap", (None, None))
+    if written_for != content:
+        written: Any = views.sitemap(request, {"pages": pages})
+        response = written.render()
+        cache.set("sitemap", (content, response), timeout=None)
+    return cast(HttpResponse, response)

@@ -48,3 +48,8 @@ def books_with_code(code: str) -> models.QuerySet[Book]:
     added = Book.with_merged.filter(is_added=True, isbn=code).values("id")
     holders = Edition.objects.filter(code=code).values("book").union(added)
     return Book.objects.for_lists().filter(id__in=holders).order_by("is_added", "id")
+
+
+@prepared
+def ids_in_catalog(ids: list[int]) -> QuerySet[Book, int]:
+    return Book.objects.in_catalog().filter(id__in=ids).values_list("id", flat=True)

@@ -95,7 +95,8 @@ class ItemQuerySet(SharedQuerySet["Item"]):
 
     def visible_to(self, viewer: "Viewer | None") -> Self:
         """As visible as its collection, unless the owner's rating for the book is private."""
-        is_shown = ~Q(has_private_rating())
+        # Favourites are imported readers', who keep no book private, and are most collections.
+        is_shown = Q(collection__is_favourites=True) | ~Q(has_private_rating())
         if viewer is not None and viewer.is_authenticated:
             is_shown |= Q(collection__owner=viewer.pk)
         return super().visible_to(viewer).filter(is_shown)

@@ -7,7 +7,7 @@ from django.db.models import Count, Exists, F, OuterRef, QuerySet
 
 from catalog.books.models import Book
 from catalog.collections.models import Collection, CollectionRating, Item, has_private_rating
-from catalog.core.prepared import prepared
+from catalog.core.prepared import Span, prepared
 from catalog.readers.models import Reader
 from catalog.readers.visibility import Viewer
 
@@ -82,3 +82,10 @@ def _private_book_ids(collection: Collection) -> QuerySet[Item, int]:
 def private_book_ids_in(viewer: Viewer, collection: Collection) -> set[int]:
     """The books that the viewer sees there only because the collection is their own."""
     return set(_private_book_ids(collection)) if collection.owner_id == viewer.pk else set()
+
+
+@prepared
+def latest_public_ids(viewer: Viewer, span: Span) -> QuerySet[Collection, int]:
+    """Of those that people made, and that show a book."""
+    public = Collection.objects.visible_to(None).visible_to(viewer).with_books_for(None)
+    return public.filter(is_favourites=False).latest_first().values_list("id", flat=True)[span]
