@@ -7,6 +7,7 @@ from django.db.models import Count, F
 from catalog.ratings.models import SMALLEST_GROUP, RatingQuerySet
 from catalog.ratings.standing import accounts_with_standing
 from catalog.readers.models import Reader, Standing
+from catalog.readers.visibility import Visibility
 
 
 def reader_counts(ratings: RatingQuerySet) -> dict[int, int]:
@@ -14,7 +15,8 @@ def reader_counts(ratings: RatingQuerySet) -> dict[int, int]:
     reads = ratings.reads()
     counts = _by_book(reads.public().exclude(reader__standing=Standing.DISCOUNTED))
     imported = Reader.objects.exclude(source=None)
-    hidden_imported = imported.exclude(id__in=Reader.objects.visible_to(None))
+    # Not as a subquery of the public readers, which PostgreSQL would search again for each reader.
+    hidden_imported = imported.exclude(visibility=Visibility.PUBLIC, is_active=True)
     of_accounts = reads.filter(reader__in=accounts_with_standing())
     for hidden in (
         _by_book(reads.filter(reader__in=hidden_imported)),
