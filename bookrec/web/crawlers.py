@@ -34,7 +34,7 @@ class PublicPages(Sitemap[str]):
         self.protocol = self.address.scheme
         most_read = build.ids(build.arrays["read.books"]) if build.arrays else []
         self.book_ids = ids_in_catalog(most_read)
-        self.collection_ids = latest_public_ids(request.user, slice(MOST_COLLECTIONS))
+        self.collection_ids = sorted(latest_public_ids(request.user, slice(MOST_COLLECTIONS)))
 
     def get_domain(self, site: object = None) -> str:
         return self.address.netloc
