@@ -1,7 +1,8 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 BIN := .venv/bin
 PARALLEL := --numprocesses 2 --dist loadfile
-PIN := uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate --quiet
+PIN := uv pip compile pyproject.toml --universal --python-version $(VERSION) --no-header --no-annotate --quiet
 
 .PHONY: install install-dev demo test lint pins
 
@@ -9,8 +10,8 @@ install: .venv/installed
 install-dev: .venv/installed-dev
 
 .venv/installed: requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed. Name it: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+	@$(PYTHON) --version >/dev/null || { echo 'Python $(VERSION) is needed. Name it: make PYTHON=/path/to/python'; exit 1; }
+	$(PYTHON) -m venv --clear .venv
 	$(BIN)/python -m pip install --quiet --requirement requirements.txt
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
 	@touch $@

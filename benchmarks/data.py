@@ -41,7 +41,7 @@ def write_full_size(dump: Path, folder: Path) -> Path:
     return folder
 
 
-def _generated_books(real: pd.DataFrame, isbns: "pd.Index[str]") -> pd.DataFrame:
+def _generated_books(real: pd.DataFrame, isbns: pd.Index[str]) -> pd.DataFrame:
     """Real rows with one word of the title replaced, which keeps their brackets and subtitles."""
     rng = np.random.default_rng(0)
     rows = real.iloc[rng.integers(len(real), size=len(isbns))].reset_index(drop=True)

@@ -43,17 +43,17 @@ class Tuning(models.Model):
         return "Recommendation settings"
 
     @classmethod
-    def load(cls) -> "Tuning":
+    def load(cls) -> Tuning:
         return cls.objects.filter(id=1).first() or cls(id=1)
 
 
 class BuildQuerySet(models.QuerySet["Build"]):
-    def compatible(self, features: str) -> "BuildQuerySet":
+    def compatible(self, features: str) -> BuildQuerySet:
         """Those that this code can read. Only the personal stage depends on the features."""
         has_features = Q(stage=Build.Stage.SIMILAR) | Q(features=features)
         return self.filter(has_features, format=BUILD_FORMAT)
 
-    def published(self, stage: "Build.Stage") -> "BuildQuerySet":
+    def published(self, stage: Build.Stage) -> BuildQuerySet:
         """Newest first."""
         return self.filter(stage=stage, status=Build.Status.PUBLISHED).order_by("-id")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from benchmarks.yardstick.scoring import TOP
 from benchmarks.yardstick.splits import LIKED, Split
 
 Array = NDArray[Any]
-Matrix: TypeAlias = "sp.csr_matrix[Any]"
+type Matrix = sp.csr_matrix[Any]
 # Takes readers' rows, and gives each a score for every book.
 Scorer = Callable[[Array], Array]
 

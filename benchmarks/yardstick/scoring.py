@@ -33,7 +33,7 @@ def wanted_books(split: Split) -> pd.DataFrame:
     return split.votes[split.votes.wanted & split.votes.reader.isin(split.judged)]
 
 
-def ndcg_of(lists: pd.DataFrame, wanted: pd.DataFrame, top: int = TOP) -> "pd.Series[float]":
+def ndcg_of(lists: pd.DataFrame, wanted: pd.DataFrame, top: int = TOP) -> pd.Series[float]:
     """For each reader who wants something."""
     discounts = 1 / np.log2(np.arange(2, top + 2))
     hits = lists[lists.Rank <= top].merge(wanted[["reader", "book"]])

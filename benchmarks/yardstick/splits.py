@@ -33,7 +33,7 @@ class Split(NamedTuple):
         self.votes.to_csv(folder / "votes.csv", index=False)
 
     @classmethod
-    def load(cls, folder: Path) -> "Split":
+    def load(cls, folder: Path) -> Split:
         return cls(
             pd.read_csv(folder / "editions.csv", dtype={"isbn": str}),
             pd.read_csv(folder / "votes.csv"),

@@ -18,7 +18,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return Site.load().signup != Site.Signup.CLOSED
 
-    def save_user(self, request: HttpRequest, user: Reader, form: "SignupForm") -> Reader:
+    def save_user(self, request: HttpRequest, user: Reader, form: SignupForm) -> Reader:
         data = form.cleaned_data
         user.username, user.password = data["username"].lower(), form.password_hash
         user.visibility = data["visibility"] or Visibility.FOLLOWERS

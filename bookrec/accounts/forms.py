@@ -98,7 +98,7 @@ class SignupView(allauth_views.SignupView):  # type: ignore[misc]
     def form_valid(self, form: SignupForm) -> Any:
         try:
             response = super().form_valid(form)
-        except (forms.ValidationError, IntegrityError):
+        except forms.ValidationError, IntegrityError:
             form.add_error(None, "Somebody has just taken that name, or that invitation.")
             return self.form_invalid(form)
         logins.set_lifetime(self.request, form.cleaned_data["remember"])

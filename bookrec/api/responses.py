@@ -158,7 +158,7 @@ class SharedRatingResponse(Struct):
     @classmethod
     def many(cls, request: Request, ratings: Sequence[Rating]) -> list[Self]:
         books = BookResponse.many(request, [rating.book for rating in ratings if rating.book])
-        return list(map(cls.of, ratings, books))
+        return list(map(cls.of, ratings, books, strict=True))
 
 
 class CoverResponse(Struct):

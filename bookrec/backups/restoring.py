@@ -64,7 +64,7 @@ def restore_backup(archive: zipfile.ZipFile, manifest: Manifest) -> int:
         with bulk.tuned_for_bulk(), connection.constraint_checks_disabled(), transaction.atomic():
             total = _replace_tables(archive, manifest)
             connection.check_constraints()
-    except (msgspec.MsgspecError, IntegrityError, KeyError):
+    except msgspec.MsgspecError, IntegrityError, KeyError:
         raise CommandError(DAMAGED) from None
     ContentType.objects.clear_cache()
     cache.clear()

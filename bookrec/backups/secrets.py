@@ -12,7 +12,7 @@ SECRET_COLUMNS = {"readers_invitation": ["code"], "site_site": ["setup_token_has
 
 
 def replace_secrets(
-    rows: list[list[Any]], fields: list["Field[Any, Any]"], secret: Collection[str]
+    rows: list[list[Any]], fields: list[Field[Any, Any]], secret: Collection[str]
 ) -> None:
     for at, field in enumerate(fields):
         if field.attname in secret:

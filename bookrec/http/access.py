@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.cache import patch_cache_control
+from django.utils.csp import CSP, build_policy
 from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import trigger_client_event
 
@@ -41,7 +43,8 @@ class AccessMiddleware(MiddlewareMixin):
             unsaved.forget(request)
         is_page = response.status_code == 200 and "html" in response.get("Content-Type", "")
         if is_page and site_of(request).show_publisher_covers:
-            response._csp_update = {"img-src": ["https:"]}  # type: ignore[attr-defined]
+            images = [*settings.SECURE_CSP["img-src"], "https:"]
+            response[CSP.HEADER_ENFORCE] = build_policy(settings.SECURE_CSP | {"img-src": images})
         # A view that has not looked at the session has shown nothing of the reader's.
         if request.session.accessed and request.user.is_authenticated:
             # Otherwise Back shows the page from the browser's cache, after logging out too.

@@ -1,7 +1,5 @@
 """Finding what an address names. What the viewer may not see does not exist."""
 
-from typing import TypeVar
-
 from django.db.models import BigIntegerField
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
@@ -16,8 +14,6 @@ from catalog.readers.models import Reader
 from catalog.readers.queries import known_by_name
 from catalog.readers.visibility import Viewer
 from catalog.site.models import Site
-
-T = TypeVar("T")
 
 
 def book(viewer: Viewer, book_id: int) -> Book:
@@ -57,7 +53,7 @@ def visible_review(viewer: Viewer, review_id: int) -> Rating:
     return get_object_or_404(Rating.objects.reviews().visible_to(viewer), id=review_id)
 
 
-def _only(found: list[T], noun: str) -> T:
+def _only[T](found: list[T], noun: str) -> T:
     if not found:
         raise Http404(f"There is no such {noun}.")
     return found[0]

@@ -33,7 +33,7 @@ class SharedRedisCache(RedisCache):
 
 
 def _forgiving(name: str) -> Any:
-    def method(self: "ForgivingCache", *arguments: Any, **options: Any) -> Any:
+    def method(self: ForgivingCache, *arguments: Any, **options: Any) -> Any:
         if time.monotonic() >= ForgivingCache.retry_at:
             try:
                 return getattr(self.shared, name)(*arguments, **options)

@@ -30,7 +30,7 @@ class Role:
     on_gone: Callable[[int], None] = lambda group: None
     # Added to its niceness.
     politeness: int = 0
-    process: "subprocess.Popen[bytes]" = field(init=False)
+    process: subprocess.Popen[bytes] = field(init=False)
 
     def start(self, env: Mapping[str, str]) -> None:
         # It kills its group when its input closes, as that does even if this process is killed.
@@ -59,7 +59,7 @@ class Supervisor:
         self._roles, self._env = roles, env
         self._stopping, self._started = threading.Event(), time.monotonic()
 
-    def __enter__(self) -> "Supervisor":
+    def __enter__(self) -> Supervisor:
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, lambda *_: self._stopping.set())
         for role in self._roles:

@@ -28,7 +28,7 @@ class Author(models.Model):
 
 
 class BookQuerySet(models.QuerySet["Book"]):
-    def for_lists(self) -> "BookQuerySet":
+    def for_lists(self) -> BookQuerySet:
         return self.select_related("author")
 
 
@@ -41,12 +41,12 @@ class BookManager(models.Manager["Book"]):
     def for_lists(self) -> BookQuerySet:
         return self.get_queryset().for_lists()
 
-    def in_order(self, ids: Sequence[int]) -> list["Book"]:
+    def in_order(self, ids: Sequence[int]) -> list[Book]:
         """These books in this order, less any that no longer exist."""
         found = self.by_id(ids)
         return [found[book_id] for book_id in ids if book_id in found]
 
-    def by_id(self, ids: Iterable[int]) -> dict[int, "Book"]:
+    def by_id(self, ids: Iterable[int]) -> dict[int, Book]:
         return {pk: book for pk, book in _by_id(ids).items() if not book.merged_into_id}
 
     def in_catalog(self) -> BookQuerySet:
@@ -60,7 +60,7 @@ class BookManager(models.Manager["Book"]):
         """Those that may join the catalog once enough readers have them."""
         return self.outside_catalog().filter(is_removed=False)
 
-    def heirs(self, ids: Sequence[int]) -> dict[int, "Book"]:
+    def heirs(self, ids: Sequence[int]) -> dict[int, Book]:
         """The book that each id stands for today, unless it has been deleted."""
         found = _by_id(ids)
         merged = {pk: book.merged_into_id for pk, book in found.items() if book.merged_into_id}
@@ -107,7 +107,7 @@ class Book(models.Model):
     )
 
     objects: ClassVar[BookManager] = BookManager()
-    with_merged: ClassVar[models.Manager["Book"]] = models.Manager()
+    with_merged: ClassVar[models.Manager[Book]] = models.Manager()
 
     class Meta:
         indexes = [
@@ -162,7 +162,7 @@ def _by_id(ids: Iterable[int]) -> dict[int, Book]:
 
 
 class EditionQuerySet(models.QuerySet["Edition"]):
-    def printed(self) -> "EditionQuerySet":
+    def printed(self) -> EditionQuerySet:
         return self.exclude(code__contains=STAND_IN_MARK)
 
 

@@ -27,20 +27,20 @@ class CollectionQuerySet(SharedQuerySet["Collection"]):
     owner, level = "owner__", "visibility"
     shareable = _is_shareable()
 
-    def for_lists(self) -> "CollectionQuerySet":
+    def for_lists(self) -> CollectionQuerySet:
         return self.select_related("owner__source").defer("words", *unshown("owner"))
 
     def includes(self, field: str) -> Exists:
         """Whether another table's row points into these. `IN` would first list them all."""
         return Exists(self.filter(id=OuterRef(field)))
 
-    def with_books_for(self, viewer: "Viewer | None") -> "CollectionQuerySet":
+    def with_books_for(self, viewer: Viewer | None) -> CollectionQuerySet:
         """Those that the viewer may see, and in which they may see a book."""
         return self.filter(
             Exists(Item.objects.visible_to(viewer).filter(collection=OuterRef("id")))
         )
 
-    def latest_first(self) -> "CollectionQuerySet":
+    def latest_first(self) -> CollectionQuerySet:
         """With those that people made before those drawn from ratings."""
         return self.order_by("is_favourites", "-changed_at", "-id")
 
@@ -93,7 +93,7 @@ class ItemQuerySet(SharedQuerySet["Item"]):
     owner, level = "collection__owner__", "collection__visibility"
     shareable = _is_shareable("collection__")
 
-    def visible_to(self, viewer: "Viewer | None") -> Self:
+    def visible_to(self, viewer: Viewer | None) -> Self:
         """As visible as its collection, unless the owner's rating for the book is private."""
         # Favourites are imported readers', who keep no book private, and are most collections.
         is_shown = Q(collection__is_favourites=True) | ~Q(has_private_rating())
@@ -101,10 +101,10 @@ class ItemQuerySet(SharedQuerySet["Item"]):
             is_shown |= Q(collection__owner=viewer.pk)
         return super().visible_to(viewer).filter(is_shown)
 
-    def in_order(self) -> "ItemQuerySet":
+    def in_order(self) -> ItemQuerySet:
         return self.order_by("position", "id")
 
-    def first_of_each(self, count: int) -> "ItemQuerySet":
+    def first_of_each(self, count: int) -> ItemQuerySet:
         place = Window(RowNumber(), partition_by=F("collection"), order_by=["position", "id"])
         return self.filter(LessThanOrEqual(place, count)).in_order()
 
@@ -136,7 +136,7 @@ class Item(models.Model):
 
 
 class CollectionRatingQuerySet(SharedQuerySet["CollectionRating"]):
-    def totals(self, collection_ids: Iterable[int]) -> models.QuerySet["CollectionRating", Any]:
+    def totals(self, collection_ids: Iterable[int]) -> models.QuerySet[CollectionRating, Any]:
         """Each collection, with its count and mean."""
         rows = self.filter(collection__in=collection_ids).values_list("collection")
         return rows.annotate(Count("id"), Avg("score"))

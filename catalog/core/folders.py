@@ -111,7 +111,7 @@ def _download(kind: str, name: str) -> None:
     try:
         with _draft(kind, name) as folder, default_storage.open(_stored(kind, name)) as packed:
             zipfile.ZipFile(packed).extractall(folder)
-    except (zipfile.BadZipFile, EOFError, NotImplementedError):
+    except zipfile.BadZipFile, EOFError, NotImplementedError:
         # The schedule notices that it is gone.
         remove(kind, name)
         raise
@@ -146,7 +146,7 @@ def _is_sound(folder: Path) -> bool:
     try:
         expected = json.loads((folder / CHECKSUMS).read_bytes())
         return all(_checksum(folder / name) == expected[name] for name in expected)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False
 
 

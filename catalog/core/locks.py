@@ -11,14 +11,10 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
 from pathlib import Path
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate
 
 from django.db import connection, transaction
 from django.db.models import Model
-
-M = TypeVar("M", bound=Model)
-P = ParamSpec("P")
-T = TypeVar("T")
 
 # The first halves of the keys of PostgreSQL's advisory locks.
 _SITE, _READER = 1, 2
@@ -43,7 +39,9 @@ def lock_site() -> Iterator[None]:
         yield
 
 
-def reader_write(write: Callable[Concatenate[M, P], T]) -> Callable[Concatenate[M, P], T]:
+def reader_write[M: Model, **P, T](
+    write: Callable[Concatenate[M, P], T],
+) -> Callable[Concatenate[M, P], T]:
     """Run a function in the lock of its first argument, which is a reader."""
 
     @wraps(write)

@@ -13,15 +13,13 @@ is compiled apart.
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache, wraps
-from typing import Any, NamedTuple, ParamSpec, TypeAlias, TypeVar
+from typing import Any, NamedTuple
 
 from django.core.exceptions import EmptyResultSet
 from django.db import connections
 from django.db.models import Model, QuerySet
 
-P = ParamSpec("P")
-T = TypeVar("T")
-Span: TypeAlias = "slice[int | None, int | None, None]"
+type Span = slice[int | None, int | None, None]
 
 # Two sets of placeholders start here. Beyond a small integer's range, Django would send no query.
 _FIRST_NUMBER, _OTHER_FIRST_NUMBER = 31_417, 27_183
@@ -33,7 +31,7 @@ class NotPreparable(TypeError):
     pass
 
 
-def prepared(build: Callable[P, QuerySet[Any, T]]) -> Callable[P, list[T]]:
+def prepared[**P, T](build: Callable[P, QuerySet[Any, T]]) -> Callable[P, list[T]]:
     checked: set[frozenset[Hashable]] = set()
 
     @lru_cache(maxsize=512)

@@ -25,7 +25,7 @@ class MultipleFileInput(forms.FileInput):
 class MultipleFileField(forms.FileField):
     widget = MultipleFileInput
 
-    def clean(self, data: Any, initial: Any = None) -> list["UploadedFile[Any]"]:
+    def clean(self, data: Any, initial: Any = None) -> list[UploadedFile[Any]]:
         clean_one = super().clean
         return [clean_one(file, initial) for file in data or [None]]
 

@@ -33,7 +33,7 @@ class Import(KindOfJob):
 
 
 def import_payload(
-    files: Sequence["File[Any]"],
+    files: Sequence[File[Any]],
     *,
     public_readers: bool = False,
     source: str = "",

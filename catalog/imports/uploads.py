@@ -16,7 +16,7 @@ FOLDER = "uploads"
 PREFIX = "bookrec-"
 
 
-def store(files: Sequence["File[Any]"], optional: Sequence[str] = ()) -> list[dict[str, Any]]:
+def store(files: Sequence[File[Any]], optional: Sequence[str] = ()) -> list[dict[str, Any]]:
     """Returns the files' part of a job's payload."""
     SizeLimit().spend(files=len(files), size=sum(file.size for file in files))
     return [

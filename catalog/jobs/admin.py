@@ -1,13 +1,9 @@
-from typing import TypeVar
-
 from django.contrib import admin
 from django.db.models import Model
 from django.http import HttpRequest
 
-M = TypeVar("M", bound=Model)
 
-
-class ReadOnlyAdmin(admin.ModelAdmin[M]):
+class ReadOnlyAdmin[M: Model](admin.ModelAdmin[M]):
     """For the records that jobs leave."""
 
     def has_add_permission(self, request: HttpRequest) -> bool:

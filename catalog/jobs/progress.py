@@ -13,7 +13,7 @@ class Progress:
     def __call__(self, activity: str, share: float = 0) -> None:
         self.listener(activity, self._at(share))
 
-    def span(self, start: float, end: float) -> "Progress":
+    def span(self, start: float, end: float) -> Progress:
         return Progress(self.listener, self._at(start), self._at(end))
 
     def _at(self, share: float) -> float:

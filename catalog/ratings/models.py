@@ -47,30 +47,30 @@ ORDERS = {
 class RatingQuerySet(SharedQuerySet["Rating"]):
     shareable = Q(is_private=False) & ~Q(shelf=NO_SHELF)
 
-    def votes(self) -> "RatingQuerySet":
+    def votes(self) -> RatingQuerySet:
         """The one rating that counts for each reader and book."""
         return self.filter(is_vote=True)
 
-    def public(self) -> "RatingQuerySet":
+    def public(self) -> RatingQuerySet:
         return self.visible_to(None)
 
-    def reads(self) -> "RatingQuerySet":
+    def reads(self) -> RatingQuerySet:
         """Votes for books that were read or scored, rather than only shelved."""
         return self.votes().filter(Q(shelf=Shelf.READ) | Q(score__isnull=False))
 
-    def reviews(self) -> "RatingQuerySet":
+    def reviews(self) -> RatingQuerySet:
         return self.votes().filter(reviewed_at__isnull=False, is_review_hidden=False)
 
-    def for_lists(self) -> "RatingQuerySet":
+    def for_lists(self) -> RatingQuerySet:
         return self.select_related("reader__source", "book__author").defer(*unshown("reader"))
 
-    def made_on_site(self) -> "RatingQuerySet":
+    def made_on_site(self) -> RatingQuerySet:
         return self.filter(batch=None)
 
-    def of(self, reader: Reader) -> "RatingQuerySet":
+    def of(self, reader: Reader) -> RatingQuerySet:
         return self.votes().filter(reader=reader)
 
-    def in_order(self, order: str) -> "RatingQuerySet":
+    def in_order(self, order: str) -> RatingQuerySet:
         return self.order_by(ORDERS[order][1], "-id")
 
 

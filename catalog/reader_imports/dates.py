@@ -27,7 +27,7 @@ class DateReader:
             return None
         try:
             day = self._parse(text)
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             raise ValueError(f"“{text}” is not a date") from None
         if day is None:
             raise ValueError(f"“{text}” does not show which is the day and which the month")

@@ -32,7 +32,7 @@ MOST_WAITING = 3
 PROBLEMS_A_PAGE = 500
 
 
-def start_import(reader: Reader, file: "File[Any]") -> Upload:
+def start_import(reader: Reader, file: File[Any]) -> Upload:
     """A file that is plainly wrong is refused at once."""
     name = "".join(filter(str.isprintable, file.name or ""))[:200] or "The file"
     try:
@@ -46,7 +46,7 @@ def start_import(reader: Reader, file: "File[Any]") -> Upload:
         return Upload.objects.create(reader=reader, job=job, name=name, content=content)
 
 
-def _content(name: str, file: "File[Any]") -> bytes:
+def _content(name: str, file: File[Any]) -> bytes:
     """What to keep of the file until its turn comes."""
     is_json_export = json_export.is_json_export(file.read(100))
     file.seek(0)

@@ -69,7 +69,7 @@ class ReaderQuerySet(SharedQuerySet["Reader"]):
             askable = askable.exclude(id__in=viewer.estranged_ids())
         return (self.visible_to(viewer) | askable).select_related("source")
 
-    def within_reach_of(self, reader: "Reader") -> Self:
+    def within_reach_of(self, reader: Reader) -> Self:
         """Those whom they may block or part from: any account, however hidden, and any tie."""
         tied = Q(id__in=reader.follows.values("followed"))
         tied |= Q(id__in=reader.blocks.values("blocked"))
@@ -86,17 +86,17 @@ class AccountManager(BaseUserManager["Reader"]):
     def get_queryset(self) -> ReaderQuerySet:
         return ReaderQuerySet(self.model, using=self._db)
 
-    def get_by_natural_key(self, username: str | None) -> "Reader":
+    def get_by_natural_key(self, username: str | None) -> Reader:
         return self.get(username=(username or "").lower())
 
     def create_user(
         self, username: str, password: str | None, visibility: str = Visibility.FOLLOWERS
-    ) -> "Reader":
+    ) -> Reader:
         return self.create(
             username=username.lower(), password=make_password(password), visibility=visibility
         )
 
-    def create_superuser(self, username: str, password: str | None) -> "Reader":
+    def create_superuser(self, username: str, password: str | None) -> Reader:
         return self.create(
             username=username.lower(),
             password=make_password(password),
@@ -130,7 +130,7 @@ class Reader(AbstractBaseUser, PermissionsMixin):  # type: ignore[django-manager
     location = models.TextField(blank=True, editable=False)
 
     objects = ReaderManager()
-    devices: "models.Manager[Device]"
+    devices: models.Manager[Device]
 
     USERNAME_FIELD = "username"
 
@@ -152,20 +152,20 @@ class Reader(AbstractBaseUser, PermissionsMixin):  # type: ignore[django-manager
     def get_absolute_url(self) -> str:
         return reverse("reader", args=[self.username])
 
-    def logged_in_devices(self) -> models.QuerySet["Device"]:
+    def logged_in_devices(self) -> models.QuerySet[Device]:
         return self.devices.filter(expiry__gt=Now()).order_by("-id")
 
-    def followed_ids(self) -> models.QuerySet["Follow", Any]:
+    def followed_ids(self) -> models.QuerySet[Follow, Any]:
         """A follow of a reader who has gone private is kept, but opens nothing."""
         is_open = Q(followed__visibility=Visibility.PUBLIC)
         is_let_in = Q(followed__visibility=Visibility.FOLLOWERS, is_approved=True)
         return self.follows.filter(is_open | is_let_in).values("followed")
 
-    def approver_ids(self) -> models.QuerySet["Follow", Any]:
+    def approver_ids(self) -> models.QuerySet[Follow, Any]:
         """Those among them who have approved this reader."""
         return self.followed_ids().filter(is_approved=True)
 
-    def estranged_ids(self) -> models.QuerySet["Block", Any]:
+    def estranged_ids(self) -> models.QuerySet[Block, Any]:
         """Those whom they have blocked, and those who have blocked them."""
         blocks = Block.objects.filter(Q(blocker=self) | Q(blocked=self))
         return blocks.values(other=F("blocker") + F("blocked") - self.pk)
@@ -205,7 +205,7 @@ class Reader(AbstractBaseUser, PermissionsMixin):  # type: ignore[django-manager
 
 
 @prepared
-def _requests_to_follow(reader: Reader) -> "models.QuerySet[Follow, int]":
+def _requests_to_follow(reader: Reader) -> models.QuerySet[Follow, int]:
     return reader.followers.filter(is_approved=False).values_list("id", flat=True)
 
 
@@ -277,7 +277,7 @@ def in_two_weeks() -> datetime:
 
 
 class InvitationQuerySet(models.QuerySet["Invitation"]):
-    def usable(self, code: str) -> "InvitationQuerySet":
+    def usable(self, code: str) -> InvitationQuerySet:
         return self.filter(code=code.lower(), uses_left__gt=0, expires_at__gt=Now())
 
 

@@ -1,6 +1,6 @@
 """Who sees what."""
 
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from django.db import models
 from django.db.models import Q
@@ -10,8 +10,7 @@ if TYPE_CHECKING:
 
     from catalog.readers.models import Reader
 
-M = TypeVar("M", bound=models.Model)
-Viewer: TypeAlias = "Reader | AnonymousUser"
+type Viewer = Reader | AnonymousUser
 
 
 class Visibility(models.TextChoices):
@@ -20,7 +19,7 @@ class Visibility(models.TextChoices):
     PRIVATE = "private", "Only me"
 
 
-class SharedQuerySet(models.QuerySet[M]):
+class SharedQuerySet[M: models.Model](models.QuerySet[M]):
     """Rows that belong to a reader, and that others may be allowed to see."""
 
     # The path to the owner's fields, and the field that holds the visibility.
@@ -29,7 +28,7 @@ class SharedQuerySet(models.QuerySet[M]):
     # What else must hold for anyone but the owner to see a row.
     shareable: ClassVar[Q] = Q()
 
-    def visible_to(self, viewer: "Viewer | None") -> Self:
+    def visible_to(self, viewer: Viewer | None) -> Self:
         """The one rule, for pages, API, search, feeds and reasons alike. None is the public."""
 
         def owned(**lookups: Any) -> Q:
@@ -44,5 +43,5 @@ class SharedQuerySet(models.QuerySet[M]):
             owned(id=viewer.id) | (allowed & shareable & ~owned(id__in=viewer.estranged_ids()))
         )
 
-    def from_followed(self, reader: "Reader") -> Self:
+    def from_followed(self, reader: Reader) -> Self:
         return self.visible_to(reader).filter(**{f"{self.owner}id__in": reader.followed_ids()})

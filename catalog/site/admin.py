@@ -1,4 +1,4 @@
-from typing import Any, TypeVar
+from typing import Any
 
 from django.contrib import admin
 from django.db.models import Model
@@ -6,10 +6,8 @@ from django.http import HttpRequest, HttpResponse
 
 from catalog.site.models import Site
 
-M = TypeVar("M", bound=Model)
 
-
-class SingleRowAdmin(admin.ModelAdmin[M]):
+class SingleRowAdmin[M: Model](admin.ModelAdmin[M]):
     """Settings: the list page is the form of the only row."""
 
     def changelist_view(
@@ -25,7 +23,7 @@ class SingleRowAdmin(admin.ModelAdmin[M]):
         return False
 
 
-class DiscreetDeletion(admin.ModelAdmin[M]):
+class DiscreetDeletion[M: Model](admin.ModelAdmin[M]):
     """The stock confirmation page lists every dependent row, private ratings among them.
 
     This one says what will happen in the words of `admin/<app>/<model>/deleting.html`.

@@ -52,7 +52,7 @@ class Site(models.Model):
         return self.name
 
     @classmethod
-    def load(cls) -> "Site":
+    def load(cls) -> Site:
         return next(iter(_sites()), None) or cls(id=1)
 
 
@@ -78,7 +78,7 @@ class Revision(models.Model):
         return str(self.number)
 
     @classmethod
-    def load(cls) -> "Revision":
+    def load(cls) -> Revision:
         return next(iter(_revisions()), None) or cls(id=1)
 
 

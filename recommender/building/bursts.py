@@ -17,7 +17,7 @@ BOOKS_KEPT = 25
 
 
 @transaction.atomic
-def record_bursts(snapshot: "Snapshot") -> None:
+def record_bursts(snapshot: Snapshot) -> None:
     """Those that have been decided stay, since their accounts are no longer found."""
     held = snapshot.all_votes.where(snapshot.suspicion.is_held)
     votes = pd.DataFrame(

@@ -130,7 +130,7 @@ def _ratings(book_ids: Ints, readers: pd.DataFrame) -> pd.DataFrame:
     )
     ratings["book"] = positions(book_ids, ratings.book.to_numpy())
 
-    def made_by(chosen: QuerySet[Reader]) -> "pd.Series[bool]":
+    def made_by(chosen: QuerySet[Reader]) -> pd.Series[bool]:
         return ratings.reader.isin(read_frame(chosen.values_list("id"), id=np.int64).id)
 
     is_public = made_by(Reader.objects.get_queryset().visible_to(None)) & ~ratings.is_private

@@ -20,12 +20,12 @@ class SparseRows(NamedTuple):
     data: Floats
 
     @classmethod
-    def of(cls, matrix: Any) -> "SparseRows":
+    def of(cls, matrix: Any) -> SparseRows:
         matrix = matrix.tocsr()
         return cls.frozen(matrix.indptr, matrix.indices, matrix.data)
 
     @classmethod
-    def frozen(cls, indptr: Ints, indices: Ints, data: Floats) -> "SparseRows":
+    def frozen(cls, indptr: Ints, indices: Ints, data: Floats) -> SparseRows:
         """With the types of rows read from a build, so that Numba compiles each kernel once."""
         rows = cls(indptr.astype(np.int64), indices.astype(np.int32), data.astype(np.float32))
         for array in rows:
@@ -35,7 +35,7 @@ class SparseRows(NamedTuple):
     @classmethod
     def best_of(
         cls, rows: Ints, columns: Ints, values: Floats, row_count: int, most: int
-    ) -> "SparseRows":
+    ) -> SparseRows:
         """From entries in any order, each row's `most` largest, largest first."""
         order = np.lexsort((-values, rows))
         order = order[rank_within(rows[order]) < most]
@@ -43,7 +43,7 @@ class SparseRows(NamedTuple):
         return cls.frozen(indptr, columns[order], values[order])
 
     @classmethod
-    def load(cls, arrays: Arrays, name: str) -> "SparseRows":
+    def load(cls, arrays: Arrays, name: str) -> SparseRows:
         return cls(*(arrays[f"{name}.{part}"] for part in cls._fields))
 
     def named(self, name: str) -> Arrays:

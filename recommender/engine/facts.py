@@ -36,7 +36,7 @@ class Facts(NamedTuple):
     editions: Editions
 
     @classmethod
-    def blank(cls, count: int) -> "Facts":
+    def blank(cls, count: int) -> Facts:
         none, zeros, texts = np.full(count, -1), np.zeros(count, np.int32), [""] * count
         editions = Editions(none[:0], [], none[:0], none[:0])
         return cls(

@@ -17,7 +17,7 @@ class ScoredBooks(NamedTuple):
     books: Ints
     scores: Floats
 
-    def among(self, books: Ints) -> "ScoredBooks":
+    def among(self, books: Ints) -> ScoredBooks:
         keep = np.isin(self.books, books)
         return ScoredBooks(self.books[keep][:TABLE_SIZE], self.scores[keep][:TABLE_SIZE])
 

@@ -31,13 +31,13 @@ class ScoreTable(NamedTuple):
     scores: Ints
 
     @classmethod
-    def of(cls, triples: object) -> "ScoreTable":
+    def of(cls, triples: object) -> ScoreTable:
         return cls(*np.array(triples, np.int64).reshape(-1, 3).T)
 
-    def where(self, keep: Bools) -> "ScoreTable":
+    def where(self, keep: Bools) -> ScoreTable:
         return ScoreTable(*(column[keep] for column in self))
 
-    def plus(self, other: "ScoreTable") -> "ScoreTable":
+    def plus(self, other: ScoreTable) -> ScoreTable:
         return ScoreTable(*map(np.concatenate, zip(self, other, strict=True)))
 
 

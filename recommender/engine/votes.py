@@ -27,7 +27,7 @@ class Votes(NamedTuple):
     cohorts: Ints
     shape: tuple[int, int]
 
-    def where(self, keep: Bools) -> "Votes":
+    def where(self, keep: Bools) -> Votes:
         columns = (self.readers[keep], self.books[keep], self.scores[keep], self.cohorts[keep])
         return Votes(*columns, self.shape)
 
@@ -55,7 +55,7 @@ class Votes(NamedTuple):
         """A number for each reader and book. They ascend."""
         return self.readers.astype(np.int64) * self.shape[1] + self.books
 
-    def joined(self, other: "Votes") -> "Votes":
+    def joined(self, other: Votes) -> Votes:
         """Both, in order. No reader may have a book in both."""
         readers, books, scores, cohorts = map(np.concatenate, zip(self[:4], other[:4], strict=True))
         order = np.argsort(np.concatenate([self.keys(), other.keys()]), kind="stable")

@@ -28,7 +28,7 @@ class CurrentBuild:
     arrays: Arrays
 
     @classmethod
-    def now(cls) -> "CurrentBuild":
+    def now(cls) -> CurrentBuild:
         for folder, *_ in latest_folders(Build.Stage.SIMILAR):
             return cls(open_arrays(folder) or {})
         return cls({})
@@ -38,7 +38,7 @@ class CurrentBuild:
         """Whether imported readers and their Favourites are still as the build has them."""
         return int(self.arrays.get("revision", -1)) >= Revision.load().last_bulk_change
 
-    def numbers(self, book_ids: "list[int] | Ints") -> Ints:
+    def numbers(self, book_ids: list[int] | Ints) -> Ints:
         """Each book's row in the arrays, or -1 if it is newer than the build."""
         known = self.arrays.get("book_ids", np.zeros(0, np.int64))
         return positions(known, np.asarray(book_ids, np.int64))
@@ -47,14 +47,14 @@ class CurrentBuild:
         ids: list[int] = self.arrays["book_ids"][numbers].tolist()
         return ids
 
-    def readers_of(self, book_ids: "list[int] | Ints") -> Ints:
+    def readers_of(self, book_ids: list[int] | Ints) -> Ints:
         numbers = self.numbers(book_ids)
         readers = np.zeros(len(numbers), np.int64)
         if self.arrays:
             readers[numbers >= 0] = self.arrays["readers"][numbers[numbers >= 0]]
         return readers
 
-    def holders(self, name: str, book_ids: "list[int] | Ints", count: int) -> dict[int, int]:
+    def holders(self, name: str, book_ids: list[int] | Ints, count: int) -> dict[int, int]:
         """The imported "likers" or "favourites" that have most of these books, and how many."""
         if not self.has_latest_import:
             return {}

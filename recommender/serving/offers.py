@@ -29,12 +29,12 @@ class RankedBooks(NamedTuple):
     withheld: Ints = NO_BOOKS
 
     @classmethod
-    def of(cls, recommendations: Sequence[Recommendation]) -> "RankedBooks":
+    def of(cls, recommendations: Sequence[Recommendation]) -> RankedBooks:
         ids = np.array([each.book.id for each in recommendations], np.int64)
         return cls(ids, lambda places: [recommendations[at] for at in places.tolist()])
 
     @classmethod
-    def popular(cls, books: PopularList) -> "RankedBooks":
+    def popular(cls, books: PopularList) -> RankedBooks:
         def recommend_at(places: Ints) -> list[Recommendation]:
             wanted = set(books.book_ids[places].tolist())
             return [each for each in books[places[0] : places[-1] + 1] if each.book.id in wanted]

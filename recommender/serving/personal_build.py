@@ -21,7 +21,7 @@ class PersonalBuild(CurrentBuild):
     model: FittedModel
 
     @classmethod
-    def serving(cls) -> "PersonalBuild | None":
+    def serving(cls) -> PersonalBuild | None:
         """The latest ranker with the stage that it rests on, or else the latest first stage."""
         for personal, similar in latest_folders(Build.Stage.PERSONAL):
             if similar and open_arrays(similar) and open_arrays(personal):
@@ -35,7 +35,7 @@ class PersonalBuild(CurrentBuild):
         names = (name for name in self.arrays if name.startswith("predictor."))
         return {name.partition(".")[2]: self.arrays[name] for name in names}
 
-    def known(self, book_ids: "list[int] | Ints") -> Ints:
+    def known(self, book_ids: list[int] | Ints) -> Ints:
         numbers = self.numbers(book_ids)
         return numbers[numbers >= 0]
 

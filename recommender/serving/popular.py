@@ -92,7 +92,7 @@ def genres(build: CurrentBuild) -> list[Genre]:
     if not build.arrays:
         return []
     names, sizes = (build.arrays[f"genre_{part}"].tolist() for part in ("names", "sizes"))
-    return list(map(Genre, names, sizes))
+    return list(map(Genre, names, sizes, strict=True))
 
 
 def _of_genre(build: CurrentBuild, order: str, genre: str) -> tuple[Ints, Floats]:

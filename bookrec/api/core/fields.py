@@ -28,7 +28,7 @@ class ZonedDateTimeField(serializers.DateTimeField):
             if re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:[\d.]+(Z|[+-]\d\d:\d\d)", value.upper()):
                 moment = datetime.fromisoformat(value.upper())
                 return min(max(moment, _EARLIEST), _LATEST).astimezone(UTC)
-        except (AttributeError, ValueError):
+        except AttributeError, ValueError:
             pass
         raise exceptions.ValidationError("Give a time such as 2027-01-02T10:30:00Z.")
 

@@ -1,7 +1,7 @@
 """Lists in pages. Each page's `next` is the address of the one that follows."""
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from django.db.models import Model, QuerySet
 from drf_spectacular.utils import extend_schema
@@ -16,11 +16,9 @@ from catalog.core.paging import newest_rows
 
 PAGE_SIZE, MAX_PAGE_SIZE = 20, 100
 CURSOR_HELP = "Taken from `next`; not to be made up."
-M = TypeVar("M", bound=Model)
-T = TypeVar("T")
 
 
-class Page(Struct, Generic[T]):
+class Page[T](Struct):
     results: list[T]
     next: Url | None
 
@@ -48,7 +46,7 @@ class PageQuery(LimitQuery):
 paged = extend_schema(parameters=[PageQuery])
 
 
-def newest_page(request: Request, rows: Callable[..., QuerySet[M]], *of: Any) -> Page[M]:
+def newest_page[M: Model](request: Request, rows: Callable[..., QuerySet[M]], *of: Any) -> Page[M]:
     """A page of `rows(*of)` by descending id, which rows that come and go do not disturb."""
     query = parsed(PageQuery, request.query_params)
     limit = query["limit"]
@@ -57,7 +55,7 @@ def newest_page(request: Request, rows: Callable[..., QuerySet[M]], *of: Any) ->
     return Page(found[:limit], next_url(request, cursor))
 
 
-def ranked_page(request: Request, take: Callable[[slice], list[T]]) -> Page[T]:
+def ranked_page[T](request: Request, take: Callable[[slice], list[T]]) -> Page[T]:
     """A page by position in a list."""
     query = parsed(PageQuery, request.query_params)
     start, limit = query["cursor"], query["limit"]

@@ -138,7 +138,7 @@ def _answers(host: str, port: int) -> bool:
     try:
         web.request("GET", "/healthz", headers={"Host": "localhost"})
         return web.getresponse().status == 200
-    except (OSError, HTTPException):
+    except OSError, HTTPException:
         return False
     finally:
         web.close()

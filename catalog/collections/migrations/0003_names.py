@@ -4,11 +4,11 @@ from django.conf import settings
 from django.db import migrations, models
 
 
-def reader(related_name: str) -> "models.ForeignKey[Any]":
+def reader(related_name: str) -> models.ForeignKey[Any]:
     return models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name, db_index=False)
 
 
-def collection(related_name: str) -> "models.ForeignKey[Any]":
+def collection(related_name: str) -> models.ForeignKey[Any]:
     return models.ForeignKey("collections.collection", models.CASCADE, related_name)
 
 

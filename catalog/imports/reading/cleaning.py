@@ -100,7 +100,9 @@ def _fill_missing_codes(table: ImportTable) -> None:
     rows["code"] = rows.code.mask(rows.code.eq(""), rows.record)
     lacking = rows[rows.code.eq("")]
     if len(lacking):
-        rows.loc[lacking.index, "code"] = list(map(title_code, lacking.title, lacking.author))
+        rows.loc[lacking.index, "code"] = list(
+            map(title_code, lacking.title, lacking.author, strict=True)
+        )
 
 
 def _evident_scale(table: ImportTable) -> int:

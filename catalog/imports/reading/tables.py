@@ -73,7 +73,7 @@ class ImportTable(RawTable):
             if causes:
                 self.reject(pd.Series(list(map(causes.get, texts)), lines, dtype=object))
 
-    def reject(self, causes: "pd.Series[Any]") -> None:
+    def reject(self, causes: pd.Series[Any]) -> None:
         """Take out the rows that have a cause."""
         causes = causes.dropna()
         if len(causes):
@@ -176,4 +176,4 @@ def _column(records: list[list[str]], at: int) -> NDArray[np.object_]:
     """Ratings repeat their readers and scores, so equal cells are made to share one string."""
     cells = list(map(itemgetter(at), records))
     seen: dict[str, str] = {}
-    return np.fromiter(map(seen.setdefault, cells, cells), object, len(cells))
+    return np.fromiter(map(seen.setdefault, cells, cells, strict=True), object, len(cells))

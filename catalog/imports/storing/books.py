@@ -53,7 +53,9 @@ def import_books(rows: pd.DataFrame, progress: Progress) -> RowOutcomes:
         NO_DETAILS if d == NO_DETAILS else WorkDetails(*d)
         for d in as_rows(rows, WorkDetails._fields)
     )
-    book_rows = map(BookRow, rows.code, map(EditionFields._make, editions), details, rows.record)
+    book_rows = map(
+        BookRow, rows.code, map(EditionFields._make, editions), details, rows.record, strict=True
+    )
     plan = plan_books(list(book_rows))
     authors = _ensure_authors(book.work.author for book in plan)
     outcomes = np.zeros(len(rows), np.int8)

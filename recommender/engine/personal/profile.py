@@ -28,7 +28,7 @@ class Profile(NamedTuple):
     country: int = 0
 
     @classmethod
-    def among(cls, votes: Votes, spans: Ints, demographics: Demographics, reader: int) -> "Profile":
+    def among(cls, votes: Votes, spans: Ints, demographics: Demographics, reader: int) -> Profile:
         own = slice(spans[reader], spans[reader + 1])
         age_band, country = demographics.age_bands[reader], demographics.countries[reader]
         return cls(votes.books[own], votes.scores[own], age_band=age_band, country=country)

@@ -24,7 +24,7 @@ class Sums(NamedTuple):
     def channel(self, name: str) -> Floats:
         return self.values[:, self.names.index(name)]
 
-    def with_channels(self, **channels: Floats) -> "Sums":
+    def with_channels(self, **channels: Floats) -> Sums:
         """The same columns, with other values."""
         return Sums(self.columns, _side_by_side(channels), tuple(channels), self.size)
 

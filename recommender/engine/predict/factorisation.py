@@ -91,7 +91,7 @@ class _Factors:
         self._priors: Floats = np.zeros_like(self.values)
 
     def step(
-        self, other: "_Factors", errors: Floats, weights: Floats, rng: np.random.Generator
+        self, other: _Factors, errors: Floats, weights: Floats, rng: np.random.Generator
     ) -> None:
         noise = rng.standard_normal(self.values.shape, np.float32)
         prior = (self._priors, self.variances)

@@ -23,12 +23,12 @@ class Ratings:
     facts: Facts
 
     @classmethod
-    def of(cls, votes: Votes, facts: Facts) -> "Ratings":
+    def of(cls, votes: Votes, facts: Facts) -> Ratings:
         scored, rest = votes.where(votes.scores > 0), votes.where(votes.scores == 0)
         values, unscored = scored.scores.astype(np.float64), (rest.readers, rest.books)
         return cls(scored.readers, scored.books, values, votes.shape, unscored, facts)
 
-    def where(self, keep: Bools) -> "Ratings":
+    def where(self, keep: Bools) -> Ratings:
         return replace(
             self, users=self.users[keep], items=self.items[keep], values=self.values[keep]
         )

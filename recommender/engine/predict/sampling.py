@@ -17,7 +17,7 @@ class Side(NamedTuple):
     others: Ints
 
     @classmethod
-    def of(cls, rows: Ints, others: Ints, count: int) -> "Side":
+    def of(cls, rows: Ints, others: Ints, count: int) -> Side:
         order = np.argsort(rows, kind="stable")
         starts = np.searchsorted(rows[order], np.arange(count + 1))
         return cls(starts, order, others[order].astype(np.int64))

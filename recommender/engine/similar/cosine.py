@@ -39,7 +39,7 @@ _TABLES = [f"{side}.{part}" for side in ("books", "readers") for part in SparseR
 
 
 def cosine_neighbours(
-    matrix: "sp.csr_array[Any, Any]",
+    matrix: sp.csr_array[Any, Any],
     options: CosineOptions,
     hidden_ends: tuple[int, int] = (0, 0),
     share_out: ShareOut | None = None,
@@ -104,7 +104,7 @@ def neighbours_by_votes(
     return cosine_neighbours(matrix, options, hidden_ends, share_out)
 
 
-def _plain(matrix: "sp.csr_array[Any, Any]") -> tuple[Ints, Ints, Floats]:
+def _plain(matrix: sp.csr_array[Any, Any]) -> tuple[Ints, Ints, Floats]:
     # One signature means one compilation, and unsigned indices spare a test for negatives.
     return matrix.indptr.astype(np.uint64), matrix.indices.astype(np.uint32), matrix.data
 

@@ -7,7 +7,7 @@ of rows at a time, so that all of them are never held at once. What is undefined
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -18,8 +18,6 @@ from recommender.engine.arrays import Floats, Ints, sum_by
 PAIRS_A_BLOCK = 300_000
 # Spearman ranks a finer scale by its percentiles.
 MOST_LEVELS = 101
-
-T = TypeVar("T")
 
 
 class Pairs(NamedTuple):
@@ -118,7 +116,7 @@ class PairFinder:
         self._most_pairs = np.minimum(sum_by(rows, lengths[columns] * 1.0, shape[0]), shape[0])
         self.similarity = MEASURES[measure]
 
-    def map(self, rows: Ints, min_shared: int, use: Callable[[Ints, Pairs], T]) -> list[T]:
+    def map[T](self, rows: Ints, min_shared: int, use: Callable[[Ints, Pairs], T]) -> list[T]:
         """Call `use` on these rows a block at a time, with their pairs."""
 
         def run(block: Ints) -> T:
