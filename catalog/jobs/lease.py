@@ -30,11 +30,14 @@ def holder_name(process_group: int) -> str:
 
 
 def claim(job_id: int) -> Job | None:
-    """Start a queued job, unless it is taken or another of its kind is running."""
+    """Start a job that is due, unless it is taken or another of its kind is running."""
+    due = Job.objects.due().filter(id=job_id)
     try:
         with transaction.atomic():
-            claimed = Job.objects.filter(id=job_id, status=Job.Status.QUEUED).update(
+            claimed = due.update(
                 status=Job.Status.RUNNING,
+                error="",
+                not_before=None,
                 attempts=F("attempts") + 1,
                 holder=holder_name(os.getpgrp()),
                 started_at=Now(),
@@ -61,13 +64,9 @@ class Lease:
             raise LeaseLost
         self._progress = (activity[:300], share)
 
-    def abandon(self) -> None:
-        """Stop renewing it. The job is queued again when it runs out."""
+    def release(self, status: Job.Status, **fields: Any) -> None:
         self._released.set()
         self._thread.join()
-
-    def release(self, status: Job.Status, **fields: Any) -> None:
-        self.abandon()
         finished_at = None if status == Job.Status.QUEUED else Now()
         try:
             self._held.update(

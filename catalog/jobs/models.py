@@ -2,11 +2,17 @@ from typing import Any, ClassVar
 
 from django.db import models
 from django.db.models import Q
+from django.db.models.functions import Now
 
 
 class JobQuerySet(models.QuerySet["Job"]):
     def unfinished(self) -> JobQuerySet:
         return self.filter(status__in=[Job.Status.QUEUED, Job.Status.RUNNING])
+
+    def due(self) -> JobQuerySet:
+        """Queued, and not waiting for a later try."""
+        has_waited = Q(not_before=None) | Q(not_before__lte=Now())
+        return self.filter(has_waited, status=Job.Status.QUEUED)
 
 
 class Job(models.Model):
@@ -25,9 +31,13 @@ class Job(models.Model):
     activity = models.CharField(max_length=300, blank=True)
     progress = models.FloatField(default=0)
     result = models.JSONField(default=dict)
+    # Why it failed, or why it waits for another try.
     error = models.TextField(blank=True)
     # Also identifies the lease: a worker whose attempt is not the latest has lost it.
     attempts = models.PositiveIntegerField(default=0)
+    # How many attempts ended with the death of their process, which mostly means too little memory.
+    kills = models.PositiveIntegerField(default=0)
+    not_before = models.DateTimeField(null=True)
     leased_until = models.DateTimeField(null=True)
     # The host and process group that claimed it.
     holder = models.CharField(max_length=300, blank=True)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from datetime import timedelta
 from typing import Any
 
 from celery import current_app
@@ -18,7 +19,11 @@ from catalog.jobs.lease import Lease, LeaseLost, claim, holder_name
 from catalog.jobs.models import Job
 from catalog.jobs.progress import Progress
 
-MAX_ATTEMPTS = 25
+# With the waits below, an outage must last a day before a job fails.
+MAX_ATTEMPTS = 300
+FIRST_WAIT, LONGEST_WAIT = timedelta(seconds=2), timedelta(minutes=5)
+# After each kill. One more kill than there are waits fails the job.
+WAITS_AFTER_KILLS = [timedelta(seconds=seconds) for seconds in (0, 10, 60, 300)]
 WORKER_SILENCE_SECONDS = 20
 
 Handler = Callable[[Job, Progress], dict[str, Any]]
@@ -71,7 +76,8 @@ def run(job_id: int, watcher: Watcher | None = None) -> None:
     except Exception as error:
         if is_passing(error) and job.attempts < MAX_ATTEMPTS:
             logger.warning("%s was interrupted, and will be tried again: %s", job, error)
-            lease.abandon()
+            not_before = Now() + wait_after(job.attempts)
+            lease.release(Job.Status.QUEUED, error=describe_failure(error), not_before=not_before)
         else:
             logger.error("%s failed: %s", job, error, exc_info=not is_disk_full(error))
             lease.release(Job.Status.FAILED, error=describe_failure(error))
@@ -83,15 +89,24 @@ def run(job_id: int, watcher: Watcher | None = None) -> None:
         lease.release(Job.Status.DONE, result=result, progress=1)
 
 
+def wait_after(attempts: int) -> timedelta:
+    """How long a job that an outage interrupted waits: twice as long each time."""
+    return min(FIRST_WAIT * (1 << min(attempts - 1, 20)), LONGEST_WAIT)
+
+
 def requeue_expired() -> None:
+    """A lease runs out when its process has died."""
     expired = Job.objects.filter(status=Job.Status.RUNNING, leased_until__lte=Now())
-    if expired.exists():
-        expired.filter(attempts__gte=MAX_ATTEMPTS).update(
-            status=Job.Status.FAILED,
-            finished_at=Now(),
-            error=f"Its worker died {MAX_ATTEMPTS} times. The machine may be short of memory.",
-        )
-        expired.update(status=Job.Status.QUEUED, leased_until=None)
+    for job in expired:
+        kills = job.kills + 1
+        error = f"Its process was killed ({kills} so far). The machine may be short of memory."
+        same = expired.filter(id=job.id, attempts=job.attempts)
+        ended = {"kills": kills, "error": error, "activity": "", "leased_until": None}
+        if kills > len(WAITS_AFTER_KILLS):
+            same.update(status=Job.Status.FAILED, finished_at=Now(), **ended)
+        else:
+            not_before = Now() + WAITS_AFTER_KILLS[job.kills]
+            same.update(status=Job.Status.QUEUED, not_before=not_before, **ended)
 
 
 def release_held_by(process_group: int) -> None:
@@ -109,7 +124,7 @@ def release_held_by(process_group: int) -> None:
 def wake_waiting() -> None:
     """Wake a worker for the oldest queued job of each kind that is not running."""
     busy = Job.objects.filter(status=Job.Status.RUNNING).values("kind")
-    waiting = Job.objects.filter(status=Job.Status.QUEUED).exclude(kind__in=busy)
+    waiting = Job.objects.due().exclude(kind__in=busy)
     for oldest in waiting.values("kind").annotate(job_id=Min("id")):
         _wake(oldest["job_id"])
 

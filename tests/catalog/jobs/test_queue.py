@@ -59,13 +59,14 @@ def test_a_failure_is_recorded():
 
 def test_the_sweep_requeues_a_dead_workers_job_but_not_for_ever():
     job = queue.enqueue("count_runs", {})
-    for _ in range(queue.MAX_ATTEMPTS):
+    for _ in range(len(queue.WAITS_AFTER_KILLS) + 1):
+        Job.objects.update(not_before=None)
         assert lease.claim(job.id)
         tasks.sweep()
         assert Job.objects.get().status == "running"
         expire()
         tasks.sweep()
-    assert Job.objects.get().status == "failed"
+    assert Job.objects.values_list("status", "kills").get() == ("failed", 5)
 
 
 def test_a_worker_that_lost_its_lease_stops_and_leaves_the_job_alone():
@@ -74,7 +75,9 @@ def test_a_worker_that_lost_its_lease_stops_and_leaves_the_job_alone():
 
 
 def test_a_job_that_loses_its_database_is_tried_again():
-    queue.run(queue.enqueue("lose_the_database", {}).id)
-    expire()
-    queue.requeue_expired()
-    assert Job.objects.get().status == "queued"
+    job = queue.enqueue("lose_the_database", {})
+    queue.run(job.id)
+    assert Job.objects.values_list("status", "kills").get() == ("queued", 0)
+    assert not lease.claim(job.id)
+    Job.objects.update(not_before=timezone.now() - timedelta(seconds=1))
+    assert lease.claim(job.id)
