@@ -278,7 +278,7 @@ STATICFILES_DIRS = [ASSETS / "static"]
 # Serving straight from the packages spares every start a collectstatic.
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 600
-SECURE_CSP = {
+SECURE_CSP: dict[str, list[str]] = {
     "default-src": [CSP.SELF],
     "img-src": [CSP.SELF, "data:"],
     "object-src": [CSP.NONE],

@@ -80,7 +80,8 @@ def affinity(cosine: SparseRows, own_books: Ints, own_scores: Ints, books: Ints)
     liked = (own_books >= 0) & ((own_scores == 0) | (own_scores > DISLIKED))
     near, sums = cosine.weighted_sum(own_books[liked], INTEREST[own_scores[liked]])
     found: Floats = np.append(sums, 0)[positions(near, books)]
-    return found / max(found.max(initial=0), 1e-9)
+    found /= found.max(initial=1e-9)
+    return found
 
 
 def worth_offering(interest: Floats, readers: Ints, near: Floats) -> Floats:

@@ -105,7 +105,7 @@ def gradients(network: Network, lists: Lists) -> list[Floats]:
     chances = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -30))
     chances *= lists.targets.sum(axis=1, keepdims=True) / chances.sum(axis=1, keepdims=True)
     slope = ((chances - lists.targets) / len(scores)).reshape(output.shape)
-    found = [inputs.T @ slope]
+    found: list[Floats] = [inputs.T @ slope]
     for weights, below in zip(network[-3::-2], activations[::-1], strict=True):
         found = [below.T @ slope, slope.sum(axis=0, keepdims=True), *found]
         if below is not inputs:

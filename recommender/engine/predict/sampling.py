@@ -51,7 +51,7 @@ class Effect:
         change = (weighted @ errors) / (weighted @ terms + 30)
         errors -= change * terms
         self.values *= 1 + change
-        self.variance = (self.values @ self.values + 0.05) / (self._is_used.sum() + 10)
+        self.variance = float(self.values @ self.values + 0.05) / int(self._is_used.sum() + 10)
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True)

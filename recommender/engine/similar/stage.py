@@ -45,7 +45,7 @@ def fit_similar_stage(
     series = index_series(facts, readers)
 
     counts, sums = tallies.counts_and_sums(histogram)
-    shortfall = counts * sums.sum() / max(counts.sum(), 1) - sums
+    shortfall = counts * sums.sum() / max(int(counts.sum()), 1) - sums
     is_disliked = shortfall / (counts + DISLIKED_SHRINKAGE) > DISLIKED_BELOW
     weighted_likes = histogram[:, LIKED:] @ INTEREST[LIKED:] + 0.3 * histogram[:, 0]
     # Among books that nobody has read, the newest come first.

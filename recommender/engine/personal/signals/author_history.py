@@ -63,7 +63,7 @@ class AuthorHistory(Signal):
             return np.log(shares[books] / (np.maximum(1 - share_read, 0) + 0.01))
 
         count, liked, scored = ends - starts, total(scores >= LIKED), total(scores > 0)
-        usual_score = scores.sum() / max(np.count_nonzero(scores), 1)
+        usual_score = scores.sum() / max(int(np.count_nonzero(scores)), 1)
         share, fans_share = arrays["share_of_author"], arrays["share_of_fans"]
         share_read = total(share[own])
         own_popularity = total(np.log1p(arrays["readers"][own])) / np.maximum(count, 1)

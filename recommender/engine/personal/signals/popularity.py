@@ -78,7 +78,7 @@ def _of_scores(data: FitData) -> Arrays:
     like_counts = np.bincount(votes.readers, is_liked, votes.shape[0])
     expected = ((like_counts + 1) / (data.book_counts + 3))[votes.readers]
     likes, score_counts = total(is_liked), total(votes.scores > 0)
-    site_mean = votes.scores.sum() / max(score_counts.sum(), 1)
+    site_mean = votes.scores.sum() / max(int(score_counts.sum()), 1)
     return {
         "likes": np.log1p(likes),
         "weighted_likes": np.log(0.1 + weighted_likes),
