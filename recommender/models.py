@@ -4,6 +4,7 @@ from django.db.models import Q
 from catalog.core import folders
 from catalog.jobs.models import KindOfJob
 from catalog.readers.models import Standing
+from recommender.engine.personal.digest import signals_digest
 
 FOLDER_KIND = "builds"
 # Raise this when an array of a build is added, renamed or given another meaning.
@@ -48,10 +49,10 @@ class Tuning(models.Model):
 
 
 class BuildQuerySet(models.QuerySet["Build"]):
-    def compatible(self, features: str) -> BuildQuerySet:
-        """Those that this code can read. Only the personal stage depends on the features."""
-        has_features = Q(stage=Build.Stage.SIMILAR) | Q(features=features)
-        return self.filter(has_features, format=BUILD_FORMAT)
+    def compatible(self) -> BuildQuerySet:
+        """Those that this code can read. Only the personal stage depends on the signals."""
+        has_signals = Q(stage=Build.Stage.SIMILAR) | Q(features=signals_digest())
+        return self.filter(has_signals, format=BUILD_FORMAT)
 
     def published(self, stage: Build.Stage) -> BuildQuerySet:
         """Newest first."""

@@ -13,7 +13,7 @@ from catalog.core import folders
 from catalog.jobs import queue
 from catalog.search.models import FOLDER_KIND, SearchIndex
 from catalog.site.models import Revision
-from recommender.building.builds import compatible_builds, open_arrays
+from recommender.building.builds import open_arrays
 from recommender.models import Build
 from recommender.serving.current import latest_folders
 
@@ -34,7 +34,10 @@ def healthz(request: HttpRequest) -> JsonResponse:
 
 
 def examine() -> dict[str, Any]:
-    build, revision = compatible_builds().published(Build.Stage.SIMILAR).first(), Revision.load()
+    build, revision = (
+        Build.objects.compatible().published(Build.Stage.SIMILAR).first(),
+        Revision.load(),
+    )
     age = round((timezone.now() - build.started_at).total_seconds()) if build else None
     is_behind = bool(build and build.revision != revision.number)
     attempt, index = Build.objects.last(), SearchIndex.objects.last()

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from catalog.core import folders
 from catalog.core.outages import describe_failure
 from recommender.engine.arrays import Arrays
-from recommender.engine.personal.shortlist import feature_names
-from recommender.models import BUILD_FORMAT, FOLDER_KIND, Build, BuildQuerySet
+from recommender.engine.personal.digest import signals_digest
+from recommender.models import BUILD_FORMAT, FOLDER_KIND, Build
 
 # The one before the latest stays for requests that are about to open it.
 FOLDERS_KEPT = 2
@@ -29,16 +29,11 @@ class Draft:
     sizes: dict[str, int] = field(default_factory=dict)
 
 
-def compatible_builds() -> BuildQuerySet:
-    """A build with another format or other features counts as missing."""
-    return Build.objects.compatible(_features())
-
-
 @contextmanager
 def building(stage: Build.Stage, revision: int, rests_on: Build | None = None) -> Iterator[Draft]:
     """Publish what is put in the draft, or record why not. Until then the last build serves."""
     started = time.monotonic()
-    features = _features() if stage == Build.Stage.PERSONAL else ""
+    features = signals_digest() if stage == Build.Stage.PERSONAL else ""
     build = Build.objects.create(
         stage=stage, revision=revision, rests_on=rests_on, format=BUILD_FORMAT, features=features
     )
@@ -91,10 +86,6 @@ def map_arrays(path: Path) -> Arrays:
 
 
 _kept_open = lru_cache(maxsize=2 * len(Build.Stage))(map_arrays)
-
-
-def _features() -> str:
-    return "\n".join(feature_names())
 
 
 def _prune(stage: Build.Stage) -> None:

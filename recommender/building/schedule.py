@@ -6,7 +6,6 @@ from django.utils import timezone
 
 from catalog.jobs.models import Job
 from catalog.site.models import Revision, record_change
-from recommender.building.builds import compatible_builds
 from recommender.models import Build, Tuning
 
 JOB_KIND = "rebuild"
@@ -32,7 +31,7 @@ def is_due() -> bool:
         return False
     if Job.objects.unfinished().filter(kind__in=[JOB_KIND, "import"]).exists():
         return False
-    attempt = compatible_builds().last()
+    attempt = Build.objects.compatible().last()
     return (
         attempt is None
         or attempt.revision < revision.last_bulk_change
@@ -42,5 +41,5 @@ def is_due() -> bool:
 
 
 def _serving() -> list[Build | None]:
-    latest = (compatible_builds().published(stage).first() for stage in Build.Stage)
+    latest = (Build.objects.compatible().published(stage).first() for stage in Build.Stage)
     return [build if build and build.is_stored else None for build in latest]

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from catalog.core.prepared import prepared
 from catalog.site.models import Revision
-from recommender.building.builds import compatible_builds, open_arrays
+from recommender.building.builds import open_arrays
 from recommender.engine.arrays import Arrays, Ints, SparseRows, positions
 from recommender.models import Build
 
@@ -17,7 +17,7 @@ from recommender.models import Build
 @prepared
 def latest_folders(stage: Build.Stage) -> QuerySet[Build, Any]:
     """Its own, and that of the stage which it rests on."""
-    return compatible_builds().published(stage).values_list("folder", "rests_on__folder")[:1]
+    return Build.objects.compatible().published(stage).values_list("folder", "rests_on__folder")[:1]
 
 
 @dataclass(frozen=True)
