@@ -4,9 +4,7 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from threadpoolctl import threadpool_limits
 
-from bookrec.http.streaming import with_whole_bodies
-
-application = with_whole_bodies(get_wsgi_application())
+application = get_wsgi_application()
 
 # Otherwise the first visitor waits for every view to be imported.
 import_module(settings.ROOT_URLCONF)

@@ -3,6 +3,7 @@
 import logging
 import sys
 
+from corsheaders.middleware import CorsMiddleware
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.views import defaults
@@ -13,8 +14,33 @@ from catalog.core.outages import DISK_FULL, UNREACHABLE, is_disk_full, is_passin
 logger = logging.getLogger(__name__)
 
 
+class Refused(Exception):
+    """A request that is turned away before any view sees it."""
+
+    def __init__(self, status: int, code: str, cause: str) -> None:
+        super().__init__(cause)
+        self.status, self.code = status, code
+
+
 def is_api(request: HttpRequest) -> bool:
     return request.path.startswith("/api/")
+
+
+def refusal_response(request: HttpRequest, refusal: Refused) -> HttpResponse:
+    """It needs no database, and no middleware will see it."""
+    if is_api(request):
+        response = bare_problem(refusal.status, str(refusal), refusal.code)
+    else:
+        page = render_to_string("refused.html", {"cause": str(refusal)})
+        response = HttpResponse(page, status=refusal.status)
+    if refusal.status == 401:
+        response["WWW-Authenticate"] = "Bearer"
+    if refusal.status == 503:
+        response["Retry-After"] = "30"
+    response["Content-Length"] = len(response.content)
+    response["Connection"] = "close"
+    CorsMiddleware(lambda _: response)(request)
+    return response
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:

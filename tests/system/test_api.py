@@ -51,7 +51,7 @@ def test_a_body_sent_in_chunks(demo):
 
     token = demo.sign_up()
     assert patch(b'{"visibility":', b" " * 1_000_000, b'"private"}')["visibility"] == "private"
-    assert patch(b" " * 2_621_441)["status"] == 411
+    assert patch(b" " * 2_621_441)["status"] == 413
 
 
 @pytest.mark.parametrize("name", ["first_release", "current"])

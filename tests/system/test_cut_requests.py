@@ -57,7 +57,7 @@ def test_a_form_that_is_cut(server, chunked):
         "/admin/auth/group/add/": {"name": "Cut off here"},
     }
     for path, fields in forms.items():
-        assert send(server, path, FORM, urlencode(fields), lost=5, chunked=chunked) in (400, 411)
+        assert send(server, path, FORM, urlencode(fields), lost=5, chunked=chunked) == 400
     assert server.ask("[Book.objects.count(), Group.objects.count()]") == [0, 0]
 
 
@@ -66,13 +66,15 @@ def test_json_that_is_cut(server, chunked):
     body = '{"visibility": "public"}'
     for lost in (1, len(body)):
         status = send(server, "/api/v1/me/", JSON, body, lost=lost, chunked=chunked, method="PATCH")
-        assert status in (400, 411)
+        assert status == 400
     assert server.api("me/", token=server.token)["visibility"] == "followers"
     whole = '{"new_authors_only": true}'
     assert send(server, "/api/v1/me/", JSON, whole, chunked=chunked, method="PATCH") == 200
 
 
-@pytest.mark.parametrize(("chunked", "repeats"), [(False, 1), (True, 1), (False, 10_000)])
+@pytest.mark.parametrize(
+    ("chunked", "repeats"), [(False, 1), (True, 1), (False, 10_000), (True, 10_000)]
+)
 def test_an_upload_that_is_cut(server, chunked, repeats):
     jobs = "Job.objects.filter(kind__in=['import', 'library']).count()"
     before = server.ask(jobs)
@@ -83,7 +85,7 @@ def test_an_upload_that_is_cut(server, chunked, repeats):
     assert server.ask(jobs) == before
 
 
-@pytest.mark.parametrize(("chunked", "repeats"), [(True, 1), (False, 10_000)])
+@pytest.mark.parametrize(("chunked", "repeats"), [(True, 1), (True, 10_000), (False, 10_000)])
 def test_a_whole_upload_is_taken(server, chunked, repeats):
     body = upload("tables", EXPORT * repeats)
     assert send(server, "/admin/imports/import/add/", MULTIPART, body, chunked=chunked) == 302

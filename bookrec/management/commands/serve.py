@@ -90,8 +90,9 @@ def _check_shared_settings() -> None:
 
 
 def web_roles(address: str, port: int) -> list[Role]:
-    web = f"""granian bookrec.wsgi:application --interface wsgi --host {address} --port {port}
-        --workers {min(4, os.cpu_count() or 1)} --blocking-threads 16 --no-ws
+    # Only with HTTP/1 alone does the time limit on headers hold from the moment of connecting.
+    web = f"""granian bookrec.asgi:application --interface asginl --host {address} --port {port}
+        --workers {min(4, os.cpu_count() or 1)} --no-ws --http 1 --http1-buffer-size 65536
         --respawn-failed-workers --workers-kill-timeout 2 --no-log"""
     return [Role("web server", web.split(), signal.SIGTERM)]
 
