@@ -1,8 +1,8 @@
 """The folder that holds what a site stores."""
 
+import fcntl
 import os
 import secrets
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -43,12 +43,32 @@ def _close_to_others(path: Path) -> None:
             path.chmod(mode & ~0o077)
 
 
+def hold_caches_if_read_only(folder: Path) -> None:
+    """Numba keeps compiled code beside ours or in the home folder, and fails if it can do neither.
+
+    matplotlib keeps its list of fonts in the home folder. Both read these variables on import.
+    """
+    if not os.access(Path(__file__).parent, os.W_OK):
+        os.environ.setdefault("NUMBA_CACHE_DIR", str(folder / "compiled"))
+        os.environ.setdefault("MPLCONFIGDIR", str(folder / "compiled" / "matplotlib"))
+
+
 def secret_key(folder: Path) -> str:
+    """An empty file, as a power cut or a full disk may leave, counts as none."""
     path = folder / "secret-key"
-    if not path.exists():
-        # Linking a finished file lets processes that start together agree on one key.
-        with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
-            draft.write(secrets.token_urlsafe(50))
-            draft.flush()
-            path.hardlink_to(draft.name)
-    return path.read_text()
+    try:
+        if not path.exists() or not path.read_text().strip():
+            _write_key(path)
+        return path.read_text()
+    except (OSError, UnicodeError) as error:
+        raise ImproperlyConfigured(f"Cannot use the secret key in {path}: {error}") from None
+
+
+def _write_key(path: Path) -> None:
+    with path.open("a") as file:
+        # Processes that start together must agree on one key.
+        fcntl.flock(file, fcntl.LOCK_EX)
+        if not path.read_text().strip():
+            file.write(secrets.token_urlsafe(50))
+            file.flush()
+            os.fsync(file)
