@@ -3,6 +3,7 @@ import sys
 
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
+from django.db import OperationalError
 
 from catalog.core.outages import DAMAGED, DISK_FULL, is_damaged, is_disk_full, is_passing
 
@@ -19,7 +20,7 @@ def main() -> None:
             sys.exit(DISK_FULL)
         if is_damaged(error):
             sys.exit(DAMAGED)
-        if isinstance(error, ImproperlyConfigured) or is_passing(error):
+        if isinstance(error, ImproperlyConfigured | OperationalError) or is_passing(error):
             sys.exit(str(error))
         raise
 

@@ -14,7 +14,7 @@ from django.http.request import split_domain_port
 from django.utils.csp import CSP
 
 from bookrec.api.core import settings as api_settings
-from bookrec.runtime import datadir, rates
+from bookrec.runtime import database, datadir, mail, rates
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -24,6 +24,7 @@ _data_dir = datadir.prepare(
     Path(env.str("BOOKREC_DATA_DIR", "") or platformdirs.user_data_dir("bookrec"))
 )
 DATA_DIR: Path = datadir.prepare(_data_dir / "demo") if DEMO else _data_dir
+datadir.hold_caches_if_read_only(DATA_DIR)
 _database_url = "" if DEMO else env.str("DATABASE_URL", "")
 REDIS_URL = "" if DEMO else env.str("REDIS_URL", "")
 
@@ -110,23 +111,7 @@ USE_I18N = False
 
 # Storage
 
-_database: dict[str, Any] = (
-    env.db_url_config(_database_url)
-    if _database_url
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "bookrec.sqlite3"}
-)
-if _database["ENGINE"].endswith("sqlite3"):
-    _database["OPTIONS"] = {
-        # A deferred transaction that starts to write fails at once instead of waiting its turn.
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 30,
-        "init_command": (
-            "PRAGMA journal_mode=WAL; PRAGMA mmap_size=4294967296;"
-            # Only a last resort: see catalog.core.bulk.checkpoint.
-            "PRAGMA wal_autocheckpoint=150000; PRAGMA journal_size_limit=16000000"
-        ),
-    }
-DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+DATABASES = {"default": database.configure(_database_url, DATA_DIR)}
 _timeouts = {"socket_timeout": 1, "socket_connect_timeout": 1}
 CACHES = {
     "default": {"BACKEND": "bookrec.runtime.cache.ForgivingCache"}
@@ -148,13 +133,8 @@ CACHES = {
 _storage = "" if DEMO else env.str("BOOKREC_STORAGE", "")
 MEDIA_ROOT = DATA_DIR / "files"
 if _storage.startswith("s3://"):
-    _bucket, _, _prefix = _storage.removeprefix("s3://").partition("/")
     STORAGES = {
-        "default": {
-            "BACKEND": "storages.backends.s3.S3Storage",
-            # A download of more than this many bytes goes to a file, not to memory.
-            "OPTIONS": {"bucket_name": _bucket, "location": _prefix, "max_memory_size": 2**24},
-        },
+        "default": {"BACKEND": "bookrec.runtime.s3.S3Storage", "OPTIONS": {"url": _storage}},
         "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
     }
 elif "://" in _storage:
@@ -327,9 +307,8 @@ CAN_EMAIL: bool = bool(not DEMO and env.str("EMAIL_URL", ""))
 if CAN_EMAIL:
     if not SITE_URL:
         raise ImproperlyConfigured("EMAIL_URL needs BOOKREC_URL too, for the links in emails.")
-    globals().update(env.email_url("EMAIL_URL"))
+    MAILERS = {"default": mail.configure(env.str("EMAIL_URL"))}
     DEFAULT_FROM_EMAIL = env.str("BOOKREC_FROM_EMAIL", f"bookrec@{urlsplit(SITE_URL).hostname}")
-    EMAIL_TIMEOUT = 20
 
 # API
 

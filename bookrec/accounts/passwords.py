@@ -28,9 +28,18 @@ def ask_for_reset(name_or_email: str) -> None:
 
 
 def run_mail(job: Job, progress: Progress) -> dict[str, Any]:
-    site = " ".join(Site.load().name.split())
-    for reader in Reader.objects.filter(id__in=job.payload["readers"]).exclude(email=""):
-        link = settings.SITE_URL + reverse("new_password", args=[reset_token(reader)])
-        text = render_to_string("account/reset.txt", {"reader": reader, "link": link, "site": site})
-        send_mail(f"A new password for {site}", text, None, [reader.email])
+    readers = list(Reader.objects.filter(id__in=job.payload["readers"]).exclude(email=""))
+    if len(readers) == 1:
+        _send_link(readers[0])
+    else:
+        # A job each, so that an email that fails neither stops the others nor repeats them.
+        for reader in readers:
+            queue.enqueue("mail", {"readers": [reader.id]})
     return {}
+
+
+def _send_link(reader: Reader) -> None:
+    site = " ".join(Site.load().name.split())
+    link = settings.SITE_URL + reverse("new_password", args=[reset_token(reader)])
+    text = render_to_string("account/reset.txt", {"reader": reader, "link": link, "site": site})
+    send_mail(f"A new password for {site}", text, None, [reader.email])

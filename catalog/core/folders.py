@@ -8,6 +8,7 @@ import logging
 import re
 import shutil
 import tempfile
+import threading
 import time
 import uuid
 import zipfile
@@ -22,18 +23,31 @@ from django.core.files.storage import default_storage
 from filelock import FileLock
 
 from catalog.core import storage
+from catalog.core.outages import is_passing
 
 CHECKSUMS = ".checksums"
 # A random id, and perhaps which part of a piece of work it holds.
 NAME = r"[0-9a-f]{32}(-\w+)?"
 DRAFT_PREFIX = ".bookrec-"
 RETRY_SECONDS = 3
+# How long requests wait for a folder. Then they go on without it, until it has come.
+PATIENCE_SECONDS = 5
 # A draft this old belongs to a process that died.
 ABANDONED_SECONDS = 3600
 
 logger = logging.getLogger(__name__)
 _checked: set[Path] = set()
 _failed_at: dict[Path, float] = {}
+_is_for_requests = False
+# The threads that are fetching, and when each began.
+_fetching: dict[Path, tuple[threading.Thread, float]] = {}
+_fetching_lock = threading.Lock()
+
+
+def fetch_in_background() -> None:
+    """For a web process, whose pages must not wait on the storage. A job waits, or is put off."""
+    global _is_for_requests
+    _is_for_requests = True
 
 
 @contextmanager
@@ -57,21 +71,59 @@ def fetch(kind: str, name: str) -> Path | None:
     path = settings.DATA_DIR / kind / name
     if path in _checked and (path / CHECKSUMS).exists():
         return path
+    _checked.discard(path)
     if time.monotonic() < _failed_at.get(path, 0) + RETRY_SECONDS:
         return None
+    if _is_for_requests:
+        _wait_briefly_for(path)
+    else:
+        _make_sound(path)
+    return path if path in _checked else None
+
+
+def _wait_briefly_for(path: Path) -> None:
+    with _fetching_lock:
+        if path not in _fetching:
+            thread = threading.Thread(target=_make_sound_in_background, args=[path], daemon=True)
+            _fetching[path] = thread, time.monotonic()
+            thread.start()
+        thread = _fetching[path][0]
+        # A page may need several folders, and a storage that is slow with one is slow with all.
+        deadline = min(began for _, began in _fetching.values()) + PATIENCE_SECONDS
+    if path not in _failed_at:
+        thread.join(deadline - time.monotonic())
+
+
+def _make_sound_in_background(path: Path) -> None:
     try:
-        with FileLock(settings.DATA_DIR / f"{kind}.lock"):
-            if not _is_sound(path):
-                _download(kind, name)
+        _make_sound(path)
+    finally:
+        with _fetching_lock:
+            del _fetching[path]
+
+
+def _make_sound(path: Path) -> None:
+    kind, name = path.parent.name, path.name
+    try:
+        # A sound copy needs no lock, which another process may hold while it waits on the storage.
+        if not _is_sound(path):
+            with FileLock(settings.DATA_DIR / f"{kind}.lock"):
+                if not _is_sound(path):
+                    _download(kind, name)
     except Exception as error:
         # Each kind of storage has errors of its own, and pages must go on without the folder.
-        logger.warning(
-            "%s/%s is missing or damaged (%s). It will be made again.", kind, name, error
-        )
+        if not is_passing(error):
+            logger.warning(
+                "%s/%s is missing or damaged (%s). It will be made again.", kind, name, error
+            )
+        elif _is_for_requests:
+            logger.warning("%s/%s cannot be fetched just now: %s", kind, name, error)
+        else:
+            raise
         _failed_at[path] = time.monotonic()
-        return None
-    _checked.add(path)
-    return path
+    else:
+        _failed_at.pop(path, None)
+        _checked.add(path)
 
 
 def is_stored(kind: str, name: str) -> bool:

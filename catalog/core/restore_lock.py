@@ -49,10 +49,6 @@ class AdvisoryLock:
     def __init__(self, alone: bool) -> None:
         self._function = "pg_try_advisory_lock" if alone else "pg_try_advisory_lock_shared"
         self._connection = connections.create_connection(DEFAULT_DB_ALIAS)
-        # A database that does not answer must not hold up the server that asks.
-        timeouts = {"connect_timeout": 3, "tcp_user_timeout": 3000}
-        options = timeouts | self._connection.settings_dict["OPTIONS"]
-        self._connection.settings_dict = self._connection.settings_dict | {"OPTIONS": options}
 
     def take(self) -> bool:
         with self._connection.cursor() as cursor:

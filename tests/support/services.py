@@ -17,6 +17,8 @@ import psycopg
 
 WANTED = bool(os.environ.get("BOOKREC_TEST_SERVICES"))
 _redis_databases = itertools.count()
+# For this process and all that it starts: boto3 must ask only the servers below.
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
 
 def find(program):

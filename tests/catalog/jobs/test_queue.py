@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+import psycopg
 import pytest
 from django.db import OperationalError
 from django.utils import timezone
@@ -27,7 +28,7 @@ def lose_the_lease(job, progress):
 
 
 def lose_the_database(job, progress):
-    raise OperationalError("server closed the connection")
+    raise OperationalError from psycopg.OperationalError("server closed the connection")
 
 
 def expire():
