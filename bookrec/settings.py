@@ -14,7 +14,7 @@ from django.http.request import split_domain_port
 from django.utils.csp import CSP
 
 from bookrec.api.core import settings as api_settings
-from bookrec.runtime import database, datadir, mail, rates
+from bookrec.runtime import database, datadir, mail, rates, redis_url
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -26,7 +26,7 @@ _data_dir = datadir.prepare(
 DATA_DIR: Path = datadir.prepare(_data_dir / "demo") if DEMO else _data_dir
 datadir.hold_caches_if_read_only(DATA_DIR)
 _database_url = "" if DEMO else env.str("DATABASE_URL", "")
-REDIS_URL = "" if DEMO else env.str("REDIS_URL", "")
+REDIS_URL = "" if DEMO else redis_url.with_checked_certificate(env.str("REDIS_URL", ""))
 
 DEBUG = env.bool("BOOKREC_DEBUG", False)
 SECRET_KEY = env.str("BOOKREC_SECRET_KEY", "") or datadir.secret_key(DATA_DIR)
@@ -181,12 +181,9 @@ else:
         "socket_connect_timeout": 1,
         "socket_timeout": 5,
     }
-    CELERY_RESULT_BACKEND = REDIS_URL
-    CELERY_RESULT_BACKEND_TRANSPORT_OPTIONS = {"retry_policy": {"max_retries": 1}}
-    CELERY_RESULT_EXPIRES = 3600
 # With Redis, a cosine over at least this many ratings is shared out among the workers.
 SHARE_OUT_FROM = env.int("BOOKREC_SHARE_OUT_FROM", 500_000) if REDIS_URL else None
-CELERY_IMPORTS = ["recommender.building.sharing"]
+CELERY_IMPORTS = ["bookrec.runtime.schedule", "catalog.jobs.tasks", "recommender.building.sharing"]
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
@@ -197,22 +194,18 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
-# One process for each kind of job and one for the schedule, so that none waits behind another.
-CELERY_WORKER_CONCURRENCY = len(JOB_HANDLERS) + 1
-# In kB. A process that has run a big job is replaced, which gives its memory back.
-CELERY_WORKER_MAX_MEMORY_PER_CHILD = 300_000
-# It keeps no file, which a crash could damage.
-CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
-CELERY_BEAT_SCHEDULE = {
-    task: {"task": task, "schedule": seconds, "options": {"expires": 2 * seconds}}
-    for task, seconds in {
-        "catalog.imports.tasks.discard_uploads": 60,
-        "catalog.jobs.tasks.sweep": 2,
-        "catalog.search.tasks.reindex_if_stale": 10,
-        "catalog.readers.tasks.forget_expired": 3600,
-        "recommender.tasks.tidy_up": 600,
-        "recommender.tasks.rebuild_if_changed": 2,
-    }.items()
+# Its threads only wait for the processes that they start. There are enough for a job of each
+# kind and a rebuild's eight blocks, so that none waits behind another.
+CELERY_WORKER_POOL = "threads"
+CELERY_WORKER_CONCURRENCY = len(JOB_HANDLERS) + 8
+# What each worker does every so many seconds. All are quick, light, and safe to repeat.
+SCHEDULE = {
+    "catalog.imports.tasks.discard_uploads": 60,
+    "catalog.jobs.tasks.sweep": 2,
+    "catalog.search.tasks.reindex_if_stale": 10,
+    "catalog.readers.tasks.forget_expired": 3600,
+    "recommender.tasks.tidy_up": 600,
+    "recommender.tasks.rebuild_if_changed": 2,
 }
 
 # Pages

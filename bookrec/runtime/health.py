@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
 from catalog.core import folders
-from catalog.jobs import queue
+from catalog.jobs import queue, retries
 from catalog.search.models import FOLDER_KIND, SearchIndex
 from catalog.site.models import Revision
 from recommender.building.builds import open_arrays
@@ -59,7 +59,7 @@ def examine() -> dict[str, Any]:
             is_behind and (age or 0) > settings.REBUILD_INTERVAL.total_seconds() + GRACE_SECONDS
         ),
     }
-    problems = [problem for problem, holds in checks.items() if holds]
+    problems = [problem for problem, holds in checks.items() if holds] + retries.describe_kills()
     return {
         "status": "degraded" if problems else "ok",
         "database": True,

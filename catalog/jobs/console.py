@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from catalog.core.restore_lock import using_site
-from catalog.jobs import queue
+from catalog.jobs import processes, queue, retries
 from catalog.jobs.models import Job
 
 
@@ -39,6 +39,7 @@ def run_and_wait(kind: str, payload: dict[str, Any], in_order: bool = False) -> 
 
     `in_order` first ends earlier jobs of its kind, which would otherwise write over it later.
     """
+    processes.offer_to_be_killed_first()
     job = Job.objects.create(kind=kind, payload=payload)
     with progress_bar() as show:
         try:
@@ -59,10 +60,10 @@ def run_and_wait(kind: str, payload: dict[str, Any], in_order: bool = False) -> 
 
 def _see_through(job: Job, show: queue.Watcher) -> None:
     while True:
-        queue.requeue_expired()
+        retries.requeue_expired()
         queue.run(job.id, show)
         job.refresh_from_db()
         if job.is_finished:
             return
-        show(job.activity or f"Waiting for another {job.kind} to end", job.progress)
+        show(job.activity or job.error or f"Waiting for another {job.kind} to end", job.progress)
         time.sleep(0.2)

@@ -12,7 +12,7 @@ from django.db import DatabaseError, IntegrityError, connection, transaction
 from django.db.models import F
 from django.db.models.functions import Now
 
-from catalog.jobs.models import Job
+from catalog.jobs.models import Job, JobQuerySet
 
 DURATION = timedelta(seconds=30)
 RENEWAL_SECONDS = 5
@@ -48,11 +48,16 @@ def claim(job_id: int) -> Job | None:
         return None
 
 
+def held(job: Job) -> JobQuerySet:
+    """Its row, for as long as this attempt is the one that runs."""
+    return Job.objects.filter(id=job.id, status=Job.Status.RUNNING, attempts=job.attempts)
+
+
 class Lease:
     """Renews a claimed job's lease, and saves its progress, from a thread of its own."""
 
     def __init__(self, job: Job) -> None:
-        self._held = Job.objects.filter(id=job.id, status=Job.Status.RUNNING, attempts=job.attempts)
+        self._held = held(job)
         self._progress = ("", 0.0)
         self._lost = False
         self._released = threading.Event()
@@ -67,11 +72,8 @@ class Lease:
     def release(self, status: Job.Status, **fields: Any) -> None:
         self._released.set()
         self._thread.join()
-        finished_at = None if status == Job.Status.QUEUED else Now()
         try:
-            self._held.update(
-                status=status, activity="", leased_until=None, finished_at=finished_at, **fields
-            )
+            self._held.end_attempt(status, **fields)
         except DatabaseError as error:
             logger.warning("Could not record a job's end, so it will run again: %s", error)
 

@@ -1,7 +1,7 @@
 from typing import Any, ClassVar
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Now
 
 
@@ -12,7 +12,18 @@ class JobQuerySet(models.QuerySet["Job"]):
     def due(self) -> JobQuerySet:
         """Queued, and not waiting for a later try."""
         has_waited = Q(not_before=None) | Q(not_before__lte=Now())
-        return self.filter(has_waited, status=Job.Status.QUEUED)
+        # An import that overtook an interrupted one would later be written over by it.
+        interrupted = Job.objects.filter(
+            kind="import", status=Job.Status.QUEUED, not_before__isnull=False, id__lt=OuterRef("id")
+        )
+        is_next = ~Q(kind="import") | ~Exists(interrupted)
+        return self.filter(has_waited, is_next, status=Job.Status.QUEUED)
+
+    def end_attempt(self, status: Job.Status, **fields: Any) -> int:
+        finished_at = None if status == Job.Status.QUEUED else Now()
+        return self.update(
+            status=status, activity="", leased_until=None, finished_at=finished_at, **fields
+        )
 
 
 class Job(models.Model):

@@ -1,29 +1,23 @@
-"""Queueing, running and recovering jobs."""
+"""Queueing and running jobs."""
 
 import logging
 from collections.abc import Callable
-from datetime import timedelta
 from typing import Any
 
 from celery import current_app
 from django.conf import settings
 from django.core.cache import cache
-from django.db import DatabaseError, connection, transaction
+from django.db import transaction
 from django.db.models import Min
-from django.db.models.functions import Now
 from django.utils.module_loading import import_string
 from kombu.exceptions import KombuError
 
 from catalog.core.outages import describe_failure, is_disk_full, is_passing
-from catalog.jobs.lease import Lease, LeaseLost, claim, holder_name
+from catalog.jobs import retries
+from catalog.jobs.lease import Lease, LeaseLost, claim
 from catalog.jobs.models import Job
 from catalog.jobs.progress import Progress
 
-# With the waits below, an outage must last a day before a job fails.
-MAX_ATTEMPTS = 300
-FIRST_WAIT, LONGEST_WAIT = timedelta(seconds=2), timedelta(minutes=5)
-# After each kill. One more kill than there are waits fails the job.
-WAITS_AFTER_KILLS = [timedelta(seconds=seconds) for seconds in (0, 10, 60, 300)]
 WORKER_SILENCE_SECONDS = 20
 
 Handler = Callable[[Job, Progress], dict[str, Any]]
@@ -56,9 +50,18 @@ def enqueue_once(kind: str) -> Job:
 
 def run(job_id: int, watcher: Watcher | None = None) -> None:
     """Run the job here, if it can be claimed."""
-    job = claim(job_id)
-    if job is None:
-        return
+    if job := claim(job_id):
+        _run(job, watcher)
+
+
+def run_claimed(job_id: int, attempt: int) -> None:
+    """In the process that a worker has started for it."""
+    claimed = Job.objects.filter(id=job_id, status=Job.Status.RUNNING, attempts=attempt)
+    if job := claimed.first():
+        _run(job, None)
+
+
+def _run(job: Job, watcher: Watcher | None) -> None:
     lease = Lease(job)
 
     def report(activity: str, share: float) -> None:
@@ -74,10 +77,9 @@ def run(job_id: int, watcher: Watcher | None = None) -> None:
     except LeaseLost:
         lease.release(Job.Status.QUEUED)
     except Exception as error:
-        if is_passing(error) and job.attempts < MAX_ATTEMPTS:
+        if is_passing(error) and job.attempts < retries.MAX_ATTEMPTS:
             logger.warning("%s was interrupted, and will be tried again: %s", job, error)
-            not_before = Now() + wait_after(job.attempts)
-            lease.release(Job.Status.QUEUED, error=describe_failure(error), not_before=not_before)
+            lease.release(**retries.after_outage(job, describe_failure(error)))
         else:
             logger.error("%s failed: %s", job, error, exc_info=not is_disk_full(error))
             lease.release(Job.Status.FAILED, error=describe_failure(error))
@@ -87,38 +89,6 @@ def run(job_id: int, watcher: Watcher | None = None) -> None:
         raise
     else:
         lease.release(Job.Status.DONE, result=result, progress=1)
-
-
-def wait_after(attempts: int) -> timedelta:
-    """How long a job that an outage interrupted waits: twice as long each time."""
-    return min(FIRST_WAIT * (1 << min(attempts - 1, 20)), LONGEST_WAIT)
-
-
-def requeue_expired() -> None:
-    """A lease runs out when its process has died."""
-    expired = Job.objects.filter(status=Job.Status.RUNNING, leased_until__lte=Now())
-    for job in expired:
-        kills = job.kills + 1
-        error = f"Its process was killed ({kills} so far). The machine may be short of memory."
-        same = expired.filter(id=job.id, attempts=job.attempts)
-        ended = {"kills": kills, "error": error, "activity": "", "leased_until": None}
-        if kills > len(WAITS_AFTER_KILLS):
-            same.update(status=Job.Status.FAILED, finished_at=Now(), **ended)
-        else:
-            not_before = Now() + WAITS_AFTER_KILLS[job.kills]
-            same.update(status=Job.Status.QUEUED, not_before=not_before, **ended)
-
-
-def release_held_by(process_group: int) -> None:
-    """Its processes are known to be dead, so their jobs need not wait for the lease to run out."""
-    held = Job.objects.filter(status=Job.Status.RUNNING, holder=holder_name(process_group))
-    try:
-        held.update(leased_until=Now())
-        requeue_expired()
-    except DatabaseError as error:
-        logger.warning("A stopped worker's jobs must wait for their leases: %s", error)
-    finally:
-        connection.close()
 
 
 def wake_waiting() -> None:

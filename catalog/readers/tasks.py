@@ -1,6 +1,5 @@
 from datetime import timedelta
 
-from celery import shared_task
 from django.utils import timezone
 
 from catalog.readers.models import Device
@@ -9,7 +8,6 @@ from catalog.sync.models import Receipt
 RECEIPT_LIFE = timedelta(days=30)
 
 
-@shared_task
 def forget_expired() -> None:
     Receipt.objects.filter(created_at__lt=timezone.now() - RECEIPT_LIFE).delete()
     Device.objects.filter(expiry__lt=timezone.now()).delete()

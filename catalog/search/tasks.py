@@ -1,11 +1,8 @@
-from celery import shared_task
-
 from catalog.jobs import queue
 from catalog.jobs.models import Job
 from catalog.search import indexing
 
 
-@shared_task
 def reindex_if_stale() -> None:
     # An import ends by writing an index itself.
     busy = Job.objects.unfinished().filter(kind__in=["import", "reindex"]).exists()

@@ -1,28 +1,31 @@
-"""Sharing a large cosine out among workers, as a chord of blocks of books."""
+"""Sharing a large cosine out among workers, in blocks of books."""
 
 import logging
+import threading
 import time
 import uuid
 from collections.abc import Callable
-from typing import Any
 
-from celery import chord, shared_task
+from celery import shared_task
 from django.conf import settings
+from django.core.cache import cache
 
 from catalog.core import folders
-from catalog.jobs import queue
+from catalog.jobs import processes, queue
 from recommender.building.builds import map_arrays, store_arrays
 from recommender.engine.arrays import Arrays
-from recommender.engine.similar.cosine import ShareOut, join, neighbours_of_share
 
 KIND, SHARES = "blocks", 8
 # With no block done for this long, the rebuild stops waiting and does the work itself.
 PATIENCE_SECONDS = 45
 
+# A worker computes one block at a time, since each takes much memory.
+_computing = threading.Lock()
+
 logger = logging.getLogger(__name__)
 
 
-def sharer(rating_count: int, waiting: Callable[[], None]) -> ShareOut | None:
+def sharer(rating_count: int, waiting: Callable[[], None]) -> Callable[[Arrays], Arrays] | None:
     """None unless it would be worth it."""
     least = settings.SHARE_OUT_FROM
     if least is None or rating_count < least or not queue.worker_is_alive():
@@ -31,37 +34,51 @@ def sharer(rating_count: int, waiting: Callable[[], None]) -> ShareOut | None:
 
 
 def _share_out(work: Arrays, waiting: Callable[[], None]) -> Arrays:
+    # Imported here, since the idle worker imports this module and has no need of Numba.
+    from recommender.engine.similar.cosine import join, neighbours_of_share
+
     name = uuid.uuid4().hex
+    blocks = [f"{name}-{share}" for share in range(SHARES)]
     try:
         store_arrays(KIND, work, name)
-        blocks = [find_neighbours.s(name, share) for share in range(SHARES)]
-        result: Any = chord(blocks)(join_neighbours.s(name))
-        done, deadline = -1, 0.0
-        while not result.ready():
-            waiting()
-            if (count := result.parent.completed_count()) > done:
-                done, deadline = count, time.monotonic() + PATIENCE_SECONDS
-            if time.monotonic() > deadline:
-                raise TimeoutError("no worker answered")
-            time.sleep(0.2)
-        return _read(f"{name}-all")
+        for share in range(SHARES):
+            find_neighbours.delay(name, share)
+        _wait_for(blocks, waiting)
+        return join([_read(block) for block in blocks])
     except Exception as error:
         # Whether a worker, the broker or the storage failed, the answer is the same.
         logger.warning("The cosine could not be shared out, and is computed here: %r", error)
         return neighbours_of_share(work)
     finally:
-        for part in ("", "-all", *(f"-{share}" for share in range(SHARES))):
-            folders.remove(KIND, name + part)
+        for folder in (name, *blocks):
+            folders.remove(KIND, folder)
 
 
-@shared_task(ignore_result=False)
-def find_neighbours(name: str, share: int) -> str:
-    return store_arrays(KIND, neighbours_of_share(_read(name), share, SHARES), f"{name}-{share}")
+def _wait_for(blocks: list[str], waiting: Callable[[], None]) -> None:
+    done, deadline = -1, 0.0
+    while done < len(blocks):
+        time.sleep(0.2)
+        waiting()
+        statuses = cache.get_many([f"block:{block}" for block in blocks])
+        if any(statuses.values()):
+            raise ChildProcessError("a block failed")
+        if len(statuses) > done:
+            done, deadline = len(statuses), time.monotonic() + PATIENCE_SECONDS
+        if time.monotonic() > deadline:
+            raise TimeoutError("no worker answered")
 
 
-@shared_task(ignore_result=False)
-def join_neighbours(shares: list[str], name: str) -> None:
-    store_arrays(KIND, join([_read(share) for share in shares]), f"{name}-all")
+@shared_task
+def find_neighbours(name: str, share: int) -> None:
+    with _computing:
+        status = processes.call(f"{__name__}.compute_block", name, share)
+    cache.set(f"block:{name}-{share}", status, 3600)
+
+
+def compute_block(name: str, share: int) -> None:
+    from recommender.engine.similar.cosine import neighbours_of_share
+
+    store_arrays(KIND, neighbours_of_share(_read(name), share, SHARES), f"{name}-{share}")
 
 
 def _read(name: str) -> Arrays:

@@ -13,14 +13,14 @@ import bookrec
 from bookrec.runtime.supervisor import Role, Supervisor
 from catalog.books.models import Book
 from catalog.core.restore_lock import Lock, renew, using_site
-from catalog.jobs import queue
+from catalog.jobs import processes, queue, retries
 from catalog.workflows.setup import issue_setup_token, migrate
 
 EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 class Command(BaseCommand):
-    help = "Run the web server, a worker and the schedule, until stopped."
+    help = "Run the web server and a worker, until stopped."
     requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -44,11 +44,9 @@ class Command(BaseCommand):
         if role != "worker":
             address, port = _free_address(options["host"], options["port"])
         migrate()
-        if settings.DEMO:
-            # Imported here, since it brings pandas, which a real site's start need not wait for.
-            from bookrec.demo.setup import set_up_demo
-
-            set_up_demo()
+        # Apart, since this process would keep pandas and Numba for as long as the site runs.
+        if settings.DEMO and processes.call("bookrec.demo.setup.set_up_demo"):
+            raise CommandError("The demo could not be set up.")
         host = EVERY_ADDRESS.get(address, options["host"])
         roles: list[Role] = []
         greeting = "A worker is running."
@@ -98,14 +96,9 @@ def web_roles(address: str, port: int) -> list[Role]:
 
 
 def worker_roles() -> list[Role]:
-    """Each has a schedule, so that none is a single point of failure. Its tasks can all repeat."""
-    celery = "celery --app bookrec --quiet {} --loglevel warning"
-    worker = celery.format("worker --without-mingle --without-gossip --without-heartbeat")
-    # SIGQUIT does not wait for a running job, which goes back to the queue instead.
-    return [
-        Role("worker", worker.split(), signal.SIGQUIT, queue.release_held_by, politeness=8),
-        Role("schedule", celery.format("beat").split(), signal.SIGTERM, politeness=8),
-    ]
+    worker = """celery --app bookrec --quiet worker --loglevel warning
+        --without-mingle --without-gossip --without-heartbeat"""
+    return [Role("worker", worker.split(), signal.SIGTERM, retries.release_held_by, politeness=8)]
 
 
 def _environment(host: str) -> dict[str, str]:

@@ -1,0 +1,43 @@
+"""The worker's regular chores, each in a thread, so that a slow one holds up no other.
+
+Unlike Celery's beat, it needs no process and no messages, and no change of the clock stalls it.
+"""
+
+import logging
+import threading
+from collections.abc import Callable
+
+from celery.signals import worker_ready, worker_shutting_down
+from django.conf import settings
+from django.db import close_old_connections
+from django.utils.module_loading import import_string
+
+from catalog.core.outages import is_disk_full, is_passing
+from catalog.jobs import processes
+
+logger = logging.getLogger(__name__)
+
+
+@worker_shutting_down.connect
+def stop(**_: object) -> None:
+    """Running jobs go back to the queue, and so the worker need not wait for them."""
+    processes.stop_all()
+
+
+@worker_ready.connect
+def start(**_: object) -> None:
+    for name, seconds in settings.SCHEDULE.items():
+        chore = import_string(name)
+        threading.Thread(target=_repeat, args=(chore, seconds), name=name, daemon=True).start()
+
+
+def _repeat(chore: Callable[[], None], seconds: float) -> None:
+    while not processes.stopping.wait(seconds):
+        try:
+            close_old_connections()
+            chore()
+        except Exception as error:
+            is_fault = not is_passing(error) and not is_disk_full(error)
+            logger.error("%s failed: %s", chore.__name__, error, exc_info=is_fault)
+        finally:
+            close_old_connections()
