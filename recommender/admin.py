@@ -18,7 +18,6 @@ from catalog.jobs.models import Job
 from catalog.readers.models import Standing
 from catalog.search.books import search_books
 from catalog.site.admin import SingleRowAdmin
-from recommender.building.bursts import decide
 from recommender.building.schedule import JOB_KIND, retune
 from recommender.models import Build, Burst, Comparison, Evaluation, Measure, Survey, Trial, Tuning
 
@@ -107,6 +106,9 @@ class BurstAdmin(ReadOnlyAdmin[Burst]):
         self._decide(request, bursts, Standing.VOUCHED)
 
     def _decide(self, request: HttpRequest, bursts: QuerySet[Burst], standing: Standing) -> None:
+        # Imported here, to keep pandas out of the web processes.
+        from recommender.building.bursts import decide
+
         count = sum(decide(burst, standing) for burst in bursts)
         self.message_user(request, f"Accounts changed: {count:,}. A rebuild follows.")
 

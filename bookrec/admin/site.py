@@ -1,7 +1,9 @@
+from importlib import import_module
 from typing import Any
 
 from django.contrib import admin
 from django.contrib.auth.views import redirect_to_login
+from django.core.checks import CheckMessage
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -54,7 +56,15 @@ class OperatorSite(admin.AdminSite):
         apps = super().get_app_list(request, app_label)
         return sorted(apps, key=lambda app: APP_ORDER.index(app["app_label"]))
 
+    def check(self, app_configs: Any) -> list[CheckMessage]:
+        self.get_urls()  # It registers the pages that are to be checked.
+        return super().check(app_configs)
+
     def get_urls(self) -> list[URLResolver | URLPattern]:
+        admin.autodiscover()
+        # These pages call workflows, which lie above the apps whose models they show.
+        for name in ("books", "merges", "readers"):
+            import_module(f"bookrec.admin.{name}")
         activity = path("activity/", self.admin_view(self.activity), name="activity")
         return [activity, *super().get_urls()]
 

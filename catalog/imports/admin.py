@@ -10,9 +10,7 @@ from django.urls import URLPattern, path
 from django.views.decorators.http import require_POST
 
 from catalog.imports import uploads
-from catalog.imports.formats import registry
 from catalog.imports.formats.columns import HEADERS, STANDARD_KINDS
-from catalog.imports.forms import ImportFilesForm, ImportPreviewForm, readings_of
 from catalog.imports.models import Import, delete_files, import_payload
 from catalog.jobs import queue
 from catalog.jobs.admin import ReadOnlyAdmin
@@ -42,6 +40,10 @@ class ImportAdmin(ReadOnlyAdmin[Import]):
     def add_view(
         self, request: HttpRequest, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
+        # These bring pandas, which a web process need not hold until someone imports.
+        from catalog.imports.formats import registry
+        from catalog.imports.forms import ImportFilesForm, readings_of
+
         if not self.has_add_permission(request):
             raise PermissionDenied
         form = (
@@ -69,6 +71,8 @@ class ImportAdmin(ReadOnlyAdmin[Import]):
         return self._page(request, "upload", title="Import data", **context)
 
     def _confirm(self, request: HttpRequest, job: Import) -> HttpResponse:
+        from catalog.imports.forms import ImportPreviewForm
+
         if not self.has_add_permission(request):
             raise PermissionDenied
         data = request.POST if request.method == "POST" else None

@@ -4,13 +4,16 @@ import csv
 import io
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from catalog.core import storage
 from catalog.core.text import inert
-from catalog.imports.reading.tables import ImportTable
+
+if TYPE_CHECKING:
+    from catalog.imports.reading.tables import ImportTable
 
 FOLDER = "reports"
 # The storage adds to a name that is taken, as when a job runs twice.

@@ -44,7 +44,7 @@ def offer_to_be_killed_first() -> None:
 def _main(function: str, arguments: str) -> None:
     offer_to_be_killed_first()
     # As an exception, so that the function can tidy up.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     django.setup()
     import_string(function)(*json.loads(arguments))
 

@@ -14,7 +14,6 @@ from catalog.imports.formats.columns import header_key
 from catalog.imports.reading import cells
 from catalog.imports.reading.layout import Layout, columns_named, find_header
 from catalog.imports.reading.limits import MAX_CELL, ImportRefused
-from catalog.imports.reading.tables import read_rows
 from catalog.ratings.models import Shelf
 from catalog.reader_imports.dates import DateReader
 from catalog.reader_imports.formats import FORMATS, SHELVES, format_of, headers_for
@@ -71,6 +70,9 @@ def read_export(name: str, lines: list[str], report: UploadReport) -> list[Expor
     if export_format.is_unquoted and _is_as_the_site_wrote_it(layout, lines):
         layout = layout._replace(dialect={"delimiter": "\t", "quotechar": None})
     fewest = 1 + max(columns.get(each, 0) for each in ("title", "author", "authors"))
+    # Imported here, to keep pandas out of the web processes.
+    from catalog.imports.reading.tables import read_rows
+
     table = read_rows(name, lines, layout, columns, fewest)
     if len(table.rows) + len(table.rejected) > MOST_ROWS:
         raise ImportRefused(f"{name} has more than {MOST_ROWS:,} books. Split it.")

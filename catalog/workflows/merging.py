@@ -11,7 +11,6 @@ from catalog.collections.models import Item
 from catalog.collections.writes import item_part
 from catalog.core.locks import lock_site
 from catalog.jobs.progress import Progress
-from catalog.ratings.linking import relink_ratings
 from catalog.ratings.models import OWN_FIELDS, Dismissal, Rating, Shelf
 from catalog.site.models import record_change
 from catalog.sync import journal
@@ -102,6 +101,9 @@ def settle_books(*books: Book) -> None:
     # Readers' own books have no imported ratings, and are no reason to rebuild at once.
     is_bulk = not any(book.is_added for book in books)
     if is_bulk:
+        # Imported here, to keep pandas out of the web processes.
+        from catalog.ratings.linking import relink_ratings
+
         relink_ratings(Progress(), among=ids)
     Book.objects.filter(id__in=ids).update(revision=record_change(bulk=is_bulk))
 

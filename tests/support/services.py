@@ -90,13 +90,18 @@ def _redis():
 
 
 class Redis:
-    def __init__(self):
-        self.port = free_port()
-        self.url = f"redis://127.0.0.1:{self.port}"
+    def __init__(self, certificate=None):
+        """With a file that holds a certificate and its key, it speaks only TLS."""
+        self.port, self.certificate = free_port(), certificate
+        self.url = f"{'rediss' if certificate else 'redis'}://127.0.0.1:{self.port}"
         self.start()
 
     def start(self):
-        options = f"--bind 127.0.0.1 --port {self.port} --databases 500 --save".split()
+        listening = f"--port {self.port}"
+        if file := self.certificate:
+            listening = f"--port 0 --tls-port {self.port} --tls-auth-clients no"
+            listening += f" --tls-cert-file {file} --tls-key-file {file}"
+        options = f"--bind 127.0.0.1 {listening} --databases 500 --save".split()
         self.process = _start([find("redis-server"), *options, ""], cwd=scratch_folder())
         wait_until(lambda: _accepts(self.port))
 

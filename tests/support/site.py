@@ -43,7 +43,7 @@ class RealSite:
             database = psycopg.connect(url)
         else:
             database = sqlite3.connect(self.folder / "bookrec.sqlite3", timeout=30)
-        with closing(database):
+        with closing(database), database:
             return database.execute(sql).fetchall()
 
     @contextmanager

@@ -58,7 +58,7 @@ def test_a_cluster_gives_the_same_lists_and_serves_without_redis(tmp_path):
         operator.confirm(operator.upload(*paths))
         wait_until(lambda: "lists learned" in operator.get("/admin/recommender/build/"), 1500)
         assert lists(cluster.webs[0]) == expected
-        assert redis.Redis(port=cluster.redis.port).keys("celery-task-meta-*")
+        assert redis.Redis(port=cluster.redis.port).keys("bookrec:*:block:*")
         assert [host.output for host in cluster.hosts if "WARNING" in host.output] == []
 
         cluster.redis.kill()

@@ -3,6 +3,7 @@
 import itertools
 import os
 import random
+import re
 import signal
 import threading
 import time
@@ -89,11 +90,14 @@ def kill_something(kind, hosts, redis, rng):
         wait_until(lambda: not host.processes())
         host.start(*host.arguments)
     else:
-        # The embedded broker is files, which the schedule writes.
-        word = {"web": "granian", "worker": "quiet worker", "broker": "quiet beat"}[kind]
+        # The embedded broker is files, which only the worker reads.
+        word = {"web": "granian", "worker": "quiet worker|run_claimed", "broker": "quiet worker"}
         pids = wait_until(
             lambda: [
-                pid for each in hosts for pid, line in each.processes().items() if word in line
+                pid
+                for each in hosts
+                for pid, line in each.processes().items()
+                if re.search(word[kind], line)
             ]
         )
         with suppress(ProcessLookupError):

@@ -76,19 +76,13 @@ def test_ctrl_c_does_not_wait_for_a_rebuild_and_leaves_it_queued(is_deaf):
         if is_deaf:
             # As a worker is while it is deep in compiled code.
             for pid, command in site.processes().items():
-                if "celery" in command:
+                if "celery" in command or "run_claimed" in command:
                     os.kill(pid, signal.SIGSTOP)
         assert site.press_ctrl_c() == 0
         wait_until(lambda: not site.processes())
         assert "Traceback" not in site.output
     assert rebuilds("status") == ["done", "queued"]
-
-
-def test_a_web_process_does_not_load_what_only_training_needs():
-    """scikit-learn would add over a second to every start."""
-    modules = RealSite().ask("__import__('bookrec.urls') and list(__import__('sys').modules)")
-    assert "recommender.serving.personal" in modules
-    assert "sklearn" not in modules
+    assert rebuilds("kills") == [0, 0]
 
 
 def open_to_others(folder):

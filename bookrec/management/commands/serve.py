@@ -44,6 +44,7 @@ class Command(BaseCommand):
         if role != "worker":
             address, port = _free_address(options["host"], options["port"])
         migrate()
+        os.environ.update(_environment(options["host"]))
         # Apart, since this process would keep pandas and Numba for as long as the site runs.
         if settings.DEMO and processes.call("bookrec.demo.setup.set_up_demo"):
             raise CommandError("The demo could not be set up.")
@@ -59,7 +60,7 @@ class Command(BaseCommand):
             queue.note_worker_alive()
         connection.close()
         try:
-            with Supervisor(roles, _environment(options["host"])) as supervisor:
+            with Supervisor(roles, os.environ) as supervisor:
                 while supervisor.keep_running(0.1 if greeting else 1):
                     renew(lock)
                     if greeting and (role == "worker" or _answers(host, port)):
@@ -107,7 +108,7 @@ def _environment(host: str) -> dict[str, str]:
     hosts = os.environ.get("BOOKREC_ALLOWED_HOSTS") or (
         "*" if host in EVERY_ADDRESS else _bracketed(host)
     )
-    return os.environ | {
+    return {
         "PYTHONPATH": os.pathsep.join(filter(None, paths)),
         "BOOKREC_ALLOWED_HOSTS": hosts,
         "CELERY_SKIP_CHECKS": "1",

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import IO
-
-import pandas as pd
+from typing import IO, TYPE_CHECKING
 
 from catalog.imports.formats.columns import TableKind
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass

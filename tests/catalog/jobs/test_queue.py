@@ -1,3 +1,4 @@
+import os
 from datetime import timedelta
 
 import psycopg
@@ -5,7 +6,7 @@ import pytest
 from django.db import OperationalError
 from django.utils import timezone
 
-from catalog.jobs import lease, queue, tasks
+from catalog.jobs import lease, queue, retries, tasks
 from catalog.jobs.models import Job
 from tests.support.services import wait_until
 
@@ -22,7 +23,7 @@ def lose_the_lease(job, progress):
     progress("Halfway", 0.5)
     wait_until(lambda: Job.objects.get(id=job.id).activity == "Halfway")
     expire()
-    queue.requeue_expired()
+    retries.requeue_expired()
     lease.claim(job.id)
     wait_until(lambda: progress(str(timezone.now())))
 
@@ -43,8 +44,8 @@ def handlers(site, settings):
 
 def test_a_job_that_is_woken_twice_runs_once():
     job = queue.enqueue("count_runs", {})
-    tasks.run_job(job.id)
-    tasks.run_job(job.id)
+    queue.run(job.id)
+    queue.run(job.id)
     assert Job.objects.values_list("status", "result").get() == ("done", {"runs": 1})
 
 
@@ -60,7 +61,7 @@ def test_a_failure_is_recorded():
 
 def test_the_sweep_requeues_a_dead_workers_job_but_not_for_ever():
     job = queue.enqueue("count_runs", {})
-    for _ in range(len(queue.WAITS_AFTER_KILLS) + 1):
+    for _ in range(len(retries.WAITS_AFTER_KILLS) + 1):
         Job.objects.update(not_before=None)
         assert lease.claim(job.id)
         tasks.sweep()
@@ -82,3 +83,44 @@ def test_a_job_that_loses_its_database_is_tried_again():
     assert not lease.claim(job.id)
     Job.objects.update(not_before=timezone.now() - timedelta(seconds=1))
     assert lease.claim(job.id)
+
+
+def test_each_outage_doubles_the_wait_up_to_a_limit_and_the_last_fails_the_job():
+    job, waits = queue.enqueue("lose_the_database", {}), []
+    for attempts in (0, 1, 2, 100, retries.MAX_ATTEMPTS - 1):
+        Job.objects.update(attempts=attempts, not_before=None)
+        queue.run(job.id)
+        job.refresh_from_db()
+        waits.append(job.not_before and round((job.not_before - job.started_at).total_seconds()))
+    assert waits == pytest.approx([2, 4, 8, 300, None], abs=1)
+    assert job.status == "failed"
+
+
+@pytest.mark.parametrize(("kind", "overtakes"), [("import", False), ("mail", True)])
+def test_only_an_import_waits_behind_an_interrupted_one(kind, overtakes):
+    Job.objects.create(kind=kind, not_before=timezone.now() + timedelta(minutes=1))
+    assert bool(lease.claim(Job.objects.create(kind=kind).id)) == overtakes
+
+
+def test_the_jobs_of_a_stopped_worker_go_back_with_no_kill_counted():
+    lease.claim(queue.enqueue("count_runs", {}).id)
+    retries.release_held_by(os.getpgrp())
+    assert Job.objects.due().get().kills == 0
+
+
+def test_a_kill_is_a_problem_until_a_job_of_its_kind_succeeds(client):
+    def problems():
+        queue.note_worker_alive()
+        answer = client.get("/healthz?strict")
+        assert (answer.status_code == 503) == bool(answer.json()["problems"])
+        return " ".join(answer.json()["problems"])
+
+    job = queue.enqueue("count_runs", {})
+    for outcome in [*["being tried again"] * len(retries.WAITS_AFTER_KILLS), "given up"]:
+        Job.objects.update(not_before=None)
+        lease.claim(job.id)
+        expire()
+        retries.requeue_expired()
+        assert "want of memory" in problems() and outcome in problems()
+    queue.run(queue.enqueue("count_runs", {}).id)
+    assert problems() == ""
