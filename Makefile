@@ -3,6 +3,11 @@ PYTHON ?= python$(VERSION)
 BIN := .venv/bin
 PARALLEL := --numprocesses 2 --dist loadfile
 PIN := uv pip compile pyproject.toml --universal --python-version $(VERSION) --no-header --no-annotate --quiet
+# Numba has no wheels for these, and pip would start to compile LLVM's bindings.
+NO_INTEL_MAC := import platform, sys; \
+  (platform.system(), platform.machine()) == ("Darwin", "x86_64") and sys.exit( \
+  "bookrec cannot be installed with an Intel Python on macOS, for which Numba has no wheels.\n" \
+  "On an Intel Mac, run the container: see docs/hosting.md. On Apple silicon, use an arm64 Python.")
 
 .PHONY: install install-dev demo test lint pins
 
@@ -11,6 +16,7 @@ install-dev: .venv/installed-dev
 
 .venv/installed: requirements.txt pyproject.toml
 	@$(PYTHON) --version >/dev/null || { echo 'Python $(VERSION) is needed. Name it: make PYTHON=/path/to/python'; exit 1; }
+	@$(PYTHON) -c '$(NO_INTEL_MAC)'
 	$(PYTHON) -m venv --clear .venv
 	$(BIN)/python -m pip install --quiet --requirement requirements.txt
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
