@@ -137,7 +137,7 @@ def _start(part: FilePart, size: int) -> bytes:
 
 
 def _only_part(name: str, content: bytes) -> FilePart:
-    parts = parts_of(name, io.BytesIO(content))
+    parts = parts_of(name, io.BytesIO(content), most_held=MOST_BYTES)
     needed = [part for part in parts if not part.is_optional]
     if len(needed) > 1 or not parts:
         raise ImportRefused(f"{name} holds {len(needed)} tables. Upload one at a time.")

@@ -4,21 +4,21 @@ import csv
 import gzip
 import io
 import lzma
-import warnings
+import tempfile
+import weakref
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from datetime import datetime
 from functools import partial
-from itertools import islice
 from pathlib import PurePath
 from typing import IO, Any
+from xml.parsers.expat import ExpatError
 
 from catalog.imports.formats import registry
 from catalog.imports.formats.base import ImportFormat
-from catalog.imports.reading.limits import MAX_COLUMNS, ImportRefused, SizeLimit
+from catalog.imports.reading.limits import ImportRefused, SizeLimit
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".gz", ".xlsx", ".zip"}
 # Folders and zips also hold read-me files, so these are passed over unless they are tables.
@@ -27,10 +27,14 @@ HEAD_BYTES = 2**18
 # How much of a file's start the formats tell it by.
 START_BYTES = 2**10
 DEEPEST = 2
-# A workbook's texts, and a zip inside a zip, are held in memory whole.
+# For a workbook's texts, which are held in memory, and for a file's inner zips, held on the disk.
 MOST_BYTES_HELD = 2**28
+# The list of a zip's members is held in memory.
+MOST_MEMBERS = 20_000
+BLOCK_BYTES = 2**20
 
 _GZIP, _ZIP, _OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ZIP_MEMBER = b"PK\x01\x02"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
 
 
@@ -61,6 +65,38 @@ class FilePart:
             return self.open().read()
 
 
+class _Holding:
+    """What one file may still have unpacked, however its zips are nested."""
+
+    def __init__(self, most_bytes: int) -> None:
+        self.most_bytes, self._size, self._members = most_bytes, SizeLimit(most_bytes), 0
+
+    def open_zip(self, part: FilePart, is_inner: bool) -> zipfile.ZipFile:
+        if not is_inner:
+            return self._checked(part.name, part.open())
+        # A zip is read from its end, which a packed stream reaches only by unpacking all of it.
+        with ExitStack() as stack:
+            copy, stream = stack.enter_context(tempfile.TemporaryFile()), part.open()
+            while block := stream.read(BLOCK_BYTES):
+                self._size.spend(size=len(block))
+                copy.write(block)
+            archive = self._checked(part.name, copy)
+            # The copy lasts for as long as any part can open the archive.
+            weakref.finalize(archive, stack.pop_all().close)
+        return archive
+
+    def _checked(self, name: str, file: IO[bytes]) -> zipfile.ZipFile:
+        # The members are counted by their marks, since the number that a zip states may be false.
+        file.seek(0)
+        while block := file.read(BLOCK_BYTES):
+            self._members += block.count(_ZIP_MEMBER)
+        if self._members > MOST_MEMBERS:
+            raise ImportRefused(f"{name} holds more than {MOST_MEMBERS:,} files. Unpack it.")
+        archive = zipfile.ZipFile(file)
+        SizeLimit().spend(size=sum(member.file_size for member in archive.infolist()))
+        return archive
+
+
 def may_hold_table(path: PurePath) -> bool:
     suffixes = TABLE_SUFFIXES | MAYBE_TABLE_SUFFIXES
     suffixes.update(suffix for each in registry.formats() for suffix in each.suffixes)
@@ -68,15 +104,17 @@ def may_hold_table(path: PurePath) -> bool:
     return not is_hidden and path.suffix.lower() in suffixes
 
 
-def parts_of(name: str, file: IO[bytes], is_optional: bool = False) -> list[FilePart]:
+def parts_of(
+    name: str, file: IO[bytes], is_optional: bool = False, most_held: int = MOST_BYTES_HELD
+) -> list[FilePart]:
     def rewound() -> IO[bytes]:
         file.seek(0)
         return file
 
-    return _parts(FilePart(name, is_optional, rewound), 0)
+    return _parts(FilePart(name, is_optional, rewound), 0, _Holding(most_held))
 
 
-def _parts(part: FilePart, depth: int) -> list[FilePart]:
+def _parts(part: FilePart, depth: int, holding: _Holding) -> list[FilePart]:
     with _unpacking(part.name):
         start = part.open().read(START_BYTES)
         if start.startswith(_OLD_EXCEL):
@@ -91,16 +129,11 @@ def _parts(part: FilePart, depth: int) -> list[FilePart]:
         if not is_zip:
             unzipped: Callable[[], Any] = lambda: gzip.GzipFile(fileobj=part.open())  # noqa: E731
             inner = FilePart(part.name.removesuffix(".gz"), part.is_optional, unzipped)
-            return _parts(inner, depth + 1)
+            return _parts(inner, depth + 1, holding)
 
-        file = part.open()
-        if depth:
-            file = io.BytesIO(file.read(MOST_BYTES_HELD + 1))
-            SizeLimit(MOST_BYTES_HELD).spend(size=file.getbuffer().nbytes)
-        archive = zipfile.ZipFile(file)
-        SizeLimit().spend(size=sum(member.file_size for member in archive.infolist()))
+        archive = holding.open_zip(part, is_inner=depth > 0)
         if "xl/workbook.xml" in archive.namelist():
-            return _sheets(part, file, archive)
+            return _sheets(part, archive, holding.most_bytes)
         members = [m for m in archive.infolist() if may_hold_table(PurePath(m.filename))]
         if not members:
             raise ImportRefused(f"{part.name} holds no CSV file. Save each table as CSV or .xlsx.")
@@ -109,7 +142,7 @@ def _parts(part: FilePart, depth: int) -> list[FilePart]:
             path = PurePath(member.filename)
             is_optional = path.suffix.lower() in MAYBE_TABLE_SUFFIXES
             inner = FilePart(path.name, is_optional, partial(archive.open, member))
-            found += _parts(inner, depth + 1)
+            found += _parts(inner, depth + 1, holding)
             SizeLimit().spend(files=len(found))
         return found
 
@@ -128,39 +161,25 @@ def _converted(part: FilePart, file_format: ImportFormat) -> Iterator[Sequence[o
         raise ImportRefused(f"{part.name} cannot be read as {file_format.name}: {error}.") from None
 
 
-def _sheets(part: FilePart, file: IO[bytes], archive: zipfile.ZipFile) -> list[FilePart]:
+def _sheets(part: FilePart, archive: zipfile.ZipFile, most_bytes: int) -> list[FilePart]:
     # Imported here, since few imports need it and it is slow to load.
-    import openpyxl
+    from catalog.imports.reading.workbooks import Workbook
 
-    held = [each for each in archive.infolist() if not each.filename.startswith("xl/worksheets/")]
-    SizeLimit(MOST_BYTES_HELD).spend(size=sum(member.file_size for member in held))
+    def rows(path: str) -> Iterator[Sequence[object]]:
+        with _reading_workbook(part.name):
+            yield from workbook.rows(path)
+
     with _reading_workbook(part.name):
-        sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
-    several = len(sheets) > 1
+        workbook = Workbook(archive, most_bytes)
+    several = len(workbook.sheets) > 1
     return [
         FilePart(
-            f"{part.name}, sheet {sheet.title}" if several else part.name,
+            f"{part.name}, sheet {title}" if several else part.name,
             part.is_optional or several,
-            _LazyCsv(_sheet_rows(part.name, sheet)).rewound,
+            _LazyCsv(rows(path)).rewound,
         )
-        for sheet in sheets
+        for title, path in workbook.sheets
     ]
-
-
-def _sheet_rows(name: str, sheet: Any) -> Iterator[Sequence[object]]:
-    # The stated size of a sheet is often wrong.
-    sheet.reset_dimensions()
-    rows = sheet.iter_rows(values_only=True)
-    while True:
-        # Batches, so that warnings are not left silenced while the caller runs.
-        with _reading_workbook(name):
-            batch = list(islice(rows, 100))
-        if not batch:
-            return
-        for row in batch:
-            if len(row) > 10 * MAX_COLUMNS:
-                raise ImportRefused(f"{name} has more than {MAX_COLUMNS} columns.")
-            yield [_cell_text(value) for value in row]
 
 
 class _LazyCsv(io.BytesIO):
@@ -185,12 +204,6 @@ class _LazyCsv(io.BytesIO):
         return super().read(size)
 
 
-def _cell_text(value: object) -> object:
-    if isinstance(value, float) and value.is_integer():
-        return int(value)
-    return value.date() if isinstance(value, datetime) else value
-
-
 @contextmanager
 def _unpacking(name: str) -> Iterator[None]:
     try:
@@ -202,10 +215,6 @@ def _unpacking(name: str) -> Iterator[None]:
 @contextmanager
 def _reading_workbook(name: str) -> Iterator[None]:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    except ImportRefused:
-        raise
-    except Exception as error:
-        # openpyxl has no one error for a damaged file.
-        raise ImportRefused(f"{name} cannot be read as a workbook: {error}.") from None
+        yield
+    except (ValueError, LookupError, OverflowError, ExpatError) as error:
+        raise ImportRefused(f"{name} cannot be read as a workbook: {str(error)[:200]}.") from None
