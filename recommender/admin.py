@@ -5,6 +5,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from django.utils.html import format_html_join
@@ -15,7 +16,9 @@ from catalog.books.models import Book
 from catalog.jobs import queue
 from catalog.jobs.admin import ReadOnlyAdmin
 from catalog.jobs.models import Job
-from catalog.readers.models import Standing
+from catalog.ratings.standing import with_ordinary_history
+from catalog.readers.models import Reader, Standing
+from catalog.readers.writes import set_standing
 from catalog.search.books import search_books
 from catalog.site.admin import SingleRowAdmin
 from recommender.building.schedule import JOB_KIND, retune
@@ -59,29 +62,35 @@ class TuningAdmin(SingleRowAdmin[Tuning]):
 
 @admin.register(Burst)
 class BurstAdmin(ReadOnlyAdmin[Burst]):
-    list_display = ["day", "accounts", "ratings", "state"]
+    list_display = ["day", "accounts", "regulars", "ratings", "state"]
     list_display_links = None
     fields = ["day"]
     ordering = ["-day", "-id"]
-    actions = ["discount", "restore", "vouch"]
+    actions = ["vouch", "vouch_for_regulars", "discount", "restore"]
+    list_filter = ["standing"]
 
     @admin.display()
     def accounts(self, burst: Burst) -> int:
         return len(burst.reader_ids)
 
-    @admin.display(description="The books that stand out")
+    @admin.display(description="With an ordinary history")
+    def regulars(self, burst: Burst) -> int:
+        return with_ordinary_history(Reader.objects.filter(id__in=burst.reader_ids)).count()
+
+    @admin.display(description="The books that most of them have")
     def ratings(self, burst: Burst) -> str:
         books = Book.objects.heirs([each["book"] for each in burst.books[:BURST_BOOKS]])
         rows = (
             (
                 books[each["book"]],
                 each["votes"],
+                pluralize(each["votes"]),
                 f"{each['mean'] / 2:.1f}" if each["mean"] else "no",
             )
             for each in burst.books
             if each["book"] in books
         )
-        return format_html_join("", "<div>{}: {} readers, {} stars</div>", rows)
+        return format_html_join("", "<div>{}: {} reader{}, {} stars</div>", rows)
 
     @admin.display()
     def state(self, burst: Burst) -> str:
@@ -104,6 +113,14 @@ class BurstAdmin(ReadOnlyAdmin[Burst]):
     @admin.action(description="Vouch: all of their ratings count", permissions=["decide"])
     def vouch(self, request: HttpRequest, bursts: QuerySet[Burst]) -> None:
         self._decide(request, bursts, Standing.VOUCHED)
+
+    @admin.action(description="Vouch for those with an ordinary history", permissions=["decide"])
+    def vouch_for_regulars(self, request: HttpRequest, bursts: QuerySet[Burst]) -> None:
+        count = 0
+        for burst in bursts:
+            waiting = Reader.objects.filter(id__in=burst.reader_ids, standing=Standing.USUAL)
+            count += set_standing(with_ordinary_history(waiting), Standing.VOUCHED)
+        self.message_user(request, f"Accounts vouched for: {count:,}.")
 
     def _decide(self, request: HttpRequest, bursts: QuerySet[Burst], standing: Standing) -> None:
         # Imported here, to keep pandas out of the web processes.

@@ -8,7 +8,7 @@ from recommender.engine.personal.digest import signals_digest
 
 FOLDER_KIND = "builds"
 # Raise this when an array of a build is added, renamed or given another meaning.
-BUILD_FORMAT = 3
+BUILD_FORMAT = 4
 
 
 class Measure(models.TextChoices):
@@ -114,7 +114,7 @@ class PublishedVotes(models.Model):
 
 
 class Burst(models.Model):
-    """Accounts that joined on one day, and whose ratings of some books look coordinated."""
+    """Accounts that joined on one day, and whose ratings are held back for want of standing."""
 
     day = models.DateField("joined on")
     reader_ids = models.JSONField(default=list)
@@ -123,10 +123,10 @@ class Burst(models.Model):
     standing = models.CharField(max_length=10, choices=Standing, default=Standing.USUAL)
 
     class Meta:
-        verbose_name_plural = "bursts of ratings"
+        verbose_name = verbose_name_plural = "held ratings"
 
     def __str__(self) -> str:
-        return f"Burst of {self.day}"
+        return f"Accounts that joined on {self.day}"
 
 
 class Evaluation(KindOfJob):

@@ -1,14 +1,16 @@
 """The reads of collections that requests make."""
 
 from collections import defaultdict
+from functools import cache
 from typing import Any
 
-from django.db.models import Count, Exists, F, OuterRef, QuerySet
+from django.db.models import Avg, Count, Exists, F, OuterRef, QuerySet
 
 from catalog.books.models import Book
 from catalog.collections.models import Collection, CollectionRating, Item, has_private_rating
 from catalog.core.prepared import Span, prepared
-from catalog.readers.models import Reader
+from catalog.ratings.standing import allowance, has_standing, is_young_site
+from catalog.readers.models import Reader, Standing
 from catalog.readers.visibility import Viewer
 
 
@@ -18,13 +20,26 @@ def first_items(viewer: Viewer, ids: set[int], count: int) -> QuerySet[Item, Any
     return items.first_of_each(count).values_list("collection", "book")
 
 
+def score_totals(viewer: Viewer, ids: set[int]) -> dict[int, tuple[int, float]]:
+    """By collection, the count and the mean. Scores without standing weigh as a few at most."""
+    totals: dict[int, tuple[int, float]] = {}
+    is_young = cache(is_young_site)
+    for pk, counts, count, mean in _score_totals(viewer, ids):
+        others, their_mean = totals.get(pk, (0, 0))
+        if not counts and count > allowance(others) and not is_young():
+            count = allowance(others)
+        totals[pk] = others + count, (others * their_mean + count * mean) / (others + count)
+    return totals
+
+
 @prepared
-def score_totals(viewer: Viewer, ids: set[int]) -> QuerySet[CollectionRating, Any]:
-    return (
-        CollectionRating.objects.visible_to(viewer)
-        .exclude(reader=F("collection__owner"))
-        .totals(ids)
-    )
+def _score_totals(viewer: Viewer, ids: set[int]) -> QuerySet[CollectionRating, Any]:
+    """Those with standing first."""
+    scores = CollectionRating.objects.visible_to(viewer).filter(collection__in=ids)
+    scores = scores.exclude(reader=F("collection__owner"))
+    scores = scores.exclude(reader__standing=Standing.DISCOUNTED.value)
+    groups = scores.annotate(counts=has_standing("reader__")).values_list("collection", "counts")
+    return groups.annotate(Count("id"), Avg("score")).order_by("-counts")
 
 
 @prepared

@@ -5,7 +5,7 @@ from collections import Counter
 from django.db.models import Count, F
 
 from catalog.ratings.models import SMALLEST_GROUP, RatingQuerySet
-from catalog.ratings.standing import accounts_with_standing
+from catalog.ratings.standing import accounts_with_standing, has_standing, is_young_site
 from catalog.readers.models import Reader, Standing
 from catalog.readers.visibility import Visibility
 
@@ -13,7 +13,8 @@ from catalog.readers.visibility import Visibility
 def reader_counts(ratings: RatingQuerySet) -> dict[int, int]:
     """By book. An order can be watched, so hidden readers count in whole groups of one cohort."""
     reads = ratings.reads()
-    counts = _by_book(reads.public().exclude(reader__standing=Standing.DISCOUNTED))
+    public = reads.public().exclude(reader__standing=Standing.DISCOUNTED)
+    counts = _by_book(public if is_young_site() else public.filter(has_standing("reader__")))
     imported = Reader.objects.exclude(source=None)
     # Not as a subquery of the public readers, which PostgreSQL would search again for each reader.
     hidden_imported = imported.exclude(visibility=Visibility.PUBLIC, is_active=True)

@@ -52,6 +52,8 @@ class Standing(models.TextChoices):
     USUAL = "usual"
     DISCOUNTED = "discounted"
     VOUCHED = "vouched", "Vouched for"
+    # One of the first regulars of a site that had no other readers to go by.
+    FOUNDER = "founder"
 
 
 def unshown(path: str) -> list[str]:

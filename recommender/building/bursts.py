@@ -1,49 +1,51 @@
-"""Showing the staff the bursts that a rebuild found, and carrying out what they decide."""
+"""Showing the staff whose ratings are held back, and carrying out what they decide."""
 
 from datetime import date
-from typing import TYPE_CHECKING
 
 import pandas as pd
 from django.db import transaction
 
+from catalog.ratings.models import SMALLEST_GROUP
 from catalog.readers.models import Reader, Standing
 from catalog.readers.writes import set_standing
+from recommender.engine.votes import PUBLIC
 from recommender.models import Burst
-
-if TYPE_CHECKING:
-    from recommender.building.snapshot import Snapshot
 
 BOOKS_KEPT = 25
 
 
 @transaction.atomic
-def record_bursts(snapshot: Snapshot) -> None:
-    """Those that have been decided stay, since their accounts are no longer found."""
-    held = snapshot.all_votes.where(snapshot.suspicion.is_held)
-    votes = pd.DataFrame(
-        {
-            "day": snapshot.days[held.readers],
-            "reader": snapshot.reader_ids[held.readers],
-            "book": snapshot.book_ids[held.books],
-            "score": pd.Series(held.scores, dtype=float).mask(held.scores == 0),
-            "is_skewed": snapshot.suspicion.is_skewed[snapshot.suspicion.is_held],
-        }
-    )
-    undecided, kept = Burst.objects.filter(standing=Standing.USUAL), []
-    for day in votes.day.unique().tolist():
-        theirs = votes[votes.day == day]
-        books = theirs.groupby("book", as_index=False).agg(
-            votes=("reader", "size"), mean=("score", "mean"), is_skewed=("is_skewed", "any")
-        )
-        books = books.fillna(0).sort_values(["is_skewed", "votes"], ascending=False)
-        burst = undecided.filter(day=date.fromordinal(day)).first() or Burst(
-            day=date.fromordinal(day)
-        )
-        burst.reader_ids = theirs.reader.unique().tolist()
-        burst.books = books[:BOOKS_KEPT].to_dict("records")
-        burst.save()
+def record_bursts(held: pd.DataFrame) -> None:
+    """From `Snapshot.held`. Those that have been decided stay, as their accounts are not in it."""
+    books = _books_by_day(held)
+    undecided = Burst.objects.filter(standing=Standing.USUAL)
+    known, kept = {each.day: each for each in undecided}, []
+    for ordinal, readers in held.groupby("day").reader.unique().to_dict().items():
+        day = date.fromordinal(ordinal)
+        burst = known.get(day) or Burst(day=day)
+        found = readers.tolist(), books.get(ordinal, [])
+        if (burst.reader_ids, burst.books) != found:
+            burst.reader_ids, burst.books = found
+            burst.save()
         kept.append(burst.id)
     undecided.exclude(id__in=kept).delete()
+
+
+def _books_by_day(held: pd.DataFrame) -> dict[int, list[dict[str, float]]]:
+    """Those that most of the day's accounts have. The staff too see hidden votes only in groups."""
+    votes = held.assign(score=held.score.where(held.score > 0))
+    groups, is_public = votes.groupby(["day", "book", "cohort"]).score, votes.cohort == PUBLIC
+    shows_score = is_public | (groups.transform("count") >= SMALLEST_GROUP)
+    shows_reader = is_public | (groups.transform("size") >= SMALLEST_GROUP)
+    votes = votes.assign(score=votes.score.where(shows_score))[shows_reader]
+    books = votes.groupby(["day", "book"], as_index=False).agg(
+        votes=("reader", "size"), mean=("score", "mean")
+    )
+    books = books.fillna(0).sort_values(["votes", "mean"], ascending=False, kind="stable")
+    found: dict[int, list[dict[str, float]]] = {}
+    for day, book, count, mean in books.groupby("day").head(BOOKS_KEPT).itertuples(index=False):
+        found.setdefault(day, []).append({"book": book, "votes": count, "mean": mean})
+    return found
 
 
 @transaction.atomic

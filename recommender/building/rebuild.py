@@ -11,6 +11,7 @@ from catalog.core.frames import read_frame
 from catalog.jobs.models import Job
 from catalog.jobs.progress import Progress
 from catalog.ratings.models import SMALLEST_GROUP
+from catalog.ratings.standing import admit_founders
 from catalog.site.models import Revision
 from catalog.sync.activity import note_activity
 from recommender.building import builds, ledger, schedule
@@ -37,13 +38,14 @@ def run_rebuild(job: Job, progress: Progress) -> dict[str, Any]:
     with builds.building(Build.Stage.SIMILAR, revision) as similar:
         progress("Reading the catalog")
         note_activity()
+        admit_founders()
         with bulk.tuned_for_bulk():
             snapshot = take_snapshot()
         # Before anyone sees the build, so that nothing is shown that is not remembered.
         ledger.save(snapshot.published)
         facts, votes = snapshot.facts, snapshot.votes
         progress("Finding similar and popular books", 0.04)
-        record_bursts(snapshot)
+        record_bursts(snapshot.held)
         tuning = Tuning.load()
         share_out = sharer(len(votes.books), lambda: progress("Waiting for the workers", 0.05))
         similar.arrays |= fit_similar_stage(
@@ -82,7 +84,7 @@ def run_rebuild(job: Job, progress: Progress) -> dict[str, Any]:
 
 
 def _imported(snapshot: Snapshot) -> Arrays:
-    votes = snapshot.all_votes
+    votes = snapshot.votes
     items = Item.objects.filter(collection__is_favourites=True).values_list("book", "collection")
     held = read_frame(items, book=np.int64, collection=np.int64)
     books = positions(snapshot.book_ids, held.book.to_numpy())
@@ -99,11 +101,8 @@ def _predictor(snapshot: Snapshot) -> Arrays:
 
 def _histograms(snapshot: Snapshot) -> Arrays:
     """Without the public votes made on the site, which each request adds as they stand."""
-    votes, is_skewed = snapshot.all_votes, snapshot.suspicion.is_skewed
-    is_counted, scores = np.zeros_like(is_skewed), np.zeros_like(votes.scores)
-    is_counted[~is_skewed], scores[~is_skewed] = tallies.countable(
-        votes.where(~is_skewed), SMALLEST_GROUP
-    )
+    votes = snapshot.votes
+    is_counted, scores = tallies.countable(votes, SMALLEST_GROUP)
     # Where the site's ratings stand among the votes. Some are not published yet.
     at = positions(votes.keys(), snapshot.live.where(snapshot.made_on_site).keys())
     rating_ids, at = snapshot.rating_ids[snapshot.made_on_site][at >= 0], at[at >= 0]
@@ -112,5 +111,6 @@ def _histograms(snapshot: Snapshot) -> Arrays:
         "histograms": tallies.histograms(
             votes.books[is_counted], scores[is_counted], votes.shape[1]
         ),
-        "counted_site_ratings": np.sort(rating_ids[(is_counted | is_skewed)[at]]),
+        "counted_site_ratings": np.sort(rating_ids[is_counted[at]]),
+        "is_young": np.array(snapshot.is_young),
     }

@@ -1,7 +1,6 @@
 """Reading the catalog into arrays, and deciding which votes a build may use."""
 
 from dataclasses import dataclass
-from datetime import date
 from functools import cached_property
 
 import numpy as np
@@ -14,13 +13,12 @@ from catalog.books.titles import is_bundle, series_key, title_key
 from catalog.core.frames import read_frame
 from catalog.core.text import words
 from catalog.ratings.models import SMALLEST_GROUP, Rating
-from catalog.ratings.standing import accounts_with_standing
+from catalog.ratings.standing import has_standing, is_young_site
 from catalog.readers import hints
 from catalog.readers.models import Reader, Standing
 from recommender.building import ledger
 from recommender.engine import publishing, tallies
 from recommender.engine.arrays import Bools, Ints, positions
-from recommender.engine.bursts import Suspicion, find_bursts
 from recommender.engine.facts import Demographics, Editions, Facts
 from recommender.engine.votes import ACCOUNTS, IMPORTED, PUBLIC, Votes
 
@@ -35,9 +33,13 @@ class Snapshot:
     demographics: Demographics
     # By reader, the day on which they joined, as an ordinal; or 0 if they were imported.
     days: Ints
-    # The public votes, and the hidden ones as they are published. See docs/privacy.md.
-    all_votes: Votes
-    suspicion: Suspicion
+    # Those that lists may rest on: the public votes of readers with standing, and the hidden ones
+    # as they are published. See docs/privacy.md.
+    votes: Votes
+    # Whether so few readers have standing that all public votes are among them.
+    is_young: bool
+    # The votes that are left out for want of standing: day, reader and book ids, score and cohort.
+    held: pd.DataFrame
     # The votes as they stand. No model of books may rest on these.
     live: Votes
     # For each of those.
@@ -45,12 +47,6 @@ class Snapshot:
     made_on_site: Bools
     # What a rebuild must remember as published.
     published: ledger.Records
-
-    @cached_property
-    def votes(self) -> Votes:
-        """Those that lists may rest on."""
-        is_held = self.suspicion.is_held
-        return self.all_votes.where(~is_held) if is_held.any() else self.all_votes
 
     @cached_property
     def training_votes(self) -> Votes:
@@ -61,12 +57,16 @@ class Snapshot:
 def take_snapshot() -> Snapshot:
     book_ids, facts = _books()
     readers = _readers()
-    ratings = _ratings(book_ids, readers)
+    is_young = is_young_site()
+    ratings = _ratings(book_ids, readers, is_young)
+    held = ratings[ratings.is_held]
+    # A public one stays in view, or it would count twice if it was published while hidden.
+    ratings = ratings[~ratings.is_held | (ratings.cohort == PUBLIC)]
     before = ledger.load(readers.index.to_numpy(), book_ids)
     reader_ids = np.union1d(ratings.reader.unique(), before.reader.unique())
-    # Votes that outlive their reader are neither part of a burst nor a yardstick for one.
-    deleted = {"age": 0, "location": "", "day": date.max.toordinal(), "standing": "vouched"}
-    readers = readers.reindex(reader_ids).fillna(deleted)
+    held = held.assign(day=readers.day.loc[held.reader].to_numpy(), book=book_ids[held.book])
+    # Some votes have outlived their reader.
+    readers = readers.reindex(reader_ids).fillna({"age": 0, "location": "", "day": 0})
 
     def as_votes(rows: pd.DataFrame) -> Votes:
         return Votes(
@@ -80,9 +80,7 @@ def take_snapshot() -> Snapshot:
     live = as_votes(ratings)
     last = as_votes(before.drop_duplicates(["reader", "book"]))
     hidden = publishing.publish(last, live, SMALLEST_GROUP)
-    votes = live.where(live.is_public).joined(tallies.showable(hidden, SMALLEST_GROUP))
-    days = readers.day.to_numpy(np.int64)
-    is_vouched = (readers.standing == Standing.VOUCHED.value).to_numpy()
+    public = live.where(live.is_public & ~ratings.is_held.to_numpy())
     return Snapshot(
         book_ids=book_ids,
         facts=facts,
@@ -91,9 +89,10 @@ def take_snapshot() -> Snapshot:
             np.array([hints.age_band_number(age) for age in readers.age.tolist()], np.int64),
             np.array([hints.country_number(place) for place in readers.location], np.int64),
         ),
-        days=days,
-        all_votes=votes,
-        suspicion=find_bursts(votes, days, is_vouched, SMALLEST_GROUP),
+        days=readers.day.to_numpy(np.int64),
+        votes=public.joined(tallies.showable(hidden, SMALLEST_GROUP)),
+        is_young=is_young,
+        held=held,
         live=live,
         rating_ids=ratings.id.to_numpy(),
         made_on_site=ratings.batch.to_numpy() == 0,
@@ -116,8 +115,8 @@ def _readers() -> pd.DataFrame:
     return readers
 
 
-def _ratings(book_ids: Ints, readers: pd.DataFrame) -> pd.DataFrame:
-    """The votes that may count for others, by reader and book, each with its cohort."""
+def _ratings(book_ids: Ints, readers: pd.DataFrame, is_young: bool) -> pd.DataFrame:
+    """The votes by reader and book, each with its cohort and whether it is held back."""
     columns = ("id", "reader", "book", _or_zero("score"), _or_zero("batch"), "is_private")
     ratings = read_frame(
         Rating.objects.reads().values_list(*columns),
@@ -136,11 +135,14 @@ def _ratings(book_ids: Ints, readers: pd.DataFrame) -> pd.DataFrame:
     is_public = made_by(Reader.objects.get_queryset().visible_to(None)) & ~ratings.is_private
     is_imported = made_by(Reader.objects.exclude(source=None))
     ratings["cohort"] = np.select([is_public, is_imported], [PUBLIC, IMPORTED], ACCOUNTS)
-    may_count = is_public | is_imported | made_by(accounts_with_standing())
+    accounts = Reader.objects.accounts()
+    may_count = is_imported | made_by(accounts.filter(has_standing())) | (is_public & is_young)
+    ratings["is_held"] = ~may_count
     # Each query sees its own moment, so a vote's book or reader may be too new, or gone.
     usable = readers.index[readers.standing != Standing.DISCOUNTED.value]
     is_usable = (ratings.book >= 0) & ratings.reader.isin(usable)
-    return ratings[may_count & is_usable].sort_values(["reader", "book"])
+    is_usable &= ~made_by(accounts.filter(is_active=False))
+    return ratings[is_usable].sort_values(["reader", "book"])
 
 
 def _books() -> tuple[Ints, Facts]:

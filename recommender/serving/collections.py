@@ -9,9 +9,11 @@ import numpy as np
 from django.db.models import Count, Q, QuerySet
 from django.template.defaultfilters import pluralize
 
-from catalog.collections.models import Collection, CollectionRating, Item
+from catalog.collections.models import Collection, CollectionRating, CollectionRatingQuerySet, Item
 from catalog.collections.queries import book_ids_in, visible_in_order
 from catalog.core.prepared import prepared
+from catalog.ratings.standing import PLACES_WITHOUT_STANDING, counts_for
+from catalog.readers.models import Standing
 from catalog.readers.visibility import Viewer
 from recommender.engine.social import ScoreTable, closeness
 from recommender.serving import personal
@@ -23,6 +25,7 @@ LONGEST, CANDIDATES = 60, 80
 MOST_BOOKS = 400
 # With this many ratings, a collection's books count for half as much as with none.
 FEW_RATINGS = 3
+OWNER = "collection__owner__"
 
 
 def similar_collections(
@@ -32,8 +35,9 @@ def similar_collections(
     if not seeds:
         return []
     seed_ids = [seed.id for seed in seeds]
-    by_ratings, rater_counts = _rated_alike(viewer, seed_ids)
-    by_books, shared = _filled_alike(viewer, seeds)
+    build = CurrentBuild.now()
+    by_ratings, rater_counts = _rated_alike(viewer, seed_ids, build.is_young)
+    by_books, shared = _filled_alike(build, viewer, seeds)
     trust = FEW_RATINGS / (FEW_RATINGS + max(rater_counts, default=0))
     scores: dict[int, float] = defaultdict(float)
     for (_, other), score in by_ratings.items():
@@ -71,16 +75,16 @@ def _name(collection: Collection) -> str:
 
 
 def _rated_alike(
-    viewer: Viewer, seed_ids: list[int]
+    viewer: Viewer, seed_ids: list[int], is_young: bool
 ) -> tuple[dict[tuple[int, int], float], list[int]]:
     """Closeness by (seed, other), on the inverted table; and how many rated each seed."""
-    ours = ScoreTable.of(_ratings_of(viewer, seed_ids))
+    ours = ScoreTable.of(_ratings_of(viewer, seed_ids, is_young))
     if not len(ours.rows):
         return {}, []
     shared = ScoreTable.of(_ratings_by(viewer, set(ours.columns.tolist())))
     shared = shared.where(~np.isin(shared.rows, seed_ids))
     ids = np.unique(shared.rows)
-    counts = {pk: count for pk, count, _ in _totals(viewer, ids.tolist())}
+    counts = {pk: count for pk, count, _ in _totals(viewer, ids.tolist(), is_young)}
     sizes = np.array([counts.get(each, 1) for each in ids.tolist()], np.int64)
     found: dict[tuple[int, int], float] = {}
     for seed in seed_ids:
@@ -90,22 +94,29 @@ def _rated_alike(
 
 
 def _filled_alike(
-    viewer: Viewer, seeds: Sequence[Collection]
+    build: CurrentBuild, viewer: Viewer, seeds: Sequence[Collection]
 ) -> tuple[dict[int, float], dict[int, int]]:
     """The cosine between sets of books, and how many are shared."""
-    build = CurrentBuild.now()
     books = set(islice((pk for seed in seeds for pk in book_ids_in(viewer, seed)), MOST_BOOKS))
-    proposed = dict(_holders(viewer, books, build.has_latest_import))
+    seed_ids = {seed.id for seed in seeds}
+    proposed = dict(_holders(viewer, books, build.has_latest_import, build.is_young))
+    if not build.is_young:
+        proposed |= dict(_holders_without_standing(viewer, books, seed_ids))
     proposed |= build.holders("favourites", list(books), CANDIDATES)
-    ids = proposed.keys() - {seed.id for seed in seeds}
+    ids = proposed.keys() - seed_ids
     counts = _overlaps(viewer, ids, books)
     cosines = {pk: shared / (len(books) * size) ** 0.5 for pk, size, shared in counts if shared}
     return cosines, {pk: shared for pk, _, shared in counts}
 
 
+def _counted_ratings(viewer: Viewer, is_young: bool) -> CollectionRatingQuerySet:
+    ratings = CollectionRating.objects.visible_to(viewer)
+    return ratings if is_young else ratings.filter(counts_for(viewer, "reader__"))
+
+
 @prepared
-def _ratings_of(viewer: Viewer, ids: list[int]) -> QuerySet[CollectionRating, Any]:
-    ratings = CollectionRating.objects.visible_to(viewer).filter(collection__in=ids)
+def _ratings_of(viewer: Viewer, ids: list[int], is_young: bool) -> QuerySet[CollectionRating, Any]:
+    ratings = _counted_ratings(viewer, is_young).filter(collection__in=ids)
     return ratings.values_list("collection", "reader", "score")
 
 
@@ -117,16 +128,33 @@ def _ratings_by(viewer: Viewer, reader_ids: set[int]) -> QuerySet[CollectionRati
 
 
 @prepared
-def _totals(viewer: Viewer, ids: list[int]) -> QuerySet[CollectionRating, Any]:
-    return CollectionRating.objects.visible_to(viewer).totals(ids)
+def _totals(viewer: Viewer, ids: list[int], is_young: bool) -> QuerySet[CollectionRating, Any]:
+    return _counted_ratings(viewer, is_young).totals(ids)
 
 
 @prepared
-def _holders(viewer: Viewer, book_ids: set[int], by_hand_only: bool) -> QuerySet[Item, Any]:
-    items = Item.objects.visible_to(viewer).filter(book__in=book_ids)
+def _holders(
+    viewer: Viewer, book_ids: set[int], by_hand_only: bool, is_young: bool
+) -> QuerySet[Item, Any]:
+    items = Item.objects.visible_to(viewer)
     items = items.filter(added_at__isnull=False) if by_hand_only else items
-    counted = items.values_list("collection").annotate(shared=Count("*"))
-    return counted.order_by("-shared", "collection")[:CANDIDATES]
+    items = items if is_young else items.filter(counts_for(viewer, OWNER))
+    return _sharing_most(items, book_ids)[:CANDIDATES]
+
+
+@prepared
+def _holders_without_standing(
+    viewer: Viewer, book_ids: set[int], seed_ids: set[int]
+) -> QuerySet[Item, Any]:
+    items = Item.objects.visible_to(viewer).filter(added_at__isnull=False)
+    items = items.filter(collection__owner__standing=Standing.USUAL.value)
+    items = items.exclude(counts_for(viewer, OWNER)).exclude(collection__in=seed_ids)
+    return _sharing_most(items, book_ids)[:PLACES_WITHOUT_STANDING]
+
+
+def _sharing_most(items: QuerySet[Item], book_ids: set[int]) -> QuerySet[Item, Any]:
+    counted = items.filter(book__in=book_ids).values_list("collection").annotate(shared=Count("*"))
+    return counted.order_by("-shared", "collection")
 
 
 @prepared

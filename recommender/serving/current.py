@@ -8,6 +8,7 @@ import numpy as np
 from django.db.models import QuerySet
 
 from catalog.core.prepared import prepared
+from catalog.ratings.standing import is_young_site
 from catalog.site.models import Revision
 from recommender.building.builds import open_arrays
 from recommender.engine.arrays import Arrays, Ints, SparseRows, positions
@@ -37,6 +38,11 @@ class CurrentBuild:
     def has_latest_import(self) -> bool:
         """Whether imported readers and their Favourites are still as the build has them."""
         return int(self.arrays.get("revision", -1)) >= Revision.load().last_bulk_change
+
+    @cached_property
+    def is_young(self) -> bool:
+        """Whether so few readers have standing that every public rating counts."""
+        return bool(self.arrays["is_young"]) if self.arrays else is_young_site()
 
     def numbers(self, book_ids: list[int] | Ints) -> Ints:
         """Each book's row in the arrays, or -1 if it is newer than the build."""

@@ -1,4 +1,7 @@
-"""A book's readers and scores: the build's counts, plus the public votes made on the site."""
+"""A book's readers and scores: the build's counts, plus the public votes made on the site.
+
+Of the votes without standing, a book takes only the earliest few.
+"""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -8,8 +11,9 @@ from django.db.models import Count, QuerySet
 
 from catalog.core.prepared import prepared
 from catalog.ratings.models import Rating, RatingQuerySet
+from catalog.ratings.standing import allowance, has_standing
 from catalog.readers.models import Standing
-from recommender.engine.arrays import Ints, positions
+from recommender.engine.arrays import Ints, positions, rank_within
 from recommender.engine.tallies import COLUMNS, counts_and_sums
 from recommender.serving.current import CurrentBuild
 
@@ -29,6 +33,7 @@ class Tally(NamedTuple):
 def tallies_of(build: CurrentBuild, book_ids: Iterable[int]) -> dict[int, Tally]:
     ids = np.array(sorted(set(book_ids)), np.int64)
     histogram = _from_build(build, ids) if build.arrays else _from_database(ids)
+    _add_site_votes(histogram, build, ids)
     counts, sums = counts_and_sums(histogram)
     return {
         book_id: Tally(row, sum(row), count, total / count if count else None)
@@ -41,21 +46,36 @@ def tallies_of(build: CurrentBuild, book_ids: Iterable[int]) -> dict[int, Tally]
 def _from_build(build: CurrentBuild, ids: Ints) -> Ints:
     histogram, numbers = np.zeros((len(ids), COLUMNS), np.int64), build.numbers(ids)
     histogram[numbers >= 0] = build.arrays["histograms"][numbers[numbers >= 0]]
-    if rows := [(pk, book, score or 0) for pk, book, score in _site_votes(ids.tolist())]:
-        rating_ids, books, scores = np.array(rows).T
-        # A reader who has just gone public may already be counted among the hidden.
-        is_new = positions(build.arrays["counted_site_ratings"], rating_ids) < 0
-        np.add.at(histogram, (positions(ids, books[is_new]), scores[is_new]), 1)
     return histogram
 
 
 def _from_database(ids: Ints) -> Ints:
     """Until there is a build. The database counts, since a bestseller has thousands of votes."""
     histogram = np.zeros((len(ids), COLUMNS), np.int64)
-    counts = _public_votes(ids.tolist()).values_list("book", "score").annotate(Count("id"))
+    imported = _public_votes(ids.tolist()).exclude(batch=None)
+    counts = imported.values_list("book", "score").annotate(Count("id"))
     for book_id, score, count in counts:
         histogram[ids.searchsorted(book_id), score or 0] += count
     return histogram
+
+
+def _add_site_votes(histogram: Ints, build: CurrentBuild, ids: Ints) -> None:
+    rows = [(pk, book, score or 0, has) for pk, book, score, has in _site_votes(ids.tolist())]
+    if not rows:
+        return
+    votes = np.array(sorted(rows))
+    if build.arrays:
+        # A reader who has just gone public may already be counted among the hidden.
+        votes = votes[positions(build.arrays["counted_site_ratings"], votes[:, 0]) < 0]
+    books, scores = positions(ids, votes[:, 1]), votes[:, 2]
+    counts = (votes[:, 3] == 1) | build.is_young
+    np.add.at(histogram, (books[counts], scores[counts]), 1)
+
+    books, scores = books[~counts], scores[~counts]
+    # Scores are allowed by the book's scores, so that its many loans leave its mean no more open.
+    others = np.where(scores > 0, histogram[books, 1:].sum(axis=1), histogram[books, 0])
+    is_allowed = rank_within(2 * books + (scores > 0)) < list(map(allowance, others.tolist()))
+    np.add.at(histogram, (books[is_allowed], scores[is_allowed]), 1)
 
 
 def _public_votes(book_ids: list[int]) -> RatingQuerySet:
@@ -65,4 +85,5 @@ def _public_votes(book_ids: list[int]) -> RatingQuerySet:
 
 @prepared
 def _site_votes(book_ids: list[int]) -> QuerySet[Rating, Any]:
-    return _public_votes(book_ids).made_on_site().values_list("id", "book", "score")
+    votes = _public_votes(book_ids).made_on_site()
+    return votes.values_list("id", "book", "score", has_standing("reader__"))

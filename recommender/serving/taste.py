@@ -11,6 +11,7 @@ from catalog.books.models import Book
 from catalog.collections.models import Collection, CollectionRating
 from catalog.core.prepared import prepared
 from catalog.ratings.models import Rating
+from catalog.ratings.standing import PLACES_WITHOUT_STANDING, has_standing
 from catalog.readers.models import Follow, Reader, Standing
 from catalog.readers.queries import visible_among
 from recommender.engine.arrays import Floats, Ints, SparseRows, positions
@@ -74,8 +75,11 @@ def readers_like(reader: Reader, count: int) -> list[TasteMatch]:
     loved = shelves.books[
         np.argsort(-scores, kind="stable")[: min(MOST_LOVED, np.count_nonzero(scores >= LIKED))]
     ]
-    shared = dict(_likers(reader, loved.tolist(), build.has_latest_import))
-    taken = [reader.id, *_followed(reader)]
+    likers = _likers(reader, loved.tolist(), build.has_latest_import)
+    taken = {reader.id, *_followed(reader)}
+    shared = {pk: common for pk, has, common in likers if has or build.is_young}
+    strangers = Counter({pk: n for pk, _, n in likers if pk not in shared and pk not in taken})
+    shared |= dict(strangers.most_common(PLACES_WITHOUT_STANDING))
     shared |= build.holders("likers", loved, CANDIDATES + len(taken))
     for reader_id in taken:
         shared.pop(reader_id, None)
@@ -148,7 +152,7 @@ def _likers(viewer: Reader, book_ids: list[int], on_site_only: bool) -> QuerySet
     liked = Rating.objects.votes().visible_to(viewer).filter(score__gte=LIKED, book__in=book_ids)
     liked = liked.exclude(reader__standing=Standing.DISCOUNTED)
     liked = liked.made_on_site() if on_site_only else liked
-    return liked.values_list("reader").annotate(Count("book"))
+    return liked.values_list("reader", has_standing("reader__")).annotate(Count("book"))
 
 
 @prepared

@@ -285,9 +285,10 @@ def test_an_invitation_still_lets_someone_in(upgraded):
 def with_standing(site, after=""):
     """As the next rebuild would find them."""
     after += """
-from catalog.ratings.standing import accounts_with_standing
+from catalog.ratings.standing import accounts_with_standing, admit_founders
 from catalog.sync.activity import note_activity
 note_activity()
+admit_founders()
 """
     return set(site.ask("[each.username for each in accounts_with_standing()]", after))
 

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from catalog.books.models import Book
 from catalog.ratings.models import Rating
-from catalog.ratings.standing import accounts_with_standing
+from catalog.ratings.standing import accounts_with_standing, with_ordinary_history
 from catalog.ratings.writes import rate, unrate
 from catalog.readers.models import Reader, Standing
 from catalog.readers.writes import set_standing, update_profile
@@ -234,12 +234,13 @@ def test_an_ordinary_history_goes_by_the_servers_clock(api_as, monkeypatch):
         rate_on(5, forger, made_at=day)
     assert not accounts_with_standing()
     monkeypatch.setattr(timezone, "now", lambda: start + timedelta(15))
+    rebuild()
     assert list(accounts_with_standing()) == [patient]
 
     import_files(books_file(*[(f"Tale {at}", f"Bo Writer{at}") for at in range(100)]))
     unread = Book.objects.exclude(ratings__reader=patient)[:60]
     Rating.objects.bulk_create(Rating(reader=patient, book=each, is_vote=True) for each in unread)
-    assert not accounts_with_standing()
+    assert not with_ordinary_history(Reader.objects.all())
 
 
 def test_an_upgraded_site_rebuilds_and_its_regulars_have_standing():
