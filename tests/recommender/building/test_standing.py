@@ -200,7 +200,7 @@ def test_a_crowd_has_two_places_among_readers_like_you(shop, api_as):
     loves = {"Emma": 9, "Dune": 10, "Foundation": 8}
     crowd(8, loves, visibility="public")
     viewer = api_as(crowd(1, loves, "viewer")[0])
-    found = viewer.get("/api/v1/me/similar-readers/?limit=40").json()["results"]
+    found = viewer.get("/api/v1/me/recommendations/readers/?limit=40").json()["results"]
     names = [each["reader"]["username"] for each in found]
     assert len(names) > 20 and sum(name.startswith("new") for name in names) == 2
 
