@@ -9,7 +9,7 @@ from django.db.models import Avg, Count, Exists, F, OuterRef, QuerySet
 from catalog.books.models import Book
 from catalog.collections.models import Collection, CollectionRating, Item, has_private_rating
 from catalog.core.prepared import Span, prepared
-from catalog.ratings.standing import allowance, has_standing, is_young_site
+from catalog.ratings.standing import allowance, is_young_site, standing_column
 from catalog.readers.models import Reader, Standing
 from catalog.readers.visibility import Viewer
 
@@ -24,9 +24,10 @@ def score_totals(viewer: Viewer, ids: set[int]) -> dict[int, tuple[int, float]]:
     """By collection, the count and the mean. Scores without standing weigh as a few at most."""
     totals: dict[int, tuple[int, float]] = {}
     is_young = cache(is_young_site)
-    for pk, counts, count, mean in _score_totals(viewer, ids):
+    # Each collection's scores with standing come first.
+    for pk, has_standing, count, mean in sorted(_score_totals(viewer, ids), reverse=True):
         others, their_mean = totals.get(pk, (0, 0))
-        if not counts and count > allowance(others) and not is_young():
+        if not has_standing and count > allowance(others) and not is_young():
             count = allowance(others)
         totals[pk] = others + count, (others * their_mean + count * mean) / (others + count)
     return totals
@@ -34,12 +35,11 @@ def score_totals(viewer: Viewer, ids: set[int]) -> dict[int, tuple[int, float]]:
 
 @prepared
 def _score_totals(viewer: Viewer, ids: set[int]) -> QuerySet[CollectionRating, Any]:
-    """Those with standing first."""
     scores = CollectionRating.objects.visible_to(viewer).filter(collection__in=ids)
     scores = scores.exclude(reader=F("collection__owner"))
     scores = scores.exclude(reader__standing=Standing.DISCOUNTED.value)
-    groups = scores.annotate(counts=has_standing("reader__")).values_list("collection", "counts")
-    return groups.annotate(Count("id"), Avg("score")).order_by("-counts")
+    groups = scores.values_list("collection", standing_column("reader__"))
+    return groups.annotate(Count("id"), Avg("score"))
 
 
 @prepared

@@ -6,7 +6,16 @@ comes from the operator, and time earns it only for the founders of a site that 
 
 from datetime import timedelta
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import (
+    BooleanField,
+    Count,
+    Exists,
+    ExpressionWrapper,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+)
 from django.utils import timezone
 
 from catalog.books.models import Book
@@ -36,6 +45,10 @@ def has_standing(path: str = "") -> Q:
     is_known |= Q((f"{path}is_staff", True))
     was_given = Q((f"{path}standing__in", [Standing.VOUCHED.value, Standing.FOUNDER.value]))
     return was_given | (is_known & Q((f"{path}standing", Standing.USUAL.value)))
+
+
+def standing_column(path: str) -> ExpressionWrapper[Q]:
+    return ExpressionWrapper(has_standing(path), BooleanField())
 
 
 def counts_for(viewer: Viewer, path: str) -> Q:

@@ -20,7 +20,8 @@ def record_bursts(held: pd.DataFrame) -> None:
     books = _books_by_day(held)
     undecided = Burst.objects.filter(standing=Standing.USUAL)
     known, kept = {each.day: each for each in undecided}, []
-    for ordinal, readers in held.groupby("day").reader.unique().to_dict().items():
+    accounts = held.groupby("day").reader.unique()
+    for ordinal, readers in zip(accounts.index.tolist(), accounts, strict=True):
         day = date.fromordinal(ordinal)
         burst = known.get(day) or Burst(day=day)
         found = readers.tolist(), books.get(ordinal, [])

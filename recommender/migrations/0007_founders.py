@@ -1,11 +1,12 @@
 from datetime import timedelta
+from typing import Any
 
 from django.db import migrations, models
 from django.db.models import Count, Q
 from django.utils import timezone
 
 
-def keep_earned_standing(apps, schema_editor):
+def keep_earned_standing(apps: Any, schema_editor: Any) -> None:
     """Those who had standing by their history become founders, unless they were in a burst."""
     bursts = apps.get_model("recommender", "Burst").objects.filter(standing="usual")
     doubted = {pk for burst in bursts for pk in burst.reader_ids}

@@ -11,7 +11,7 @@ from django.db.models import Count, QuerySet
 
 from catalog.core.prepared import prepared
 from catalog.ratings.models import Rating, RatingQuerySet
-from catalog.ratings.standing import allowance, has_standing
+from catalog.ratings.standing import allowance, standing_column
 from catalog.readers.models import Standing
 from recommender.engine.arrays import Ints, positions, rank_within
 from recommender.engine.tallies import COLUMNS, counts_and_sums
@@ -86,4 +86,4 @@ def _public_votes(book_ids: list[int]) -> RatingQuerySet:
 @prepared
 def _site_votes(book_ids: list[int]) -> QuerySet[Rating, Any]:
     votes = _public_votes(book_ids).made_on_site()
-    return votes.values_list("id", "book", "score", has_standing("reader__"))
+    return votes.values_list("id", "book", "score", standing_column("reader__"))

@@ -11,7 +11,7 @@ from catalog.books.models import Book
 from catalog.collections.models import Collection, CollectionRating
 from catalog.core.prepared import prepared
 from catalog.ratings.models import Rating
-from catalog.ratings.standing import PLACES_WITHOUT_STANDING, has_standing
+from catalog.ratings.standing import PLACES_WITHOUT_STANDING, standing_column
 from catalog.readers.models import Follow, Reader, Standing
 from catalog.readers.queries import visible_among
 from recommender.engine.arrays import Floats, Ints, SparseRows, positions
@@ -152,7 +152,7 @@ def _likers(viewer: Reader, book_ids: list[int], on_site_only: bool) -> QuerySet
     liked = Rating.objects.votes().visible_to(viewer).filter(score__gte=LIKED, book__in=book_ids)
     liked = liked.exclude(reader__standing=Standing.DISCOUNTED)
     liked = liked.made_on_site() if on_site_only else liked
-    return liked.values_list("reader", has_standing("reader__")).annotate(Count("book"))
+    return liked.values_list("reader", standing_column("reader__")).annotate(Count("book"))
 
 
 @prepared
