@@ -81,7 +81,7 @@ def make_collection_cards(
     if not ids:
         return [[] for _ in rows]
     mosaics, sizes = _mosaics(viewer, ids), dict(sizes_of(viewer, ids))
-    totals = score_totals(viewer, ids)
+    totals = score_totals(viewer, ids, CurrentBuild.now().is_young)
     scores, saved = {}, set()
     if isinstance(viewer, Reader):
         scores, saved = dict(own_scores(viewer, ids)), set(saved_ids(viewer, ids))

@@ -1,7 +1,6 @@
 """The reads of collections that requests make."""
 
 from collections import defaultdict
-from functools import cache
 from typing import Any
 
 from django.db.models import Avg, Count, Exists, F, OuterRef, QuerySet
@@ -9,7 +8,7 @@ from django.db.models import Avg, Count, Exists, F, OuterRef, QuerySet
 from catalog.books.models import Book
 from catalog.collections.models import Collection, CollectionRating, Item, has_private_rating
 from catalog.core.prepared import Span, prepared
-from catalog.ratings.standing import allowance, is_young_site, standing_column
+from catalog.ratings.standing import allowance, standing_column
 from catalog.readers.models import Reader, Standing
 from catalog.readers.visibility import Viewer
 
@@ -20,14 +19,13 @@ def first_items(viewer: Viewer, ids: set[int], count: int) -> QuerySet[Item, Any
     return items.first_of_each(count).values_list("collection", "book")
 
 
-def score_totals(viewer: Viewer, ids: set[int]) -> dict[int, tuple[int, float]]:
+def score_totals(viewer: Viewer, ids: set[int], is_young: bool) -> dict[int, tuple[int, float]]:
     """By collection, the count and the mean. Scores without standing weigh as a few at most."""
     totals: dict[int, tuple[int, float]] = {}
-    is_young = cache(is_young_site)
     # Each collection's scores with standing come first.
     for pk, has_standing, count, mean in sorted(_score_totals(viewer, ids), reverse=True):
         others, their_mean = totals.get(pk, (0, 0))
-        if not has_standing and count > allowance(others) and not is_young():
+        if not has_standing and count > allowance(others) and not is_young:
             count = allowance(others)
         totals[pk] = others + count, (others * their_mean + count * mean) / (others + count)
     return totals

@@ -282,19 +282,26 @@ def test_an_invitation_still_lets_someone_in(upgraded):
     assert upgraded.api("visitor", "auth/signup/", "POST", json=account).status_code == 201
 
 
-def with_standing(site, after=""):
+def with_standing(site):
+    prelude = "from catalog.ratings.standing import accounts_with_standing\n"
+    return set(site.ask("[each.username for each in accounts_with_standing()]", prelude))
+
+
+def regulars(site, after):
     """As the next rebuild would find them."""
     after += """
-from catalog.ratings.standing import accounts_with_standing, admit_founders
+from catalog.ratings.standing import with_ordinary_history
+from catalog.readers.models import Reader
 from catalog.sync.activity import note_activity
 note_activity()
-admit_founders()
 """
-    return set(site.ask("[each.username for each in accounts_with_standing()]", after))
+    return site.ask(
+        "[each.username for each in with_ordinary_history(Reader.objects.all())]", after
+    )
 
 
 @pytest.mark.sqlite_only
-def test_with_open_sign_up_the_days_before_and_after_the_upgrade_give_standing():
+def test_with_open_sign_up_the_days_before_the_upgrade_give_standing_and_still_count():
     site = unpack_data_folder()
     with closing(sqlite3.connect(site.folder / "bookrec.sqlite3")) as database, database:
         database.execute("UPDATE site_site SET signup = 'open'")
@@ -302,7 +309,7 @@ def test_with_open_sign_up_the_days_before_and_after_the_upgrade_give_standing()
     # Bea has been active on four days, and Cal on three.
     assert with_standing(site) == {"admin", "librarian", "bea"}
     rate = "api.put('/api/v1/me/ratings/2/', {'score': 8}, 'application/json')"
-    assert with_standing(site, client_code("cal") + rate) == {"admin", "librarian", "bea", "cal"}
+    assert "cal" not in regulars(site, "") and "cal" in regulars(site, client_code("cal") + rate)
 
 
 def test_where_sign_up_was_by_invitation_every_account_has_standing(upgraded):

@@ -20,7 +20,7 @@ from catalog.search.indexing import reindex
 from catalog.workflows.deleting import delete_account
 from catalog.workflows.merging import merge_books, undo_merge
 from recommender.building import ledger, schedule
-from recommender.models import Measure, Tuning
+from recommender.models import Burst, Measure, Tuning
 from recommender.serving.current import CurrentBuild
 from tests.support.data import (
     account,
@@ -246,6 +246,8 @@ def test_an_ordinary_history_goes_by_the_servers_clock(api_as, monkeypatch):
 def test_an_upgraded_site_rebuilds_and_its_regulars_have_standing():
     regular, _ = raters(8, 8, of=TITLES, is_invited=False)
     rebuild()
+    # The earlier release held nothing back from so few accounts.
+    Burst.objects.all().delete()
     Reader.objects.update(joined_at=timezone.now() - timedelta(30))
     for day, entry in enumerate(regular.ratings.all()):
         regular.ratings.filter(id=entry.id).update(changed_at=timezone.now() - timedelta(day))
