@@ -13,6 +13,16 @@ from tests.support.site import RealSite
 
 pytestmark = [pytest.mark.database, pytest.mark.services_only]
 PATHS = ["/healthz", "/", "/api/v1/books/?q=emma"]
+WEB_PROCESS = """
+from concurrent.futures import ThreadPoolExecutor
+from django.db import close_old_connections, connection
+import bookrec.wsgi
+
+def request(_):
+    process = connection.cursor().execute("SELECT pg_backend_pid(), pg_sleep(0.1)").fetchone()[0]
+    close_old_connections()
+    return process
+"""
 
 
 @pytest.fixture(scope="module")
@@ -35,15 +45,15 @@ def statuses(site, visitors=1):
         return {answer.status_code for answer in pool.map(web.get, PATHS * visitors)}
 
 
-def test_a_crowd_opens_no_more_connections_than_the_pools_hold(running):
+def test_threads_that_come_and_go_share_one_pool(running):
+    site, _ = running
+    used = site.ask("len(set(ThreadPoolExecutor(48).map(request, range(48))))", WEB_PROCESS)
+    assert 1 < used <= POOL_SIZE
+
+
+def test_a_restart_leaves_no_dead_connection_in_use(running):
     site, relay = running
-    others = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()"
-    [(before,)] = site.query(others)
-    for _ in range(3):
-        assert statuses(site, 25) == {200}
-    [(after,)] = site.query(others)
-    assert before < after <= before + 4 * POOL_SIZE
-    # The server restarts, and each of the many connections in the pools is dead.
+    assert statuses(site, 25) == {200}
     relay.refuse()
     relay.mend()
     assert statuses(site) == {200}

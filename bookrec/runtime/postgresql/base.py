@@ -9,7 +9,7 @@ from psycopg_pool import ConnectionPool, PoolTimeout
 
 from bookrec.runtime.postgresql.silence import WatchedConnection
 
-# One for each thread of a web process.
+# One for each of the threads in bookrec.http.gateway.
 POOL_SIZE = 16
 WAIT_SECONDS = 4.0
 # Once a request has waited in vain, those queued behind it must not each wait as long.
@@ -17,7 +17,7 @@ WAIT_SECONDS_IN_OUTAGE = 0.2
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
-    Database = WatchedConnection
+    Database = WatchedConnection  # type: ignore[assignment]
 
     def start_pooling(self) -> None:
         """For every thread of this process, which must not fork afterwards."""

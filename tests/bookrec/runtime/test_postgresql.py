@@ -5,6 +5,8 @@ from django.db import OperationalError, connection
 
 from bookrec.runtime.postgresql import base, silence
 from catalog.core.outages import is_passing
+from catalog.jobs import queue
+from catalog.jobs.models import Job
 from tests.support.outages import Relay
 
 pytestmark = pytest.mark.services_only
@@ -41,3 +43,14 @@ def test_a_statement_that_nobody_answers_is_given_up(relay, database, fault):
     relay.mend()
     database.close_if_unusable_or_obsolete()
     assert database.cursor().execute("SELECT 7").fetchone() == (7,)
+
+
+def be_cut_off(job, progress):
+    connection.cursor().execute("SELECT pg_terminate_backend(pg_backend_pid())")
+
+
+def test_a_job_whose_connection_is_cut_is_not_taken_for_killed(site, settings):
+    settings.JOB_HANDLERS = {"cut": f"{__name__}.be_cut_off"}
+    queue.run(Job.objects.create(kind="cut").id)
+    connection.close()
+    assert Job.objects.values_list("status", "kills").get() == ("queued", 0)
