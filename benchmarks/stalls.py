@@ -14,7 +14,10 @@ KINDS = {
     "chunks": (_POST + "Transfer-Encoding: chunked\r\n\r\n1\r\n{\r\n", ""),
     "headers": (_POST, ""),
     # Several answers, which together overflow the system's buffers.
-    "unread": (f"GET {_LARGE} HTTP/1.1\r\nHost: localhost\r\n\r\n" * 4, ""),
+    "unread": (
+        f"GET {_LARGE} HTTP/1.1\r\nHost: localhost\r\nAccept-Encoding: identity\r\n\r\n" * 4,
+        "",
+    ),
 }
 
 

@@ -1,6 +1,7 @@
 """Sending an answer at the client's pace, after its thread has been freed."""
 
 import io
+import os
 from collections.abc import Iterable
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -17,8 +18,8 @@ from bookrec.http.transfers import Room
 PIECE_BYTES = 2**16
 # The system's buffers hold megabytes, so a slow client's progress shows only now and then.
 PAUSE_SECONDS = 120
-# Above any static file. A larger download waits on the disk.
-FILE_IN_MEMORY = 4 * 2**20
+# Above the static files that pages need, which must load even if the disk is full.
+FILE_IN_MEMORY = 2**18
 
 
 @dataclass
@@ -37,7 +38,11 @@ class Answer:
         with closing(django(environ, start_response)) as response:
             if not response.streaming:
                 return cls(started[0], io.BytesIO(b"".join(response)))
-            copy = SpooledTemporaryFile(FILE_IN_MEMORY, dir=settings.DATA_DIR)  # noqa: SIM115
+            file = getattr(response, "file_to_stream", None)
+            if isinstance(file, io.BufferedReader):
+                # A whole file on the disk needs no copy, only to stay open.
+                return cls(started[0], os.fdopen(os.dup(file.fileno()), "rb"))
+            copy = SpooledTemporaryFile(FILE_IN_MEMORY, dir=str(settings.DATA_DIR))  # noqa: SIM115
             copy.writelines(response)
             return cls(started[0], copy)
 

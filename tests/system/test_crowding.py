@@ -66,6 +66,9 @@ def test_a_large_answer_arrives_whole(web):
     address = "/static/drf_spectacular_sidecar/swagger-ui-dist/swagger-ui-bundle.js"
     plain = web.get(address, headers={"Accept-Encoding": "identity"})
     assert len(plain.content) == int(web.head(address).headers["Content-Length"]) > 10**6
+    assert web.get(address, headers={"Accept-Encoding": "gzip"}).content == plain.content
+    part = web.get(address, headers={"Accept-Encoding": "identity", "Range": "bytes=10-19"})
+    assert part.content == plain.content[10:20]
 
 
 def test_too_large_a_body_gets_a_page_or_a_problem(web):
