@@ -62,20 +62,16 @@ class TuningAdmin(SingleRowAdmin[Tuning]):
 
 @admin.register(Burst)
 class BurstAdmin(ReadOnlyAdmin[Burst]):
-    list_display = ["day", "accounts", "regulars", "ratings", "state"]
+    list_display = ["day", "accounts", "ratings", "state"]
     list_display_links = None
     fields = ["day"]
     ordering = ["-day", "-id"]
     actions = ["vouch", "vouch_for_regulars", "discount", "restore"]
-    list_filter = ["standing"]
 
     @admin.display()
-    def accounts(self, burst: Burst) -> int:
-        return len(burst.reader_ids)
-
-    @admin.display(description="With an ordinary history")
-    def regulars(self, burst: Burst) -> int:
-        return with_ordinary_history(Reader.objects.filter(id__in=burst.reader_ids)).count()
+    def accounts(self, burst: Burst) -> str:
+        regulars = with_ordinary_history(Reader.objects.filter(id__in=burst.reader_ids))
+        return f"{len(burst.reader_ids):,} ({regulars.count():,} with an ordinary history)"
 
     @admin.display(description="The books that most of them have")
     def ratings(self, burst: Burst) -> str:

@@ -135,6 +135,7 @@ def test_the_staff_vouch_for_the_regulars_alone(shop, operator):
     regular, idle = crowd(2, {TARGET: 10}, days=20)
     idle.activity.delete()
     rebuild()
+    assert "2 (1 with an ordinary history)" in operator.get(HELD).text
     operator.post(
         HELD, {"action": "vouch_for_regulars", "_selected_action": Burst.objects.get().id}
     )
