@@ -125,6 +125,9 @@ def main() -> None:
                 for path in ADMIN_PAGES:
                     operator.read(f"/admin/{path}")
             time.sleep(options.rest)
+            # The web process may have been replaced, and must not be measured unused.
+            browse(port, READERS)
+            operator.read("/admin/")
             report_rest(pid)
 
 

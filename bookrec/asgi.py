@@ -4,6 +4,7 @@ import resource
 
 from bookrec import wsgi
 from bookrec.http.gateway import Gateway
+from bookrec.runtime.load import Meter
 
 # Each connection is an open file, and many systems allow only 1,024 until asked for more.
 OPEN_FILES = 10_240
@@ -11,4 +12,5 @@ OPEN_FILES = 10_240
 _allowed, _most = resource.getrlimit(resource.RLIMIT_NOFILE)
 resource.setrlimit(resource.RLIMIT_NOFILE, (max(_allowed, min(OPEN_FILES, _most)), _most))
 
-application = Gateway(wsgi.application)
+application = Meter(Gateway(wsgi.application))
+application.start_reporting()

@@ -183,7 +183,7 @@ else:
     }
 # With Redis, a cosine over at least this many ratings is shared out among the workers.
 SHARE_OUT_FROM = env.int("BOOKREC_SHARE_OUT_FROM", 500_000) if REDIS_URL else None
-CELERY_IMPORTS = ["bookrec.runtime.schedule", "catalog.jobs.tasks", "recommender.building.sharing"]
+CELERY_IMPORTS = ["catalog.jobs.tasks", "recommender.building.sharing"]
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True

@@ -7,7 +7,6 @@ import logging
 import threading
 from collections.abc import Callable
 
-from celery.signals import worker_ready, worker_shutting_down
 from django.conf import settings
 from django.db import close_old_connections
 from django.utils.module_loading import import_string
@@ -18,14 +17,7 @@ from catalog.jobs import processes
 logger = logging.getLogger(__name__)
 
 
-@worker_shutting_down.connect
-def stop(**_: object) -> None:
-    """Running jobs go back to the queue, and so the worker need not wait for them."""
-    processes.stop_all()
-
-
-@worker_ready.connect
-def start(**_: object) -> None:
+def start() -> None:
     for name, seconds in settings.SCHEDULE.items():
         chore = import_string(name)
         threading.Thread(target=_repeat, args=(chore, seconds), name=name, daemon=True).start()

@@ -1,90 +1,126 @@
-"""Keeping the site's processes running, and stopping them together."""
+"""Keeping one web server running, and more of them for as long as the load needs them.
+
+They all listen on one port, and Linux deals new connections out among them.
+"""
 
 import logging
 import os
 import signal
 import subprocess
 import sys
-import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+
+from django.core.management import CommandError
+
+from bookrec.runtime.load import Load
+from catalog.core import memory
+from catalog.jobs import processes
 
 STOP_SECONDS = 4
 # A process that fails this soon after the site's start will not be helped by starting it again.
 SHORTEST_LIFE_SECONDS = 5
+# One takes about a third of this. The rest is for rebuilds, and the files that all of them map.
+BYTES_FOR_EACH, MOST = 700 * 10**6, 4
 
 logger = logging.getLogger(__name__)
 
 
-@dataclass
-class Role:
+def most_web_processes() -> int:
+    return max(1, min(MOST, os.process_cpu_count() or 1, memory.total_bytes() // BYTES_FOR_EACH))
+
+
+class Server:
     """A program and all that it starts, in a process group that ends as one."""
 
-    name: str
-    # Arguments to `python -m`.
-    module: Sequence[str]
-    stop_signal: signal.Signals
-    # Told the group's number once nothing in it runs.
-    on_gone: Callable[[int], None] = lambda group: None
-    # Added to its niceness.
-    politeness: int = 0
-    process: subprocess.Popen[bytes] = field(init=False)
-
-    def start(self, env: Mapping[str, str]) -> None:
+    def __init__(self, module: Sequence[str]) -> None:
+        # None until it has started.
+        self.load: Load | None = None
+        self.is_stopping = False
         # It kills its group when its input closes, as that does even if this process is killed.
         self._guard = subprocess.Popen(
             ["/bin/sh", "-c", "read line; kill -s KILL 0"], stdin=subprocess.PIPE, process_group=0
         )
-        # -P: a folder named bookrec in the working directory must not stand in for this one.
-        command = [sys.executable, "-P", "-m", *self.module]
-        # Logs go to standard error. Standard output has only banners and advice on Ctrl-C.
-        quiet = subprocess.DEVNULL
+        self._reports, output = os.pipe()
+        os.set_blocking(self._reports, False)
         self.process = subprocess.Popen(
-            command, env=env, stdin=quiet, stdout=quiet, process_group=self._guard.pid
+            # -P: a folder named bookrec in the working directory must not stand in for this one.
+            [sys.executable, "-P", "-m", *module],
+            # Or glibc keeps the memory that each thread has freed for that thread alone.
+            env={"MALLOC_ARENA_MAX": "2"} | os.environ,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            process_group=self._guard.pid,
         )
-        os.setpriority(os.PRIO_PROCESS, self.process.pid, os.nice(0) + self.politeness)
+        os.close(output)
+
+    def read_load(self) -> None:
+        with suppress(BlockingIOError):
+            for word in os.read(self._reports, 2**16).decode(errors="replace").split():
+                if word in Load:
+                    self.load = Load(word)
+
+    def stop(self) -> None:
+        self.is_stopping = True
+        self.process.terminate()
 
     def kill(self) -> None:
         with suppress(ProcessLookupError):
             os.killpg(self._guard.pid, signal.SIGKILL)
         self._guard.communicate()
         self.process.wait()
-        self.on_gone(self._guard.pid)
+        os.close(self._reports)
 
 
 class Supervisor:
-    def __init__(self, roles: Sequence[Role], env: Mapping[str, str]) -> None:
-        self._roles, self._env = roles, env
-        self._stopping, self._started = threading.Event(), time.monotonic()
+    def __init__(self, module: Sequence[str], most: int | None) -> None:
+        """`module` is what follows `python -m`. Without `most`, two never run side by side."""
+        self._module, self._most = module, most
+        self.servers: list[Server] = []
+        self._started = time.monotonic()
 
     def __enter__(self) -> Supervisor:
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            signal.signal(number, lambda *_: self._stopping.set())
-        for role in self._roles:
-            role.start(self._env)
+        self._start()
         return self
 
-    def keep_running(self, seconds: float) -> bool:
-        """Wait, and restart what has died. False once the site has been told to stop."""
-        if self._stopping.wait(seconds):
-            return False
-        for role in self._roles:
-            if (status := role.process.poll()) is None:
+    def keep_running(self) -> None:
+        for server in list(self.servers):
+            server.read_load()
+            if (status := server.process.poll()) is None:
                 continue
             if status > 0 and time.monotonic() - self._started < SHORTEST_LIFE_SECONDS:
-                raise ChildProcessError(f"The {role.name} could not start.")
-            logger.warning("The %s stopped (status %s). Starting it again.", role.name, status)
-            role.kill()
-            role.start(self._env)
-        return True
+                raise CommandError("The web server could not start.")
+            if not server.is_stopping:
+                logger.warning("A web server stopped (status %s).", status)
+            server.kill()
+            self.servers.remove(server)
+        if not self.servers:
+            self._start()
+        elif self._most and all(each.load and not each.is_stopping for each in self.servers):
+            self._fit_the_load(self._most)
+
+    def _fit_the_load(self, most: int) -> None:
+        loads = [server.load for server in self.servers]
+        quiet = [each for each in self.servers if each.load in (Load.QUIET, Load.BLOATED)]
+        if Load.BUSY in loads:
+            if len(loads) < most:
+                self._start()
+        elif quiet and len(loads) > 1:
+            # The oldest, which has gathered the most.
+            quiet[0].stop()
+        elif loads == [Load.BLOATED] and not processes.any_running():
+            # The old one is stopped once this answers.
+            self._start()
+
+    def _start(self) -> None:
+        self.servers.append(Server(self._module))
 
     def __exit__(self, *_: object) -> None:
-        for role in self._roles:
-            role.process.send_signal(role.stop_signal)
+        for server in self.servers:
+            server.stop()
         deadline = time.monotonic() + STOP_SECONDS
-        for role in self._roles:
+        for server in self.servers:
             with suppress(subprocess.TimeoutExpired):
-                role.process.wait(max(0, deadline - time.monotonic()))
-            role.kill()
+                server.process.wait(max(0, deadline - time.monotonic()))
+            server.kill()

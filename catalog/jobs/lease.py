@@ -1,8 +1,6 @@
 """Holding a job while it runs."""
 
 import logging
-import os
-import socket
 import threading
 import time
 from datetime import timedelta
@@ -25,10 +23,6 @@ class LeaseLost(Exception):
     """The job was given to another worker."""
 
 
-def holder_name(process_group: int) -> str:
-    return f"{socket.gethostname()}:{process_group}"
-
-
 def claim(job_id: int) -> Job | None:
     """Start a job that is due, unless it is taken or another of its kind is running."""
     due = Job.objects.due().filter(id=job_id)
@@ -39,7 +33,6 @@ def claim(job_id: int) -> Job | None:
                 error="",
                 not_before=None,
                 attempts=F("attempts") + 1,
-                holder=holder_name(os.getpgrp()),
                 started_at=Now(),
                 leased_until=Now() + DURATION,
             )

@@ -50,8 +50,6 @@ class Job(models.Model):
     kills = models.PositiveIntegerField(default=0)
     not_before = models.DateTimeField(null=True)
     leased_until = models.DateTimeField(null=True)
-    # The host and process group that claimed it.
-    holder = models.CharField(max_length=300, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
     started_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)

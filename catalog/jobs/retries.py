@@ -5,11 +5,10 @@ from collections.abc import Collection
 from datetime import timedelta
 from typing import Any
 
-from django.db import DatabaseError, connection
 from django.db.models import Exists, OuterRef
 from django.db.models.functions import Now
 
-from catalog.jobs.lease import held, holder_name
+from catalog.jobs.lease import held
 from catalog.jobs.models import Job
 
 # With the waits below, an outage must last a day before a job fails.
@@ -53,17 +52,6 @@ def requeue_expired(watched: Collection[int] = ()) -> None:
     for job in expired.exclude(id__in=watched):
         if (held(job) & expired).end_attempt(**after_kill(job)):
             logger.warning("%s has lost its process.", job)
-
-
-def release_held_by(process_group: int) -> None:
-    """Their worker has stopped, which is no fault of theirs, so they need not wait."""
-    running = Job.objects.filter(status=Job.Status.RUNNING, holder=holder_name(process_group))
-    try:
-        running.end_attempt(Job.Status.QUEUED)
-    except DatabaseError as error:
-        logger.warning("A stopped worker's jobs must wait for their leases: %s", error)
-    finally:
-        connection.close()
 
 
 def describe_kills() -> list[str]:

@@ -90,41 +90,27 @@ def kill_something(kind, hosts, redis, rng):
         wait_until(lambda: not host.processes())
         host.start(*host.arguments)
     else:
-        # The embedded broker is files, which only the worker reads.
-        word = {"web": "granian", "worker": "quiet worker|run_claimed", "broker": "quiet worker"}
-        pids = wait_until(
-            lambda: [
-                pid
-                for each in hosts
-                for pid, line in each.processes().items()
-                if re.search(word[kind], line)
-            ]
-        )
-        with suppress(ProcessLookupError):
-            # The busiest is the one with a job in hand.
-            os.kill(rng.choice([rng.choice(pids), max(pids, key=is_running)]), signal.SIGKILL)
+        # The embedded broker is only files, so a job is killed in its place, if one is running.
+        word = "granian|spawn_main" if kind == "web" else "run_claimed"
+        commands = {pid: line for each in hosts for pid, line in each.processes().items()}
+        if pids := [pid for pid, line in commands.items() if re.search(word, line)]:
+            with suppress(ProcessLookupError):
+                os.kill(rng.choice(pids), signal.SIGKILL)
 
 
 def interrupt_a_job(hosts):
-    """Kill a worker that is certain to be part of the way through a job. Returns that job."""
-    begun = "SELECT id, attempts, holder FROM jobs_job WHERE status = 'running' AND progress > 0"
+    """Kill a process that is certain to be part of the way through a job. Returns that job."""
+    begun = "SELECT id, attempts FROM jobs_job WHERE status = 'running' AND progress > 0"
     while True:
         job = wait_until(lambda: hosts[0].query(begun), 180)[0]
-        job_id, attempts, holder = job
-        group = int(holder.rpartition(":")[2])
-        assert any(group in host.processes() for host in hosts)
-        # Once it is frozen, it cannot finish between the second look and the kill.
-        os.killpg(group, signal.SIGSTOP)
-        if job in hosts[0].query(begun):
-            os.killpg(group, signal.SIGKILL)
-            return job_id, attempts
-        os.killpg(group, signal.SIGCONT)
-
-
-def is_running(pid):
-    with suppress(OSError), open(f"/proc/{pid}/stat") as status:  # noqa: PTH123
-        return status.read().rpartition(")")[2].split()[0] == "R"
-    return False
+        commands = {pid: line for each in hosts for pid, line in each.processes().items()}
+        for pid in [pid for pid, line in commands.items() if line.endswith(str(list(job)))]:
+            # Once it is frozen, it cannot finish between the second look and the kill.
+            os.kill(pid, signal.SIGSTOP)
+            if job in hosts[0].query(begun):
+                os.kill(pid, signal.SIGKILL)
+                return job
+            os.kill(pid, signal.SIGCONT)
 
 
 def test_nothing_is_lost_or_stuck(tmp_path):

@@ -74,9 +74,9 @@ def test_ctrl_c_does_not_wait_for_a_rebuild_and_leaves_it_queued(is_deaf):
     with RealSite().serving("--demo") as site:
         wait_until(lambda: "Learning from hidden books" in rebuilds("activity"))
         if is_deaf:
-            # As a worker is while it is deep in compiled code.
+            # As a job is while it is deep in compiled code.
             for pid, command in site.processes().items():
-                if "celery" in command or "run_claimed" in command:
+                if "run_claimed" in command:
                     os.kill(pid, signal.SIGSTOP)
         assert site.press_ctrl_c() == 0
         wait_until(lambda: not site.processes())

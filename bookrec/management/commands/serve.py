@@ -1,6 +1,9 @@
 import os
 import signal
 import socket
+import sys
+import threading
+from contextlib import ExitStack
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Any
@@ -10,10 +13,11 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import connection
 
 import bookrec
-from bookrec.runtime.supervisor import Role, Supervisor
+from bookrec.runtime import worker
+from bookrec.runtime.supervisor import Supervisor, most_web_processes
 from catalog.books.models import Book
 from catalog.core.restore_lock import Lock, renew, using_site
-from catalog.jobs import processes, queue, retries
+from catalog.jobs import processes, queue
 from catalog.workflows.setup import issue_setup_token, migrate
 
 EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
@@ -49,26 +53,27 @@ class Command(BaseCommand):
         if settings.DEMO and processes.call("bookrec.demo.setup.set_up_demo"):
             raise CommandError("The demo could not be set up.")
         host = EVERY_ADDRESS.get(address, options["host"])
-        roles: list[Role] = []
         greeting = "A worker is running."
         if role != "worker":
-            roles += web_roles(address, port)
             greeting = _greeting(settings.SITE_URL or f"http://{_bracketed(host)}:{port}")
-        if role != "web":
-            roles += worker_roles()
-            # The admin should not warn of a missing worker while this one is starting.
-            queue.note_worker_alive()
-        connection.close()
-        try:
-            with Supervisor(roles, os.environ) as supervisor:
-                while supervisor.keep_running(0.1 if greeting else 1):
-                    renew(lock)
-                    if greeting and (role == "worker" or _answers(host, port)):
-                        self.stdout.write(greeting)
-                        self.stdout.flush()
-                        greeting = ""
-        except ChildProcessError as error:
-            raise CommandError(str(error)) from None
+        stopping = threading.Event()
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, lambda *_: stopping.set())
+        with ExitStack() as stack:
+            if role != "web":
+                # The admin should not warn of a missing worker while this one is starting.
+                queue.note_worker_alive()
+                stack.enter_context(worker.working())
+            web = stack.enter_context(_web_servers(address, port)) if role != "worker" else None
+            connection.close()
+            while not stopping.wait(0.1 if greeting else 1):
+                renew(lock)
+                if web:
+                    web.keep_running()
+                if greeting and (not web or _answers(host, port)):
+                    self.stdout.write(greeting)
+                    self.stdout.flush()
+                    greeting = ""
 
 
 def _free_address(host: str, port: int) -> tuple[str, int]:
@@ -88,18 +93,15 @@ def _check_shared_settings() -> None:
         raise CommandError(f"--role needs what all roles share. Set {', '.join(missing)}.")
 
 
-def web_roles(address: str, port: int) -> list[Role]:
+def _web_servers(address: str, port: int) -> Supervisor:
     # Only with HTTP/1 alone does the time limit on headers hold from the moment of connecting.
     web = f"""granian bookrec.asgi:application --interface asginl --host {address} --port {port}
-        --workers {min(4, os.cpu_count() or 1)} --no-ws --http 1 --http1-buffer-size 65536
-        --respawn-failed-workers --workers-kill-timeout 2 --no-log"""
-    return [Role("web server", web.split(), signal.SIGTERM)]
-
-
-def worker_roles() -> list[Role]:
-    worker = """celery --app bookrec --quiet worker --loglevel warning
-        --without-mingle --without-gossip --without-heartbeat"""
-    return [Role("worker", worker.split(), signal.SIGTERM, retries.release_held_by, politeness=8)]
+        --no-ws --http 1 --http1-buffer-size 65536
+        --respawn-failed-workers --workers-kill-timeout 30 --no-log"""
+    if sys.platform == "linux":
+        return Supervisor(web.split(), most_web_processes())
+    # Other systems give all of a port's connections to one server, so it starts at full strength.
+    return Supervisor([*web.split(), "--workers", str(most_web_processes())], most=None)
 
 
 def _environment(host: str) -> dict[str, str]:

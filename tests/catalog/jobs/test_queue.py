@@ -1,4 +1,3 @@
-import os
 from datetime import timedelta
 
 import psycopg
@@ -100,12 +99,6 @@ def test_each_outage_doubles_the_wait_up_to_a_limit_and_the_last_fails_the_job()
 def test_only_an_import_waits_behind_an_interrupted_one(kind, overtakes):
     Job.objects.create(kind=kind, not_before=timezone.now() + timedelta(minutes=1))
     assert bool(lease.claim(Job.objects.create(kind=kind).id)) == overtakes
-
-
-def test_the_jobs_of_a_stopped_worker_go_back_with_no_kill_counted():
-    lease.claim(queue.enqueue("count_runs", {}).id)
-    retries.release_held_by(os.getpgrp())
-    assert Job.objects.due().get().kills == 0
 
 
 def test_a_kill_is_a_problem_until_a_job_of_its_kind_succeeds(client):
