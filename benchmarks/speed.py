@@ -145,7 +145,7 @@ def measure_site(site: Path, scratch: Path, options: argparse.Namespace) -> pd.D
     os.environ.update(DJANGO_SETTINGS_MODULE="bookrec.settings", BOOKREC_DATA_DIR=str(copy))
     os.environ.update(BOOKREC_API_RATE="1000000/m", DATABASE_URL="", REDIS_URL="")
     django.setup()
-    from bookrec.management.commands.serve import web_roles
+    from bookrec.management.commands.serve import web_command
     from catalog.workflows.setup import migrate
 
     migrate()
@@ -154,8 +154,8 @@ def measure_site(site: Path, scratch: Path, options: argparse.Namespace) -> pd.D
     with running(["bookrec", "serve", "--port", str(port)], port) as (_, seconds):
         print(f"\n{site}: serve answered in {seconds:.1f} s")
     # The same server as that starts, with no worker to start rebuilding.
-    [web] = web_roles("127.0.0.1", port)
-    with running(list(web.module), port, DJANGO_SETTINGS_MODULE="benchmarks.unit") as (pid, _):
+    web = web_command("127.0.0.1", port)
+    with running(web, port, DJANGO_SETTINGS_MODULE="benchmarks.unit") as (pid, _):
         table = summarise(time_requests(port, options.visits, options.seed, options.only))
         print(f"A web process has {private_megabytes(pid):.0f} MB of private memory")
     print(table.round(2).to_string(), flush=True)

@@ -8,11 +8,13 @@ import threading
 from collections.abc import Callable
 
 from django.conf import settings
-from django.db import close_old_connections
+from django.db import close_old_connections, connection
 from django.utils.module_loading import import_string
 
 from catalog.core.outages import is_disk_full, is_passing
 from catalog.jobs import processes
+
+KEEP_CONNECTION_SECONDS = 10
 
 logger = logging.getLogger(__name__)
 
@@ -31,5 +33,5 @@ def _repeat(chore: Callable[[], None], seconds: float) -> None:
         except Exception as error:
             is_fault = not is_passing(error) and not is_disk_full(error)
             logger.error("%s failed: %s", chore.__name__, error, exc_info=is_fault)
-        finally:
-            close_old_connections()
+        if seconds > KEEP_CONNECTION_SECONDS:
+            connection.close()

@@ -22,7 +22,7 @@ STOP_SECONDS = 4
 # A process that fails this soon after the site's start will not be helped by starting it again.
 SHORTEST_LIFE_SECONDS = 5
 # One takes about a third of this. The rest is for rebuilds, and the files that all of them map.
-BYTES_FOR_EACH, MOST = 700 * 10**6, 4
+BYTES_FOR_EACH, MOST = 750 * 10**6, 4
 
 logger = logging.getLogger(__name__)
 

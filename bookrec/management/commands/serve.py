@@ -93,15 +93,20 @@ def _check_shared_settings() -> None:
         raise CommandError(f"--role needs what all roles share. Set {', '.join(missing)}.")
 
 
-def _web_servers(address: str, port: int) -> Supervisor:
+def web_command(address: str, port: int) -> list[str]:
     # Only with HTTP/1 alone does the time limit on headers hold from the moment of connecting.
     web = f"""granian bookrec.asgi:application --interface asginl --host {address} --port {port}
         --no-ws --http 1 --http1-buffer-size 65536
         --respawn-failed-workers --workers-kill-timeout 30 --no-log"""
+    return web.split()
+
+
+def _web_servers(address: str, port: int) -> Supervisor:
+    command = web_command(address, port)
     if sys.platform == "linux":
-        return Supervisor(web.split(), most_web_processes())
+        return Supervisor(command, most_web_processes())
     # Other systems give all of a port's connections to one server, so it starts at full strength.
-    return Supervisor([*web.split(), "--workers", str(most_web_processes())], most=None)
+    return Supervisor([*command, "--workers", str(most_web_processes())], most=None)
 
 
 def _environment(host: str) -> dict[str, str]:
