@@ -136,6 +136,7 @@ class Workbook:
         excess = f"it holds too many texts. {_SAVE_AS_CSV}"
         text = ""
         part = XmlPart(self._archive.open(path), self._most_bytes // 25, excess)
+        part.check_size()
         for element in part.elements({"t", "si"}):
             if element.name == "si":
                 yield text

@@ -26,6 +26,15 @@ class XmlPart:
     def __init__(self, stream: IO[bytes], most_tags: int, excess: str) -> None:
         self._stream, self.most_tags, self._excess = stream, most_tags, excess
 
+    def check_size(self) -> None:
+        """Refuses at once a part that could not be read to its end. Counting is far quicker."""
+        tags = 0
+        while block := self._stream.read(BLOCK_BYTES):
+            tags += block.count(b"<") - block.count(b"</")
+            if tags > self.most_tags:
+                raise ValueError(self._excess)
+        self._stream.seek(0)
+
     def elements(self, wanted: Collection[str]) -> Iterator[Element]:
         """Each as it ends, and so children before their parent."""
         found: list[Element] = []
