@@ -17,7 +17,7 @@ from pathlib import Path
 import httpx
 import pandas as pd
 
-from benchmarks import stalls, workbooks
+from benchmarks import libraries, stalls, workbooks
 from benchmarks.speed import running
 
 SECONDS = 5
@@ -57,12 +57,13 @@ def upload(name: str, content: bytes, port: int) -> str:
         return f"{remark}, {status}"
 
 
-def crowds(connections: int) -> dict[str, Crowd]:
+def crowds(connections: int, scale: float) -> dict[str, Crowd]:
     return {
         "nobody": nobody,
         **{f"stalled {kind}": partial(stall, kind, connections) for kind in stalls.KINDS},
         "workbook of styles": partial(upload, "styles.xlsx", workbooks.many_styles()),
         "workbook of texts": partial(upload, "texts.xlsx", workbooks.many_texts()),
+        **libraries.crowds(scale),
     }
 
 
@@ -116,6 +117,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.crowding", description=__doc__)
     parser.add_argument("site", type=Path, help="A data folder with books. It is copied")
     parser.add_argument("--connections", type=int, default=200)
+    parser.add_argument("--scale", type=float, default=1, help="Of the imported libraries")
     parser.add_argument("--caddy", action="store_true", help="Go through Caddy")
     parser.add_argument("--only", default="", help="Only the crowds whose names hold this")
     options, port = parser.parse_args(), free_port()
@@ -131,7 +133,7 @@ def main() -> None:
         time_beside(nobody, reader, port)
         rows = {
             name: time_beside(crowd, reader, port)
-            for name, crowd in crowds(options.connections).items()
+            for name, crowd in crowds(options.connections, options.scale).items()
             if options.only in name
         }
     print(pd.DataFrame.from_dict(rows, orient="index").round().to_string())

@@ -156,6 +156,7 @@ JOB_HANDLERS = {
     "survey": "recommender.studies.jobs.run_survey",
     "trial": "recommender.studies.jobs.run_trial",
     "library": "catalog.reader_imports.importing.run_reader_import",
+    "erase": "catalog.workflows.erasing.run_erasure",
     "duplicates": "catalog.workflows.duplicates.run_search",
     "mail": "bookrec.accounts.passwords.run_mail",
 }

@@ -11,7 +11,7 @@ from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
-from bookrec.admin import merges
+from bookrec.admin import merges, waiting
 from bookrec.web.decorators import errors_as_messages, with_site_lock
 from catalog.books import writes
 from catalog.books.models import Author, Book, Edition
@@ -19,7 +19,6 @@ from catalog.books.names import parse_name
 from catalog.collections.visible_books import visible_added_books
 from catalog.search.books import search_books
 from catalog.site.admin import DiscreetDeletion
-from catalog.workflows.adding import accept_into_catalog, settle_added_books
 from catalog.workflows.deleting import delete_authors, delete_books
 from catalog.workflows.splitting import split_edition
 
@@ -121,12 +120,7 @@ class BookAdmin(DiscreetDeletion[Book]):
 
     @admin.action(description="Take readers’ books into the catalog", permissions=["change"])
     def accept(self, request: HttpRequest, books: QuerySet[Book]) -> None:
-        added = list(books.filter(is_added=True))
-        for book in added:
-            book.is_removed = False
-            accept_into_catalog(book)
-        settle_added_books(Book.objects.outside_catalog())
-        self.message_user(request, f"Books taken into the catalog: {len(added):,}.")
+        waiting.approve(request, books.filter(is_added=True))
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Book], search_term: str

@@ -22,7 +22,7 @@ from catalog.readers.administrators import (
 from catalog.readers.models import Invitation, Reader, Source, Standing
 from catalog.readers.resets import reset_token
 from catalog.site.admin import DiscreetDeletion
-from catalog.workflows.deleting import delete_readers
+from catalog.workflows.erasing import delete_readers
 
 
 class NewAccountForm(UserCreationForm[Reader]):

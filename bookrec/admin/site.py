@@ -16,6 +16,7 @@ from catalog.books.models import Book
 from catalog.jobs.models import Job
 from catalog.readers.models import Standing
 from catalog.reports.models import Report
+from catalog.workflows.moderating import is_waiting
 from recommender.models import Burst
 
 # Libraries register these, and bookrec does not use them or manages them elsewhere.
@@ -48,6 +49,7 @@ class OperatorSite(admin.AdminSite):
             "has_books": Book.objects.exists,
             "health": examine,
             "open_bursts": Burst.objects.filter(standing=Standing.USUAL).count,
+            "waiting_books": Book.objects.filter(is_waiting()).count,
             "open_reports": Report.objects.filter(status=Report.Status.OPEN).count,
             "unfinished_jobs": Job.objects.unfinished().order_by("id"),
         }
@@ -63,7 +65,7 @@ class OperatorSite(admin.AdminSite):
     def get_urls(self) -> list[URLResolver | URLPattern]:
         admin.autodiscover()
         # These pages call workflows, which lie above the apps whose models they show.
-        for name in ("books", "merges", "readers"):
+        for name in ("books", "merges", "readers", "reports", "waiting"):
             import_module(f"bookrec.admin.{name}")
         activity = path("activity/", self.admin_view(self.activity), name="activity")
         return [activity, *super().get_urls()]

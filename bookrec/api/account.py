@@ -17,7 +17,7 @@ from bookrec.api.core.paging import Page, newest_page, paged
 from bookrec.api.core.structs import doc
 from catalog.readers import writes
 from catalog.readers.models import Reader
-from catalog.workflows.deleting import delete_account
+from catalog.workflows.erasing import delete_account
 
 TAG = "account"
 

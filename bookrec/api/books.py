@@ -69,7 +69,8 @@ class BookList(ApiView):
     def post(self, request: TokenRequest) -> Response:
         """Add a book that is missing. If it turns out not to be, the answer is 200 with that book.
 
-        Others see it only as far as they see an entry or a collection that holds it.
+        It waits for the staff before it joins the catalog. Until then I can use it, and others see
+        it only as far as they see an entry or a collection that holds it.
         """
         book, is_new = add_book(request.user, cite(**parsed(NewBookSerializer, request.data)))
         return Response(BookResponse.many(request, [book])[0], 201 if is_new else 200)

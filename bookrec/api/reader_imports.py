@@ -51,7 +51,9 @@ class ImportReportResponse(Struct):
     rejected: Annotated[int, doc("Unreadable, or of a book that I removed here.")]
     books_added: int
     problem_count: int
-    problems: Annotated[list[RowProblemResponse], doc("Each value that was not applied, and why.")]
+    problems: Annotated[
+        list[RowProblemResponse], doc("Each value that was not applied, and why, up to 10,000.")
+    ]
 
 
 class ImportResponse(Struct):
@@ -154,6 +156,8 @@ class MyMatches(ApiView):
 
 
 class MyMatch(ApiView):
+    needs_lock = False
+
     @extend_schema(request=CorrectionSerializer)
     def put(self, request: TokenRequest, match_id: int) -> CorrectedMatchResponse:
         """Correct a match. What the row brought moves to that book."""

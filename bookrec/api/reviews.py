@@ -1,4 +1,4 @@
-"""Reviews, and reporting them or collections."""
+"""Reviews, and reporting them, collections or books."""
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -10,6 +10,7 @@ from bookrec.api.core.guards import limit
 from bookrec.api.core.paging import Page, newest_page, paged
 from bookrec.api.responses import SharedRatingResponse
 from bookrec.presenters import lookups
+from catalog.books.models import Book
 from catalog.collections.models import Collection
 from catalog.ratings.models import Rating
 from catalog.ratings.queries import reviews_of
@@ -45,7 +46,14 @@ class ReportCollection(PublicView):
         _report(request, lookups.visible_collection(request.user, collection_id))
 
 
-def _report(request: Request, subject: Rating | Collection) -> None:
+class ReportBook(PublicView):
+    @extend_schema(request=ComplaintSerializer)
+    def post(self, request: Request, book_id: int) -> None:
+        """Ask the staff to look at a book that a reader added: one that `is_reportable`."""
+        _report(request, lookups.book(request.user, book_id))
+
+
+def _report(request: Request, subject: Rating | Collection | Book) -> None:
     reason = parsed(ComplaintSerializer, request.data)["reason"]
     limit(request, "report")
     report(request.user, subject, reason)

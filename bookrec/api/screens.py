@@ -75,6 +75,8 @@ class BookDetailResponse(BookResponse):
     in_series: list[BookResponse]
     by_author: list[BookResponse]
     is_added: Annotated[bool, doc("By a reader. It is in no recommendations.")]
+    is_waiting: Annotated[bool, doc("It is added, and the staff have not turned it down.")]
+    is_reportable: Annotated[bool, doc("A reader added it, though it may be in the catalog now.")]
     library_url: Annotated[Url | None, doc("At the operator's library or shop.")]
 
 
@@ -134,5 +136,7 @@ def _book_screen(request: Request, book: Book) -> BookDetailResponse:
         in_series=[BookResponse.of(card, covers) for card in screen.in_series],
         by_author=[BookResponse.of(card, covers) for card in screen.by_author],
         is_added=book.is_added,
+        is_waiting=book.is_added and not book.is_removed,
+        is_reportable=book.is_reportable,
         library_url=link_to(book, site.library_link),
     )

@@ -63,6 +63,7 @@ urlpatterns = [
     path("me/books/<id:book_id>/", ratings.MyBook.as_view(), name="my_book"),
     path(f"{BOOK}/reviews/", reviews.Reviews.as_view(), name="reviews"),
     path(f"{BOOK}/following/", following.ReadersOfBook.as_view(), name="readers_of_book"),
+    path("books/<id:book_id>/report/", reviews.ReportBook.as_view(), name="report_book"),
     path("reviews/<id:review_id>/report/", reviews.ReportReview.as_view(), name="report_review"),
     path(f"{READER}/", people.ReaderDetail.as_view(), name="reader"),
     path(f"{READER}/ratings/", people.ReaderRatings.as_view(), name="their_ratings"),

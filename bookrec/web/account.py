@@ -22,7 +22,7 @@ from bookrec.web.requests import LoggedInRequest, whole_number
 from catalog.collections.writes import close_collections
 from catalog.readers import hints, writes
 from catalog.readers.visibility import Visibility
-from catalog.workflows import deleting
+from catalog.workflows import erasing
 
 
 class LongSelect(forms.Select):
@@ -109,7 +109,7 @@ def delete_account(request: LoggedInRequest) -> HttpResponse:
     form = ConfirmationForm(request.POST or None, request.user)
     if form.is_valid():
         with errors_as_messages(request):
-            deleting.delete_account(request.user)
+            erasing.delete_account(request.user)
             logout(request)
             messages.success(request, "Your account is deleted, with all that was in it.")
             return redirect("home")

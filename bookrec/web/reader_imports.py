@@ -13,7 +13,7 @@ from django.utils.text import capfirst
 
 from bookrec.presenters import lookups
 from bookrec.presenters.downloads import export_response
-from bookrec.web.decorators import errors_as_messages, with_reader_lock
+from bookrec.web.decorators import errors_as_messages
 from bookrec.web.paging import page_of
 from bookrec.web.requests import LoggedInRequest, query_choice, return_address, whole_number
 from catalog.books.models import MAX_NAME, MAX_TITLE, Book
@@ -30,6 +30,7 @@ from catalog.reader_imports.models import RowMatch
 from catalog.reader_imports.queries import matches_of, uploads_of
 from catalog.search.books import MAX_QUERY, search_books
 from catalog.workflows.adding import add_book, cite
+from catalog.workflows.vouching import adds_to_catalog
 
 UPLOADS_SHOWN, CHOICES = 10, 8
 
@@ -85,7 +86,6 @@ def matches(request: LoggedInRequest) -> HttpResponse:
 
 
 @login_required
-@with_reader_lock
 def match(request: LoggedInRequest, match_id: int) -> HttpResponse:
     found = get_object_or_404(request.user.matches.all(), id=match_id)
     back = return_address(request, reverse("matches"))
@@ -123,4 +123,5 @@ def new_book(request: LoggedInRequest) -> HttpResponse:
             news = "Added. Now rate or shelve it." if is_new else "It is here already."
             messages.success(request, news)
             return redirect(book)
-    return render(request, "pages/new_book.html", {"form": form})
+    context = {"form": form, "joins_at_once": adds_to_catalog(request.user)}
+    return render(request, "pages/new_book.html", context)

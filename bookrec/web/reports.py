@@ -1,10 +1,11 @@
 from allauth.core import ratelimit
 from django import forms
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from bookrec.presenters import lookups
+from catalog.books.models import Book
 from catalog.collections.models import Collection
 from catalog.ratings.models import Rating
 from catalog.reports.writes import report
@@ -27,8 +28,15 @@ def report_collection(request: HttpRequest, collection_id: int) -> HttpResponse:
     return _report(request, collection, "collection", collection.get_absolute_url())
 
 
+def report_book(request: HttpRequest, book_id: int) -> HttpResponse:
+    book = lookups.book(request.user, book_id)
+    if not book.is_reportable:
+        raise Http404("No reader added this book.")
+    return _report(request, book, "book", book.get_absolute_url())
+
+
 def _report(
-    request: HttpRequest, subject: Rating | Collection, noun: str, back: str
+    request: HttpRequest, subject: Rating | Collection | Book, noun: str, back: str
 ) -> HttpResponse:
     form = ReportForm(request.POST or None)
     if not form.is_valid():

@@ -64,6 +64,7 @@ urlpatterns = [
     path(f"{COLLECTION}/judge/", collection_form.rate_or_save, name="judge_collection"),
     path(f"{COLLECTION}/books/<id:book_id>/", collection_form.arrange, name="arrange_collection"),
     path(f"{COLLECTION}/report/", reports.report_collection, name="report_collection"),
+    path("books/<id:book_id>/report/", reports.report_book, name="report_book"),
     path("reviews/<id:review_id>/report/", reports.report_review, name="report_review"),
     path("account/", account.account, name="account"),
     path("accounts/signup/", SignupView.as_view(), name="account_signup"),

@@ -57,7 +57,7 @@ class BookManager(models.Manager["Book"]):
         return self.get_queryset().filter(is_added=True)
 
     def added(self) -> BookQuerySet:
-        """Those that may join the catalog once enough readers have them."""
+        """Those that may yet join the catalog."""
         return self.outside_catalog().filter(is_removed=False)
 
     def heirs(self, ids: Sequence[int]) -> dict[int, Book]:
@@ -67,6 +67,15 @@ class BookManager(models.Manager["Book"]):
         further = self.heirs(list(merged.values())) if merged else {}
         found |= {pk: further[heir] for pk, heir in merged.items()}
         return {pk: found[pk] for pk in ids if pk in found}
+
+    def heir_ids(self, ids: Sequence[int]) -> dict[int, int]:
+        """The same as ids, which is much quicker for many."""
+        rows = Book.with_merged.values_list("id", "merged_into")
+        found: dict[int, int | None] = {}
+        for start in range(0, len(ids), IDS_A_QUERY):
+            found.update(rows.filter(id__in=ids[start : start + IDS_A_QUERY]))
+        further = self.heir_ids([heir for heir in found.values() if heir]) if found else {}
+        return {pk: further.get(found[pk] or 0, pk) for pk in ids if pk in found}
 
 
 class Book(models.Model):
@@ -88,8 +97,16 @@ class Book(models.Model):
 
     # By a reader. It is no part of the catalog, and shows only as far as its readers' ratings do.
     is_added = models.BooleanField(default=False, db_default=False, editable=False)
-    # The staff deleted it while members held it. It stays theirs as an added book.
+    # The staff rejected it, or deleted it while members held it. It stays theirs as an added book.
     is_removed = models.BooleanField(default=False, db_default=False, editable=False)
+    # The staff upheld a report of it. Those who hold it see it, and can show it to nobody.
+    is_hidden = models.BooleanField(default=False, db_default=False, editable=False)
+    # It is in the catalog, and began as an added book.
+    was_added = models.BooleanField(default=False, db_default=False, editable=False)
+    # What finds a book outside the catalog. See keys.py.
+    exact_key = models.BigIntegerField(null=True, editable=False)
+    title_key = models.BigIntegerField(null=True, editable=False)
+    subtitle_key = models.BigIntegerField(null=True, editable=False)
     added_by = models.ForeignKey(
         settings.AUTH_USER_MODEL,
         models.SET_NULL,
@@ -116,6 +133,16 @@ class Book(models.Model):
             ),
             models.Index(fields=["isbn"], condition=Q(is_added=True), name="added_books"),
             models.Index(fields=["added_by"], condition=Q(added_by__isnull=False), name="added_by"),
+            models.Index(fields=["author"], condition=Q(is_added=False), name="catalog_by_author"),
+            models.Index(fields=["id"], condition=Q(is_hidden=True), name="hidden_books"),
+            *(
+                models.Index(
+                    fields=[key, "added_by"],
+                    condition=Q((f"{key}__isnull", False)),
+                    name=f"by_{key}",
+                )
+                for key in ("exact_key", "title_key", "subtitle_key")
+            ),
         ]
         constraints = [
             models.CheckConstraint(
@@ -141,6 +168,11 @@ class Book(models.Model):
         return self.author.name if self.author else self.added_author
 
     @property
+    def is_reportable(self) -> bool:
+        """Whether its words may be a reader's."""
+        return self.is_added or self.was_added
+
+    @property
     def export_code(self) -> str:
         """Its ISBN, or a stand-in that an import accepts in its place."""
         return self.isbn or f"{EXPORT_PREFIX}{self.pk}"
@@ -148,6 +180,19 @@ class Book(models.Model):
     @property
     def subject_list(self) -> list[str]:
         return [subject.strip() for subject in self.subjects.split(";") if subject.strip()]
+
+
+class WaitingBook(Book):
+    """An added book, as the staff's queue shows it."""
+
+    class Meta:
+        proxy = True
+        default_permissions = ()
+
+
+def is_book_hidden() -> Q:
+    """For a table with a `book`. Such books are few, so the database lists them once."""
+    return Q(book__in=Book.with_merged.filter(is_added=True, is_hidden=True).values("id"))
 
 
 @prepared

@@ -1,7 +1,9 @@
 """Deciding which editions are one work, and what to call it."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, zip_longest
 from statistics import mode
 from typing import NamedTuple
 
@@ -29,8 +31,8 @@ class Work(NamedTuple):
 
 
 def group_works(printings: Sequence[Printing]) -> list[Work]:
-    """Partition the printings. Their order does not change the partition."""
-    works = list(_partition(printings))
+    """Partition the printings, and give each work the usual form of its author's name."""
+    works = list(partition(printings))
     usual = usual_names(
         [printing.name for printing in printings],
         (work.members for work in works if len(work.members) > 1),
@@ -38,7 +40,8 @@ def group_works(printings: Sequence[Printing]) -> list[Work]:
     return [w._replace(author=usual[w.author.key]) if w.author.key in usual else w for w in works]
 
 
-def _partition(printings: Sequence[Printing]) -> Iterator[Work]:
+def partition(printings: Sequence[Printing]) -> Iterator[Work]:
+    """The order of the printings does not change which are one work."""
     printings = _lift_subtitles(printings)
     namesakes = defaultdict(list)
     for position, (title, name, code) in enumerate(printings):
@@ -79,16 +82,18 @@ def _split(members: list[int], key: Callable[[int], str]) -> dict[str, list[int]
 
 def _by_given_name(printings: Sequence[Printing], members: list[int]) -> Iterable[list[int]]:
     """James and Judith Wright are two poets. "J. Wright" or "Jud" joins one only if it is clear."""
-    spelled = {printings[member].name.given for member in members}
+    # In this order, the names that start with a name come straight after it.
+    spelled = sorted({printings[member].name.given for member in members})
     longest = [
         given
-        for given in spelled
-        if not any(other != given and other.startswith(given) for other in spelled)
+        for given, following in zip_longest(spelled, spelled[1:])
+        if following is None or not following.startswith(given)
     ]
 
     def person(member: int) -> str:
         given = printings[member].name.given
-        fits = [name for name in longest if name.startswith(given)]
+        at = bisect_left(longest, given)
+        fits = [name for name in longest[at : at + 2] if name.startswith(given)]
         return fits[0] if len(fits) == 1 else given
 
     return _split(members, person).values()
@@ -102,8 +107,8 @@ def _by_subtitle(
     names: dict[str, str] = {"": ""}
     for spelling in sorted(set(spellings.values()) - {""}, key=lambda text: (len(text), text)):
         # Catalogs cut long subtitles short.
-        whole = (name for name in names.values() if name and f"{spelling} ".startswith(f"{name} "))
-        names[spelling] = next(whole, spelling)
+        openings = accumulate(spelling.split(), lambda start, word: f"{start} {word}")
+        names[spelling] = next((names[each] for each in openings if each in names), spelling)
     has_rivals = len(set(names.values())) > 2
     volumes = {
         names[spellings[member]]

@@ -1,5 +1,7 @@
 from django.core.exceptions import ValidationError
 
+from catalog.books.keys import Keys
+from catalog.books.matching import set_keys
 from catalog.books.models import Author, Book
 from catalog.books.names import parse_name
 from catalog.core.locks import lock_site
@@ -19,6 +21,7 @@ def save_edited_book(book: Book) -> None:
         raise ValidationError("That book has just been merged or deleted.")
     book.is_edited = True
     book.revision = record_change()
+    set_keys(book)
     book.save()
 
 
@@ -26,3 +29,7 @@ def save_edited_book(book: Book) -> None:
 def save_edited_author(author: Author) -> None:
     author.save()
     author.books.update(revision=record_change())
+    added = list(author.books.filter(is_added=True))
+    for book in added:
+        set_keys(book)
+    Book.objects.bulk_update(added, Keys._fields, batch_size=200)

@@ -8,7 +8,7 @@ from django.db.models.lookups import LessThanOrEqual
 from django.urls import reverse
 from django.utils import timezone
 
-from catalog.books.models import Book
+from catalog.books.models import Book, is_book_hidden
 from catalog.ratings.models import MAX_SCORE, Rating
 from catalog.readers.models import Reader, unshown
 from catalog.readers.visibility import SharedQuerySet, Viewer, Visibility
@@ -91,7 +91,7 @@ def has_private_rating() -> Exists:
 
 class ItemQuerySet(SharedQuerySet["Item"]):
     owner, level = "collection__owner__", "collection__visibility"
-    shareable = _is_shareable("collection__")
+    shareable = _is_shareable("collection__") & ~is_book_hidden()
 
     def visible_to(self, viewer: Viewer | None) -> Self:
         """As visible as its collection, unless the owner's rating for the book is private."""

@@ -1,13 +1,13 @@
-from contextlib import suppress
 from datetime import datetime
-from itertools import compress, islice
+from itertools import batched, compress, islice
 
 from django.core.exceptions import ValidationError
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Count, Max, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from catalog.books.models import Book
 from catalog.collections.models import Collection, CollectionRating, Item, SavedCollection
+from catalog.core import bulk
 from catalog.core.locks import lock_reader, reader_write
 from catalog.core.text import words
 from catalog.readers.hidden_texts import hidden_texts_of, repeats_any
@@ -17,6 +17,8 @@ from catalog.sync import journal
 from catalog.sync.models import Kind
 
 MAX_COLLECTIONS, MAX_BOOKS = 1000, 5000
+FULL = f"A collection can hold at most {MAX_BOOKS:,} books."
+STAMPED_A_STEP = 20
 
 
 def item_part(book_id: int) -> str:
@@ -50,9 +52,11 @@ def describe(collection: Collection, /, **changes: str) -> None:
 @reader_write
 def close_collections(owner: Reader) -> None:
     """Make those that are open to everyone as visible as their owner's ratings."""
-    for collection in owner.collections.filter(visibility=Visibility.PUBLIC):
-        with suppress(journal.Stale):
-            describe(collection, visibility=owner.visibility)
+    ids = list(owner.collections.filter(visibility=Visibility.PUBLIC).values_list("id", flat=True))
+    edits = [(pk, ["visibility"], journal.now()) for pk in ids]
+    accepted = compress(ids, journal.accept_many(owner.id, Kind.COLLECTION, edits))
+    closing = Collection.objects.filter(id__in=list(accepted))
+    closing.update(visibility=owner.visibility, changed_at=timezone.now())
 
 
 def _save(collection: Collection) -> None:
@@ -72,7 +76,7 @@ def put_book(collection: Collection, book: Book, position: int | None = None) ->
         others = collection.items.exclude(book=book)
         found = others.aggregate(count=Count("*"), last=Max("position", default=0))
         if found["count"] >= MAX_BOOKS:
-            raise ValidationError(f"A collection can hold at most {MAX_BOOKS:,} books.")
+            raise ValidationError(FULL)
         defaults = {"position": found["last"] + 1, "added_at": journal.now()}
         item, _ = Item.objects.get_or_create(collection=collection, book=book, defaults=defaults)
         if position is not None:
@@ -81,7 +85,7 @@ def put_book(collection: Collection, book: Book, position: int | None = None) ->
             moved = [each for at, each in enumerate(items, 1) if each.position != at]
             for at, each in enumerate(items, 1):
                 each.position = at
-            Item.objects.bulk_update(moved, ["position"], batch_size=200)
+            bulk.update(Item, ["position"], [(each.position, each.id) for each in moved])
 
 
 def append_books(collection: Collection, books: dict[int, datetime]) -> None:
@@ -103,6 +107,41 @@ def remove_book(collection: Collection, book: Book) -> None:
     with lock_reader(collection.owner_id):
         journal.accept(collection.owner_id, Kind.COLLECTION, collection.id, [item_part(book.id)])
         collection.items.filter(book=book).delete()
+
+
+@reader_write
+def swap_book(owner: Reader, old: Book, new: Book, ids: set[int], keeping: set[int]) -> None:
+    """In these collections the new book takes the old one's place, or joins it in `keeping`.
+
+    Their journal entries are large, so call `stamp_books` afterwards, outside the lock.
+    """
+    items = Item.objects.filter(collection__in=ids)
+    holding = set(items.filter(book=new).values_list("collection", flat=True))
+    items.filter(book=old, collection__in=holding - keeping).delete()
+    items.filter(book=old, collection__in=ids - keeping).update(book=new, added_at=journal.now())
+    joining = Item.objects.filter(collection=OuterRef("id")).order_by("-position")
+    ends = Collection.objects.filter(id__in=(ids & keeping) - holding).values_list(
+        "id", Subquery(joining.values("position")[:1])
+    )
+    for pk, last in ends:
+        if last >= MAX_BOOKS and items.filter(collection=pk).count() >= MAX_BOOKS:
+            raise ValidationError(FULL)
+    Item.objects.bulk_create(
+        Item(collection_id=pk, book=new, position=last + 1, added_at=journal.now())
+        for pk, last in ends
+    )
+    if not new.ratings.votes().filter(reader=owner, is_private=True).exists():
+        Collection.objects.filter(id__in=ids).update(changed_at=timezone.now())
+    journal.touch(Kind.COLLECTION, [(owner.id, pk) for pk in ids])
+
+
+def stamp_books(owner: Reader, book_ids: dict[int, list[int]]) -> None:
+    """Have these books' places, by collection, stand against older changes made offline."""
+    moment = journal.now()
+    for some in batched(book_ids, STAMPED_A_STEP, strict=False):
+        with bulk.pause(), lock_reader(owner.id):
+            edits = [(pk, list(map(item_part, book_ids[pk])), moment) for pk in some]
+            journal.accept_many(owner.id, Kind.COLLECTION, edits)
 
 
 def delete_collection(collection: Collection) -> None:

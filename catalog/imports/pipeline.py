@@ -25,7 +25,7 @@ from catalog.ratings.linking import relink_ratings
 from catalog.readers.models import Source
 from catalog.search.indexing import reindex
 from catalog.site.models import Revision, Site
-from catalog.workflows.adding import settle_added_books
+from catalog.workflows.admitting import settle_added_books
 
 
 def run_import(job: Job, progress: Progress) -> dict[str, Any]:

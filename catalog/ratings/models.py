@@ -5,7 +5,7 @@ from django.db import models
 from django.db.models import F, Q
 from django.db.models.functions import Lower
 
-from catalog.books.models import MAX_CODE, Book
+from catalog.books.models import MAX_CODE, Book, is_book_hidden
 from catalog.readers.models import Reader, unshown
 from catalog.readers.visibility import SharedQuerySet
 
@@ -45,7 +45,7 @@ ORDERS = {
 
 
 class RatingQuerySet(SharedQuerySet["Rating"]):
-    shareable = Q(is_private=False) & ~Q(shelf=NO_SHELF)
+    shareable = Q(is_private=False) & ~Q(shelf=NO_SHELF) & ~is_book_hidden()
 
     def votes(self) -> RatingQuerySet:
         """The one rating that counts for each reader and book."""

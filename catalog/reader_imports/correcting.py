@@ -1,12 +1,12 @@
 """Moving what a row of an export brought to the book that the reader meant."""
 
-from django.db import transaction
-from django.db.models import Q
+from django.core.exceptions import ValidationError
 
 from catalog.books.matching import Citation
 from catalog.books.models import Book, Distinction
 from catalog.collections import writes as collections
 from catalog.core.locks import lock_reader
+from catalog.jobs.models import Job
 from catalog.ratings import writes as ratings
 from catalog.ratings.models import Rating, Shelf
 from catalog.reader_imports.models import RowMatch
@@ -27,18 +27,37 @@ from catalog.workflows.deleting import delete_books
 
 
 def correct_match(match: RowMatch, book: Book | None) -> list[str]:
-    """None adds the row as a book of its own. Returns the values not applied, and why."""
-    with lock_reader(match.reader_id):
-        return _correct(match, book)
+    """None adds the row as a book of its own. Returns the values not applied, and why.
+
+    It takes several locks in turn, so call it outside any.
+    """
+    reader = match.reader
+    with lock_reader(reader.id):
+        if reader.uploads.filter(job__status=Job.Status.RUNNING).exists():
+            raise ValidationError("An import of yours is under way. Try again when it ends.")
+        # Either may have been merged or deleted before this took the lock.
+        heir = Book.objects.heirs([book.id]).get(book.id) if book else None
+        if (book and not heir) or not RowMatch.objects.filter(id=match.id).exists():
+            raise ValidationError("That book has just been deleted.")
+        match.refresh_from_db()
+        wrong = Book.objects.heirs([match.book_id])[match.book_id]
+        problems, moved = _correct(match, wrong, heir)
+    collections.stamp_books(reader, moved)
+    unused = reader.added_books.filter(id=wrong.id, is_added=True, ratings=None, items=None)
+    if unused.exists() and not _sharing(match, wrong) and match.book_id != wrong.id:
+        delete_books(unused)
+    return problems
 
 
-def _correct(match: RowMatch, book: Book | None) -> list[str]:
-    match.refresh_from_db()
-    reader, wrong = match.reader, Book.objects.heirs([match.book_id])[match.book_id]
+def _correct(
+    match: RowMatch, wrong: Book, book: Book | None
+) -> tuple[list[str], dict[int, list[int]]]:
+    """Returns the problems, and by collection the books that came or went."""
+    reader = match.reader
     others = _sharing(match, wrong)
     is_own = wrong.added_by_id == reader.id and wrong.id == match.book_id and not others
     if book == wrong or (book is None and is_own and match.how == RowMatch.How.ADDED):
-        return []
+        return [], {}
     how = RowMatch.How.CHOSEN if book else RowMatch.How.ADDED
     citation = Citation(match.title, match.author, (match.isbn,) if match.isbn else ())
     book = book or create_books(reader, [citation])[0]
@@ -60,23 +79,21 @@ def _correct(match: RowMatch, book: Book | None) -> list[str]:
         moving |= {name: rating[name] for name in ("is_private", "is_review_hidden")}
     update = _filled_in(existing, moving)
     ratings.update_ratings(reader, {book.id: (update.changes, journal.now())})
-    _move_items(match, others, wrong, book, is_whole and (rating["is_private"] or is_own))
+    moved = _move_items(match, others, wrong, book, is_whole and (rating["is_private"] or is_own))
 
     match.book, match.how, match.displaced = book, how, existing or None
     match.save()
-    if not others:
-        unused = reader.added_books.filter(id=wrong.id, is_added=True, ratings=None, items=None)
-        # Deleting a book takes the whole site's lock.
-        transaction.on_commit(lambda: unused.exists() and delete_books(unused))
-    return [not_applied(name, moving[name], reason) for name, reason in update.reasons.items()]
+    problems = [not_applied(name, moving[name], why) for name, why in update.reasons.items()]
+    return problems, moved
 
 
 def _sharing(match: RowMatch, book: Book) -> list[RowMatch]:
     """The reader's other rows that lead to this book, directly or through a merge."""
-    rows = match.reader.matches.exclude(id=match.id).order_by("id")
-    near = list(rows.filter(Q(book=book) | Q(book__merged_into__isnull=False)))
-    heirs = Book.objects.heirs([each.book_id for each in near])
-    return [each for each in near if heirs[each.book_id] == book]
+    family = latest = [book.id]
+    while latest:
+        latest = list(Book.with_merged.filter(merged_into__in=latest).values_list("id", flat=True))
+        family = family + latest
+    return list(match.reader.matches.filter(book__in=family).exclude(id=match.id).order_by("id"))
 
 
 def _undone(match: RowMatch, others: list[RowMatch], rating: Values) -> Values:
@@ -123,7 +140,7 @@ def _filled_in(rating: Values, moving: Values) -> RatingUpdate:
 
 def _move_items(
     match: RowMatch, others: list[RowMatch], wrong: Book, book: Book, is_all: bool
-) -> None:
+) -> dict[int, list[int]]:
     """In the collections that the row's shelves became, or in all of the reader's."""
     shelves = match.reader.imported_shelves.values("collection")
     keys = [name.casefold() for name in match.shelves]
@@ -132,7 +149,6 @@ def _move_items(
         holding = holding.filter(id__in=shelves.filter(key__in=keys))
     kept = shelves.filter(key__in={name.casefold() for other in others for name in other.shelves})
     staying = {each["collection"] for each in kept}
-    for collection in list(holding):
-        if collection.id not in staying:
-            collections.remove_book(collection, wrong)
-        collections.put_book(collection, book)
+    ids = set(holding.values_list("id", flat=True))
+    collections.swap_book(match.reader, wrong, book, ids, staying)
+    return {pk: [book.id] if pk in staying else [wrong.id, book.id] for pk in ids}

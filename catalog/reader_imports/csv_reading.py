@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
+from functools import cached_property
 from typing import Any
 
 from catalog.books.codes import is_genuine, normalise_code
@@ -20,6 +21,8 @@ from catalog.reader_imports.formats import FORMATS, SHELVES, format_of, headers_
 from catalog.reader_imports.report import UploadReport
 
 MOST_ROWS = 50_000
+# The reader's own shelves, and the books on them, counting a book once for each shelf.
+MOST_SHELVES, MOST_SHELVED = 5000, 500_000
 STARS = 5
 LONGEST_SHELF_NAME = 120
 _LINE_BREAK = re.compile(r"(?i)<br\s*/?>|</(?:div|li)>|\[return\]")
@@ -39,7 +42,7 @@ class ExportRow:
     line: int
     site: str
 
-    @property
+    @cached_property
     def key(self) -> str:
         title, author, codes, _ = self.citation
         return hashlib.blake2b(
@@ -91,10 +94,20 @@ def read_export(name: str, lines: list[str], report: UploadReport) -> list[Expor
     for line, cause in table.rejected.items():
         report.note("", f"left out: {cause}", line)
     site, rows = export_format.site.lower(), []
+    shelves: set[str] = set()
+    shelved = 0
     for line, record in zip(table.rows.index.tolist(), table.rows.to_dict("records"), strict=True):
         problems: list[str] = []
         row = _row({str(key): cell for key, cell in record.items()}, line, site, dates, problems)
         rows.append(row)
+        shelves.update(row.shelves)
+        shelved += len(row.shelves)
+        if len(shelves) > MOST_SHELVES:
+            raise ImportRefused(f"{name} names more than {MOST_SHELVES:,} shelves.")
+        if shelved > MOST_SHELVED:
+            raise ImportRefused(
+                f"{name} puts books on shelves more than {MOST_SHELVED:,} times. Split it."
+            )
         for problem in problems:
             report.note(row.citation.title, problem, line)
     return rows

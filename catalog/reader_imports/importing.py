@@ -8,8 +8,8 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.files import File
-from django.db import transaction
 
+from catalog.core.locks import write_transaction
 from catalog.imports.reading.containers import FilePart, parts_of
 from catalog.imports.reading.layout import decode_lines
 from catalog.imports.reading.limits import ImportRefused, SizeLimit
@@ -22,12 +22,12 @@ from catalog.reader_imports.report import UploadReport
 from catalog.reader_imports.restoring import AccountRestore
 from catalog.reader_imports.storing import store_rows
 from catalog.readers.models import Reader
-from catalog.workflows.adding import gather_added_books
+from catalog.workflows.admitting import gather_added_books
 
 JOB_KIND = "library"
 MOST_BYTES, MOST_LINES = 50 * 2**20, 2_000_000
 # A bookrec export holds every text and collection, and cannot be split by hand.
-MOST_JSON_BYTES = 500 * 2**20
+MOST_JSON_BYTES = 150 * 2**20
 MOST_WAITING = 3
 PROBLEMS_A_PAGE = 500
 
@@ -41,7 +41,7 @@ def start_import(reader: Reader, file: File[Any]) -> Upload:
         raise ValidationError({"file": str(refusal)}) from None
     if reader.uploads.filter(job__finished_at=None).count() >= MOST_WAITING:
         raise ValidationError("Your earlier uploads are still waiting. Try again when they end.")
-    with transaction.atomic():
+    with write_transaction():
         job = queue.enqueue(JOB_KIND, {})
         return Upload.objects.create(reader=reader, job=job, name=name, content=content)
 
@@ -56,6 +56,10 @@ def _content(name: str, file: File[Any]) -> bytes:
         packed = io.BytesIO()
         with gzip.GzipFile(fileobj=packed, mode="wb", compresslevel=1) as packer:
             shutil.copyfileobj(file, packer)
+        if packed.tell() > MOST_BYTES:
+            raise ImportRefused(
+                f"A bookrec export can hold at most {MOST_BYTES // 2**20} MB once it is compressed."
+            )
         return packed.getvalue()
     SizeLimit(MOST_BYTES).spend(size=file.size)
     content: bytes = file.read()
@@ -82,7 +86,8 @@ def run_reader_import(job: Job, progress: Progress) -> dict[str, Any]:
         report = {"error": str(refusal)}
     except ValidationError as refusal:
         report = {"error": " ".join(refusal.messages)}
-    Upload.objects.filter(id=upload.id).update(report=report, origin=upload.origin, content=b"")
+    with write_transaction():
+        Upload.objects.filter(id=upload.id).update(report=report, origin=upload.origin, content=b"")
     return {}
 
 

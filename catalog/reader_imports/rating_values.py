@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import date
+from functools import lru_cache
 from typing import Any
 
 from django.utils.text import Truncator
@@ -79,6 +80,8 @@ def not_applied(name: str, value: Any, reason: str) -> str:
     return f"the {label} was not applied. {reason}"
 
 
+# Each row of a book is compared with the same joined texts.
+@lru_cache(maxsize=8)
 def _paragraphs(text: str) -> set[str]:
     """Spacing does not count, since a CSV does not keep it."""
     return {" ".join(each.split()) for each in re.split(r"\n\s*\n", text)} - {""}

@@ -5,7 +5,7 @@ value here, the later one stands. It never erases a text, and never makes a rati
 """
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from catalog.core.locks import reader_write
@@ -19,7 +19,10 @@ from catalog.sync.models import Kind
 
 # Joined texts can be longer than a reader may type.
 LONGEST_TEXT = 10 * MAX_CELL
+# A row with no date gives way to anything done here.
+LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 
+SUPERSEDED = "Another row for this book, or a later export, says otherwise."
 CHANGED_HERE = "You have changed it here, and that stands."
 REMOVED_HERE = "You removed this book from your shelves here."
 CROSSED_DATES = "A book cannot be finished before it is started."
@@ -111,6 +114,9 @@ def _reconcile(rating: Values, imported: ImportedRating, history: journal.Histor
         return update
     for name in RATING_FIELDS:
         value, earlier = values.get(name), imported.earlier.get(name)
+        if name in TEXTS and len(value or "") > LONGEST_TEXT:
+            update.refuse(name, TOO_LONG)
+            continue
         # An empty value erases nothing, but a file may take back its own spoiler warning.
         if not (value or (value is False and earlier)) or holds(rating, name, value):
             continue

@@ -12,8 +12,6 @@ from catalog.books.models import Book
 from catalog.collections import writes as collections
 from catalog.collections.models import Collection
 from catalog.collections.visible_books import keep_visible
-from catalog.core import bulk
-from catalog.core.locks import lock_reader
 from catalog.jobs.progress import Progress
 from catalog.ratings import writes as ratings
 from catalog.reader_imports.json_export import ExportedCollection, ExportedRating, JsonExport
@@ -24,10 +22,19 @@ from catalog.reader_imports.reconciling import (
     PRIVATE_THERE,
     REMOVED_HERE,
     ImportedRating,
+    RatingUpdate,
     apply_ratings,
 )
 from catalog.reader_imports.report import UploadReport, missing_from
-from catalog.reader_imports.storing import BOOKS_A_STEP, books_for
+from catalog.reader_imports.steps import (
+    MOST_ROWS_A_BOOK,
+    TOO_MANY_ROWS,
+    fill_collection,
+    plan_steps,
+    step,
+    weight_of,
+)
+from catalog.reader_imports.storing import books_for
 from catalog.readers import follows, hints
 from catalog.readers.models import Reader
 from catalog.readers.visibility import Visibility
@@ -62,11 +69,11 @@ class AccountRestore:
         progress("Matching books")
         self.ids, self.report.books_added = _books(self.reader, self.export)
         self._restore_profile()
-        self._restore_ratings(progress)
+        self._restore_ratings(progress.span(0, 0.7))
         self._restore_dismissals()
-        for saved in self.export.collections:
-            with self._attempt(saved.title):
-                self._restore_collection(saved)
+        for done, saved in enumerate(self.export.collections):
+            progress("Filling collections", 0.7 + 0.3 * done / len(self.export.collections))
+            self._restore_collection(saved)
         self._restore_blocks_and_follows()
         self._restore_collection_ratings()
 
@@ -74,7 +81,7 @@ class AccountRestore:
     def _attempt(self, title: str, what: str = "left out", is_here: bool = False) -> Iterator[None]:
         """One write. It is no fault that it is stale, if it would have changed nothing."""
         try:
-            with bulk.pause(), lock_reader(self.reader.id), journal.as_of(self.export.exported_at):
+            with step(self.reader), journal.as_of(self.export.exported_at):
                 yield
         except journal.Stale:
             if not is_here:
@@ -107,22 +114,33 @@ class AccountRestore:
         had_these_values = (
             self.is_same_account or self.reader.uploads.filter(origin=self.export.origin).exists()
         )
-        by_book = defaultdict(list)
+        by_book: dict[int, list[ExportedRating]] = defaultdict(list)
+        titles = {book.id: book.title for book in self.export.books}
+        weights: dict[int, float] = {}
         for rating in self.export.ratings:
-            if _values(rating):
-                by_book[self.ids[rating.book]].append(rating)
-            else:
+            book_id, values = self.ids[rating.book], _values(rating)
+            if not values:
                 self.report.count("unchanged")
-        ids = list(by_book)
-        for start in range(0, len(ids), BOOKS_A_STEP):
-            progress("Saving books", start / len(ids))
-            with bulk.pause(), lock_reader(self.reader.id):
+            elif weights.get(book_id, 0) < MOST_ROWS_A_BOOK:
+                by_book[book_id].append(rating)
+                weights[book_id] = weights.get(book_id, 0) + weight_of(values)
+            else:
+                self.report.count("rejected")
+                self.report.note(titles[rating.book], TOO_MANY_ROWS)
+                by_book[book_id][0].is_private |= rating.is_private
+        steps = plan_steps(self.reader, weights)
+        for done, ids in enumerate(steps):
+            progress("Saving books", done / len(steps))
+            with step(self.reader):
                 by_heir: dict[Book, list[ExportedRating]] = defaultdict(list)
-                for book_id, heir in Book.objects.heirs(ids[start : start + BOOKS_A_STEP]).items():
+                for book_id, heir in Book.objects.heirs(ids).items():
                     by_heir[heir] += by_book[book_id]
-                self._apply(by_heir, had_these_values)
+                updates = self._apply(by_heir, had_these_values)
+            self._report(by_heir, updates)
 
-    def _apply(self, by_heir: dict[Book, list[ExportedRating]], had_these_values: bool) -> None:
+    def _apply(
+        self, by_heir: dict[Book, list[ExportedRating]], had_these_values: bool
+    ) -> dict[int, RatingUpdate]:
         """A book has several ratings if it was several books where the export was made."""
         as_of, imported_ratings = min(self.export.exported_at, journal.now()), {}
         for book, saved in by_heir.items():
@@ -133,8 +151,11 @@ class AccountRestore:
             imported_ratings[book.id] = ImportedRating(
                 values, as_of, had_these_values=had_these_values, times=times
             )
-        updates = apply_ratings(self.reader, imported_ratings)
+        return apply_ratings(self.reader, imported_ratings)
 
+    def _report(
+        self, by_heir: dict[Book, list[ExportedRating]], updates: dict[int, RatingUpdate]
+    ) -> None:
         for book, saved in by_heir.items():
             update, was_private = updates[book.id], any(each.is_private for each in saved)
             self.report.count(update.outcome, len(saved))
@@ -160,27 +181,30 @@ class AccountRestore:
                     ratings.set_dismissed(self.reader, heir, True)
 
     def _restore_collection(self, saved: ExportedCollection) -> None:
-        collection = self._collection(saved)
+        collection = None
+        with self._attempt(saved.title):
+            collection = self._collection(saved)
+            if collection is None:
+                raise ValidationError("You deleted this collection here.")
         if collection is None:
-            raise ValidationError("You deleted this collection here.")
+            return
         self.collections[saved.id] = collection
         for name in ("title", "description", "visibility"):
             if getattr(collection, name) != getattr(saved, name):
                 self.report.note(saved.title, f"its {name} was not applied. The one here stands.")
-        heirs = Book.objects.heirs([self.ids[item.book] for item in saved.books])
+        heirs = Book.objects.heir_ids([self.ids[item.book] for item in saved.books])
         added = {
-            heirs[self.ids[item.book]].id: item.added_at or self.export.exported_at
+            heirs[self.ids[item.book]]: item.added_at or self.export.exported_at
             for item in saved.books
             if self.ids[item.book] in heirs
         }
         withheld = set() if collection.visibility == Visibility.PRIVATE else self.exposed
-        collections.append_books(
-            collection, {pk: at for pk, at in added.items() if pk not in withheld}
-        )
-        titles = {book.id: book.title for book in heirs.values()}
-        for book_id, reason in missing_from(collection, added).items():
-            why = PRIVATE_THERE if book_id in withheld else reason
-            self.report.note(titles[book_id], f"not put in “{saved.title}”. {why}")
+        shown = {pk: at for pk, at in added.items() if pk not in withheld}
+        fill_collection(self.reader, collection, shown)
+        reasons = missing_from(collection, list(added))
+        for book_id, book in Book.objects.heirs(list(reasons)).items():
+            why = PRIVATE_THERE if book_id in withheld else reasons[book_id]
+            self.report.note(book.title, f"not put in “{saved.title}”. {why}")
 
     def _collection(self, saved: ExportedCollection) -> Collection | None:
         """None if the reader has deleted it since."""

@@ -6,21 +6,15 @@ last export's, only if this export is not the older one, and as of the latest da
 
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
-from datetime import UTC, datetime
-from itertools import groupby
-
-from django.core.exceptions import ValidationError
+from datetime import datetime
+from itertools import batched, groupby
 
 from catalog.books.matching import Citation, find_books, same_works
 from catalog.books.models import Book
-from catalog.collections import writes as collections
-from catalog.collections.models import Collection
 from catalog.collections.visible_books import visible_added_books
-from catalog.core import bulk
-from catalog.core.locks import lock_reader
 from catalog.jobs.progress import Progress
 from catalog.reader_imports.csv_reading import ExportRow
-from catalog.reader_imports.models import ImportedShelf, RowMatch
+from catalog.reader_imports.models import RowMatch
 from catalog.reader_imports.rating_values import (
     TEXTS,
     Values,
@@ -30,22 +24,26 @@ from catalog.reader_imports.rating_values import (
     with_dates,
 )
 from catalog.reader_imports.reconciling import (
+    LONG_AGO,
     REMOVED_HERE,
+    SUPERSEDED,
     ImportedRating,
     RatingUpdate,
     apply_ratings,
     stored_values,
 )
-from catalog.reader_imports.report import UploadReport, missing_from
+from catalog.reader_imports.report import UploadReport
+from catalog.reader_imports.shelving import Shelving
+from catalog.reader_imports.steps import (
+    MOST_ROWS_A_BOOK,
+    ROWS_A_STEP,
+    TOO_MANY_ROWS,
+    plan_steps,
+    step,
+    weight_of,
+)
 from catalog.readers.models import Reader
-from catalog.readers.visibility import Visibility
-from catalog.sync import journal
-from catalog.workflows.adding import create_books
-
-BOOKS_A_STEP = 500
-# A row with no date gives way to anything done here.
-LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
-SUPERSEDED = "Another row for this book, or a later export, says otherwise."
+from catalog.workflows.adding import draft_books, save_drafts
 
 
 def store_rows(
@@ -55,7 +53,7 @@ def store_rows(
     alike = defaultdict(list)
     for row in rows:
         alike[row.key].append(row)
-    matches = {match.key: match for match in reader.matches.all()}
+    matches = {match.key: match for match in reader.matches.order_by("id")}
     new = [each[0] for key, each in alike.items() if key not in matches]
     found, report.books_added = books_for(reader, [row.citation for row in new])
     for row, (book_id, how) in zip(new, found, strict=True):
@@ -70,33 +68,69 @@ def store_rows(
             how=how,
         )
 
-    by_book = defaultdict(list)
-    for match in matches.values():
-        by_book[match.book_id].append(match)
-    ids = list(dict.fromkeys(matches[key].book_id for key in alike))
+    by_book, weights = _weigh(matches, alike, report)
     exported = max((row.dated for row in rows if row.dated), default=LONG_AGO)
-    for start in range(0, len(ids), BOOKS_A_STEP):
-        progress("Saving books", start / len(ids))
-        with bulk.pause(), lock_reader(reader.id):
+    shelving, steps = Shelving(reader, report), plan_steps(reader, weights)
+    for done, ids in enumerate(steps):
+        progress("Saving books", 0.7 * done / len(steps))
+        with step(reader):
             groups: dict[int, list[RowMatch]] = defaultdict(list)
-            for book_id, heir in Book.objects.heirs(ids[start : start + BOOKS_A_STEP]).items():
-                groups[heir.id] += by_book[book_id]
-            _apply(reader, groups, alike, exported, report)
+            for book_id, heir_id in Book.objects.heir_ids(ids).items():
+                groups[heir_id] += by_book[book_id]
+            applied = _apply(reader, groups, alike, exported, shelving)
+        for book_id, (imported, update) in applied.items():
+            own = [row for match in groups[book_id] for row in alike.get(match.key, [])]
+            report.count(update.outcome, len(own))
+            for row in own:
+                for problem in _problems(row, imported, update):
+                    report.note(row.citation.title, problem, row.line)
+            shelving.plan(book_id, groups[book_id], own, imported.as_of, update.outcome)
+    shelving.run(progress.span(0.7, 1))
+
+
+def _weigh(
+    matches: dict[str, RowMatch], rows: dict[str, list[ExportRow]], report: UploadReport
+) -> tuple[dict[int, list[RowMatch]], dict[int, float]]:
+    """Each book's matches, and the weight of each book in the file. Drops rows past the limit."""
+    by_book: dict[int, list[RowMatch]] = defaultdict(list)
+    earlier: dict[int, float] = defaultdict(float)
+    for match in matches.values():
+        if match.pk:
+            by_book[match.book_id].append(match)
+            if match.key not in rows:
+                earlier[match.book_id] += weight_of(match.values)
+    weights: dict[int, float] = {}
+    for key, own in rows.items():
+        match, kept = matches[key], []
+        for row in own:
+            weight = weights.get(match.book_id, earlier[match.book_id])
+            if weight < MOST_ROWS_A_BOOK:
+                weights[match.book_id] = weight + weight_of(row.values)
+                kept.append(row)
+            else:
+                report.count("rejected")
+                report.note(row.citation.title, TOO_MANY_ROWS, row.line)
+        own[:] = kept
+        if kept and not match.pk:
+            by_book[match.book_id].append(match)
+    for key in [key for key, own in rows.items() if not own]:
+        del rows[key]
+    return by_book, weights
 
 
 def books_for(reader: Reader, citations: Sequence[Citation]) -> tuple[list[tuple[int, str]], int]:
     """Each one's book and how it was found, and how many had to be added."""
     found: dict[int, tuple[int, str]] = {
         at: (each.book_id, RowMatch.How.ISBN if each.by_isbn else RowMatch.How.TITLE)
-        for at, each in enumerate(find_books(citations, visible_added_books(reader)))
+        for at, each in enumerate(find_books(citations, visible_added_books(reader), reader.id))
         if each
     }
     missing = [at for at in range(len(citations)) if at not in found]
     works = [[missing[at] for at in work] for work in same_works([citations[at] for at in missing])]
-    for start in range(0, len(works), BOOKS_A_STEP):
-        some = works[start : start + BOOKS_A_STEP]
-        with bulk.pause():
-            books = create_books(reader, [citations[min(work)] for work in some])
+    for some in batched(works, ROWS_A_STEP, strict=False):
+        drafts = draft_books(reader, [citations[min(work)] for work in some])
+        with step(reader):
+            books = save_drafts(reader, drafts)
         for work, book in zip(some, books, strict=True):
             found |= dict.fromkeys(work, (book.id, RowMatch.How.ADDED))
     return [found[at] for at in range(len(citations))], len(works)
@@ -107,14 +141,12 @@ def _apply(
     groups: dict[int, list[RowMatch]],
     rows: dict[str, list[ExportRow]],
     exported: datetime,
-    report: UploadReport,
-) -> None:
+    shelving: Shelving,
+) -> dict[int, tuple[ImportedRating, RatingUpdate]]:
     stored = stored_values(reader, list(groups))
     imported_ratings, saved = {}, []
-    shelves: dict[str, dict[int, datetime]] = defaultdict(dict)
     for book_id, matches in groups.items():
         before, is_first = _combined(matches, ()), any(match.pk is None for match in matches)
-        shelved = {name for match in matches for name in match.shelves}
         is_revision = all(
             match.key in rows and match.service == rows[match.key][0].site
             for match in matches
@@ -126,6 +158,7 @@ def _apply(
                     match.displaced = None if before else stored.get(book_id)
                 match.book_id = book_id
                 saved.append(match)
+                shelving.stating.add(match.key)
         after = _combined(matches, rows)
         if is_first and book_id not in stored:
             # What earlier rows brought has gone, and has no say over a new one.
@@ -134,29 +167,15 @@ def _apply(
             before["score"] = after["score"]
         as_of = max(match.dated or LONG_AGO for match in matches)
         imported_ratings[book_id] = ImportedRating(after, as_of, before, is_revision)
-        for name in (name for match in matches for name in match.shelves if name not in shelved):
-            shelves[name][book_id] = as_of
 
-    shelved_rows: dict[str, list[tuple[int, ExportRow]]] = defaultdict(list)
-    for book_id, update in apply_ratings(reader, imported_ratings).items():
-        own = [row for match in groups[book_id] for row in rows.get(match.key, [])]
-        report.count(update.outcome, len(own))
-        for row in own:
-            for problem in _problems(row, imported_ratings[book_id], update):
-                report.note(row.citation.title, problem, row.line)
-            for name in row.shelves if update.outcome != "rejected" else ():
-                if any(name in match.shelves for match in groups[book_id]):
-                    shelved_rows[name].append((book_id, row))
-                else:
-                    report.note(row.citation.title, f"not put in “{name}”. {SUPERSEDED}", row.line)
-    for name, listed in shelved_rows.items():
-        _fill_shelf(reader, name, listed, shelves[name], report)
-    fields = ["book", "values", "service", "shelves", "dated", "exported"]
+    updates = apply_ratings(reader, imported_ratings)
+    fields = ["book", "values", "service", "dated", "exported"]
     for match in saved:
         match.pk = None
     RowMatch.objects.bulk_create(
         saved, 250, update_conflicts=True, unique_fields=["reader", "key"], update_fields=fields
     )
+    return {book_id: (imported_ratings[book_id], updates[book_id]) for book_id in updates}
 
 
 def _update_match(match: RowMatch, rows: list[ExportRow], exported: datetime) -> bool:
@@ -167,7 +186,6 @@ def _update_match(match: RowMatch, rows: list[ExportRow], exported: datetime) ->
     match.values = with_dates(match.values) | combine(row.values for row in rows)
     if any(row.values.get(name) for row in rows for name in TEXTS):
         match.service = rows[0].site
-    match.shelves = list(dict.fromkeys([*match.shelves, *(n for row in rows for n in row.shelves)]))
     match.dated = max(filter(None, [match.dated, *(row.dated for row in rows)]), default=None)
     match.exported = max(exported, match.exported or LONG_AGO)
     return True
@@ -194,28 +212,6 @@ def _problems(row: ExportRow, imported: ImportedRating, update: RatingUpdate) ->
         yield not_applied(name, value, reason)
 
 
-def _fill_shelf(
-    reader: Reader,
-    name: str,
-    listed: list[tuple[int, ExportRow]],
-    new: dict[int, datetime],
-    report: UploadReport,
-) -> None:
-    """Of the books that the file lists on this shelf, add those that no earlier file did."""
-    ids = [book_id for book_id, _ in listed]
-    try:
-        if collection := _collection_for(reader, name.casefold(), name):
-            collections.append_books(collection, {pk: new[pk] for pk in ids if pk in new})
-            reasons = missing_from(collection, ids)
-        else:
-            reasons = dict.fromkeys(ids, "You deleted that collection here.")
-    except ValidationError as refusal:
-        reasons = dict.fromkeys(ids, refusal.messages[0])
-    for book_id, row in listed:
-        if book_id in reasons:
-            report.note(row.citation.title, f"not put in “{name}”. {reasons[book_id]}", row.line)
-
-
 def _combined(matches: Sequence[RowMatch], current: Container[str]) -> Values:
     """The rows of one export combine. Of two exports the later stands, or the current one."""
 
@@ -226,17 +222,3 @@ def _combined(matches: Sequence[RowMatch], current: Container[str]) -> Values:
     for _, together in groupby(sorted(matches, key=age), age):
         stated |= combine(with_dates(match.values) for match in together)
     return stated
-
-
-def _collection_for(reader: Reader, key: str, title: str) -> Collection | None:
-    """None if the reader has deleted the one that this shelf became."""
-    shelf = reader.imported_shelves.filter(key=key[:200]).select_related("collection").first()
-    if shelf is None:
-        # Never one that others can see, whatever its name: a shelf starts private.
-        same = reader.collections.filter(title__iexact=title, visibility=Visibility.PRIVATE)
-        with journal.as_of(LONG_AGO):
-            collection = same.first() or collections.create_collection(
-                reader, title, "", Visibility.PRIVATE
-            )
-        shelf = ImportedShelf.objects.create(reader=reader, key=key[:200], collection=collection)
-    return shelf.collection

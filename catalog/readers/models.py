@@ -56,6 +56,13 @@ class Standing(models.TextChoices):
     FOUNDER = "founder"
 
 
+def is_known_to_staff(path: str = "") -> models.Q:
+    """Of the account at the end of this path: invited, vouched for, or one of the staff."""
+    ways = {"is_invited": True, "standing": Standing.VOUCHED.value, "is_staff": True}
+    is_known = Q(*((path + name, value) for name, value in ways.items()), _connector=Q.OR)
+    return is_known & ~Q((f"{path}standing", Standing.DISCOUNTED.value))
+
+
 def unshown(path: str) -> list[str]:
     """Fields that no list of others shows, and that are slow to read."""
     return [f"{path}__{name}" for name in ("joined_at", "last_login", "password", "location")]

@@ -9,7 +9,7 @@ import tantivy
 from django.db.models import QuerySet
 
 from catalog.books.models import Book, BookQuerySet
-from catalog.collections.visible_books import books_with_isbn, visible_added_books
+from catalog.collections.visible_books import books_with_isbn, findable_added_books
 from catalog.core import folders
 from catalog.core.prepared import prepared
 from catalog.core.text import words
@@ -100,7 +100,7 @@ def _changed_in_catalog(revision: int) -> QuerySet[Book, Any]:
 
 @prepared
 def _added_since(viewer: Viewer, revision: int) -> QuerySet[Book, Any]:
-    visible = visible_added_books(viewer)
+    visible = findable_added_books(viewer)
     return _latest(visible, revision).values_list("id", "revision")
 
 
@@ -110,12 +110,12 @@ def _latest(books: BookQuerySet, revision: int) -> QuerySet[Book]:
 
 @prepared
 def _visible_among(viewer: Viewer, ids: list[int]) -> QuerySet[Book, int]:
-    return visible_added_books(viewer).filter(id__in=ids).values_list("id", flat=True)
+    return findable_added_books(viewer).filter(id__in=ids).values_list("id", flat=True)
 
 
 @prepared
 def _visible_added(viewer: Viewer) -> QuerySet[Book, int]:
-    return visible_added_books(viewer).values_list("id", flat=True)
+    return findable_added_books(viewer).values_list("id", flat=True)
 
 
 def _hits(searcher: tantivy.Searcher, query: tantivy.Query, limit: int) -> list[Hit]:

@@ -1,42 +1,16 @@
-"""Deleting readers, books and authors, without taking what belongs to others."""
+"""Deleting books and authors, without taking what belongs to others."""
 
 from django.db.models import QuerySet
 
+from catalog.books.matching import set_keys
 from catalog.books.models import Author, Book, Edition
-from catalog.collections.models import Collection, Item
-from catalog.collections.writes import delete_collections
+from catalog.collections.models import Item
 from catalog.core.locks import lock_site
 from catalog.ratings.models import Rating
-from catalog.readers.administrators import keeping_an_administrator
-from catalog.readers.models import Block, Follow, Reader
 from catalog.site.models import record_change
-from catalog.sync import journal
-from catalog.sync.models import Kind
 from catalog.workflows.merging import merge_books, tell_holders
 
 BOOKS_A_STEP = 5000
-
-
-@keeping_an_administrator()
-def delete_account(reader: Reader) -> None:
-    delete_readers(Reader.objects.filter(id=reader.id))
-
-
-@lock_site()
-def delete_readers(readers: QuerySet[Reader]) -> None:
-    followed = Follow.objects.filter(followed__in=readers)
-    following = Follow.objects.filter(follower__in=readers)
-    journal.touch(Kind.FOLLOW, followed.values_list("follower", "followed"))
-    journal.touch(Kind.FOLLOWER, following.values_list("followed", "follower"))
-    blocks = Block.objects.filter(blocked__in=readers)
-    journal.touch(Kind.BLOCK, blocks.values_list("blocker", "blocked"))
-    delete_collections(Collection.objects.filter(owner__in=readers))
-    added = list(Book.with_merged.filter(added_by__in=readers).values_list("id", flat=True))
-    readers.delete()
-    for start in range(0, len(added), BOOKS_A_STEP):
-        theirs = Book.with_merged.filter(id__in=added[start : start + BOOKS_A_STEP], is_added=True)
-        theirs.filter(ratings=None, items=None).delete()
-    record_change()
 
 
 @lock_site()
@@ -68,6 +42,7 @@ def _leave_to_holders(book: Book) -> None:
         # Builds and the search index take this id to be the catalog's, and drop it once merged.
         copy = Book.objects.get(id=book.id)
         copy.pk, copy._state.adding = None, True
+        set_keys(copy)
         copy.save()
         book.refresh_from_db()
         merge_books(book, copy)

@@ -14,6 +14,7 @@ from catalog.ratings.models import SMALLEST_GROUP
 from catalog.ratings.standing import admit_founders
 from catalog.site.models import Revision
 from catalog.sync.activity import note_activity
+from catalog.workflows.admitting import admit_shared_books
 from recommender.building import builds, ledger, schedule
 from recommender.building.bursts import record_bursts
 from recommender.building.sharing import sharer
@@ -34,6 +35,7 @@ def run_rebuild(job: Job, progress: Progress) -> dict[str, Any]:
     builds.forget_interrupted()
     if job.payload.get("only_if_changed") and schedule.is_up_to_date():
         return {"builds": []}
+    admit_shared_books()
     revision = Revision.load().number
     with builds.building(Build.Stage.SIMILAR, revision) as similar:
         progress("Reading the catalog")

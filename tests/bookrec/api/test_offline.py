@@ -12,7 +12,8 @@ from catalog.books.models import Book
 from catalog.collections import writes as collections
 from catalog.ratings import writes
 from catalog.readers import follows
-from catalog.workflows.deleting import delete_account, delete_books
+from catalog.workflows.deleting import delete_books
+from catalog.workflows.erasing import delete_account
 from catalog.workflows.merging import merge_books, undo_merge
 from tests.support.data import account, book, books_file, import_files
 from tests.support.phone import Phone, on_the_server

@@ -22,6 +22,7 @@ from catalog.readers.models import Reader
 from catalog.readers.resets import reset_token
 from catalog.readers.writes import add_device, set_email
 from catalog.sync.models import Change, Kind
+from catalog.workflows.adding import add_book, cite
 from tests.bookrec.test_every_url import routes
 from tests.support.data import PASSWORD, account, book, rebuild, run_jobs, upload_library
 from tests.support.forms import Tab
@@ -67,6 +68,8 @@ WRITES = [
     ("/collections/{bobs}/judge/", {"save": "yes"}, "put collections/{bobs}/saved/", {}),
     ("/collections/{bobs}/report/", {"reason": "Rude."},
      "post collections/{bobs}/report/", {"reason": "Rude."}),
+    ("/books/{added}/report/", {"reason": "Rude."},
+     "post books/{added}/report/", {"reason": "Rude."}),
     ("/reviews/{review}/report/", {"reason": "Rude."},
      "post reviews/{review}/report/", {"reason": "Rude."}),
     ("/readers/cyd/relate/", {"action": "follow"}, "put me/follows/cyd/", {}),
@@ -152,7 +155,7 @@ STORED = {
     "collections.Item": "collection__title book__title position",
     "collections.CollectionRating": "reader__username collection__title score",
     "collections.SavedCollection": "reader__username collection__title",
-    "reports.Report": "reporter__username review__review collection__title reason",
+    "reports.Report": "reporter__username review__review collection__title book__title reason",
 }
 
 
@@ -187,6 +190,7 @@ def world(shop, reader, api_as, settings):
         "emma": emma.id,
         "herbert": dune.author_id,
         "dismissed": book("Jane Eyre").id,
+        "added": add_book(reader, cite("Spots", "Zed Zebra", "", None))[0].id,
         "mine": mine.id,
         "bobs": bobs.id,
         "review": review.id,

@@ -23,7 +23,8 @@ from catalog.readers import follows
 from catalog.readers.models import Reader, Source, Standing
 from catalog.readers.writes import make_private, set_standing, update_profile
 from catalog.site.models import Revision, record_change
-from catalog.workflows.adding import accept_into_catalog, add_book, cite
+from catalog.workflows.adding import add_book, cite
+from catalog.workflows.admitting import accept_into_catalog
 from catalog.workflows.merging import merge_books
 from tests.support.data import account, book, books_file, import_files, ratings_file, upload_library
 from tests.support.phone import Phone, on_the_server

@@ -16,7 +16,7 @@ from catalog.readers import follows
 from catalog.readers.models import Reader
 from catalog.readers.writes import update_profile
 from catalog.workflows.adding import add_book
-from catalog.workflows.deleting import delete_account
+from catalog.workflows.erasing import delete_account
 from recommender.models import Build
 from tests.support.data import account, book, rebuild, upload_library
 

@@ -17,7 +17,7 @@ from catalog.ratings.writes import rate, unrate
 from catalog.readers.models import Reader, Standing
 from catalog.readers.writes import set_standing, update_profile
 from catalog.search.indexing import reindex
-from catalog.workflows.deleting import delete_account
+from catalog.workflows.erasing import delete_account
 from catalog.workflows.merging import merge_books, undo_merge
 from recommender.building import ledger, schedule
 from recommender.models import Burst, Measure, Tuning

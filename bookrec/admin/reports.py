@@ -7,10 +7,11 @@ from django.utils.html import format_html
 
 from catalog.books.models import Book
 from catalog.collections.models import Collection
+from catalog.collections.visible_books import keep_visible
 from catalog.jobs.admin import ReadOnlyAdmin
 from catalog.ratings.models import Rating
-from catalog.reports import writes
 from catalog.reports.models import Report
+from catalog.workflows.moderating import decide_reports
 
 
 @admin.register(Report)
@@ -26,6 +27,10 @@ class ReportAdmin(ReadOnlyAdmin[Report]):
         @admin.display(description="Subject")
         def subject(report: Report) -> str:
             """A link, where this member of the staff may see the page."""
+            if reported := report.current_book:
+                if keep_visible([reported], request.user):
+                    return format_html('<a href="{}">Book</a>', reported.get_absolute_url())
+                return "Book"
             if collection := report.collection:
                 if Collection.objects.visible_to(request.user).filter(id=collection.id).exists():
                     return format_html('<a href="{}">Collection</a>', collection.get_absolute_url())
@@ -43,8 +48,8 @@ class ReportAdmin(ReadOnlyAdmin[Report]):
 
     @admin.action(description="Uphold: hide it from all but its owner", permissions=["decide"])
     def uphold(self, request: HttpRequest, reports: QuerySet[Report]) -> None:
-        writes.decide(reports, hide=True)
+        decide_reports(reports, hide=True)
 
     @admin.action(description="Dismiss: leave it, or show it again", permissions=["decide"])
     def dismiss(self, request: HttpRequest, reports: QuerySet[Report]) -> None:
-        writes.decide(reports, hide=False)
+        decide_reports(reports, hide=False)
