@@ -1,10 +1,14 @@
-"""Sharing a large cosine out among workers, in blocks of books."""
+"""Sharing a large cosine out among workers, in blocks of books.
+
+The idle worker imports this module, so NumPy and Numba are imported only where they are used.
+"""
 
 import logging
 import threading
 import time
 import uuid
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from celery import shared_task
 from django.conf import settings
@@ -12,8 +16,9 @@ from django.core.cache import cache
 
 from catalog.core import folders
 from catalog.jobs import processes, queue
-from recommender.building.builds import map_arrays, store_arrays
-from recommender.engine.arrays import Arrays
+
+if TYPE_CHECKING:
+    from recommender.engine.arrays import Arrays
 
 KIND, SHARES = "blocks", 8
 # With no block done for this long, the rebuild stops waiting and does the work itself.
@@ -34,7 +39,7 @@ def sharer(rating_count: int, waiting: Callable[[], None]) -> Callable[[Arrays],
 
 
 def _share_out(work: Arrays, waiting: Callable[[], None]) -> Arrays:
-    # Imported here, since the idle worker imports this module and has no need of Numba.
+    from recommender.building.builds import store_arrays
     from recommender.engine.similar.cosine import join, neighbours_of_share
 
     name = uuid.uuid4().hex
@@ -76,12 +81,15 @@ def find_neighbours(name: str, share: int) -> None:
 
 
 def compute_block(name: str, share: int) -> None:
+    from recommender.building.builds import store_arrays
     from recommender.engine.similar.cosine import neighbours_of_share
 
     store_arrays(KIND, neighbours_of_share(_read(name), share, SHARES), f"{name}-{share}")
 
 
 def _read(name: str) -> Arrays:
+    from recommender.building.builds import map_arrays
+
     if (path := folders.fetch(KIND, name)) is None:
         raise FileNotFoundError(name)
     return map_arrays(path)

@@ -5,7 +5,6 @@ import subprocess
 import pytest
 
 from tests.support import services
-from tests.support.operator import Operator
 from tests.support.services import wait_until
 from tests.support.site import RealSite
 
@@ -26,8 +25,7 @@ def redis(tmp_path_factory):
 def test_a_site_runs_its_jobs_and_cache_on_it(redis):
     site = RealSite(REDIS_URL=f"{redis.url}/0", SSL_CERT_FILE=str(redis.certificate))
     with site.serving():
-        operator = Operator(site)
-        operator.post("/admin/recommender/survey/")
+        site.ask("enqueue('mail', {'readers': []}).id", "from catalog.jobs.queue import enqueue")
         wait_until(lambda: site.query("SELECT id FROM jobs_job WHERE status = 'done'"))
         assert '"worker": true' in site.fetch("/healthz?strict")
         assert "WARNING" not in site.output and "ERROR" not in site.output
