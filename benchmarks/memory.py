@@ -80,7 +80,7 @@ def reporting_peak(name: str, pid: int) -> Iterator[None]:
     samples, is_over, started = [footprint(family(pid))], threading.Event(), time.monotonic()
 
     def sample() -> None:
-        while not is_over.wait(0.25):
+        while not is_over.wait(0.5):
             samples.append(footprint(family(pid)))
 
     threading.Thread(target=sample, daemon=True).start()

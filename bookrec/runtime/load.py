@@ -10,8 +10,8 @@ from asgiref.typing import ASGIReceiveCallable, ASGISendCallable, ASGISendEvent,
 
 Application = Callable[[HTTPScope, ASGIReceiveCallable, ASGISendCallable], Awaitable[None]]
 
-# Shares of one core.
-BUSY_SHARE, QUIET_SHARE = 0.6, 0.2
+# Shares of one core. On a shared machine, a process with work waiting may get only half of one.
+BUSY_SHARE, QUIET_SHARE = 0.35, 0.15
 BUSY_SECONDS, QUIET_SECONDS = 2, 60
 # A busy process closes the connection after one answer in this many.
 CLOSE_EVERY = 20
