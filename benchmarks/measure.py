@@ -13,6 +13,7 @@ class Run(NamedTuple):
     seconds: float
     peak_mb: float
     output: str
+    cpu_seconds: float
 
 
 def run_python(arguments: Sequence[str | Path], site: Path | None = None) -> Run:
@@ -21,7 +22,8 @@ def run_python(arguments: Sequence[str | Path], site: Path | None = None) -> Run
     # A child's peak memory starts from its parent's, so a small process stands between.
     launcher = (
         "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
-        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+        "used = resource.getrusage(resource.RUSAGE_CHILDREN);"
+        "print(used.ru_maxrss, used.ru_utime + used.ru_stime)"
     )
     command = [sys.executable, "-c", launcher, sys.executable, *map(str, arguments)]
     started = time.perf_counter()
@@ -29,8 +31,9 @@ def run_python(arguments: Sequence[str | Path], site: Path | None = None) -> Run
     seconds = time.perf_counter() - started
     if done.returncode:
         sys.exit(done.stderr)
-    output, _, peak_kb = done.stdout.rstrip().rpartition("\n")
-    return Run(seconds, int(peak_kb) / 1000, output)
+    output, _, usage = done.stdout.rstrip().rpartition("\n")
+    peak_kb, cpu_seconds = map(float, usage.split())
+    return Run(seconds, peak_kb / 1000, output, cpu_seconds)
 
 
 def median_run(runs: Sequence[Run]) -> Run:
