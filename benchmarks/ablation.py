@@ -8,6 +8,7 @@ import argparse
 import os
 import tempfile
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 from unittest.mock import patch
@@ -27,7 +28,7 @@ from recommender.engine.personal.recommend import recommend
 from recommender.engine.personal.shortlist import feature_names
 from recommender.engine.personal.signals.interface import Signal
 from recommender.engine.personal.signals.registry import all_signals
-from recommender.engine.personal.training import FOLDS, Trainer
+from recommender.engine.personal.training import Trainer
 from recommender.engine.similar.stage import fit_similar_stage
 
 # The longer list has more hits, and so shows smaller differences.
@@ -47,8 +48,12 @@ class Experiment:
         first_stage = fit_similar_stage(site.facts, site.votes, SMALLEST_GROUP, threshold=0)
         votes = site.training_votes
         trainer = Trainer(site.facts, votes, site.demographics, first_stage, SMALLEST_GROUP)
-        parts = [lists for fold in range(FOLDS) if (lists := trainer.lists_of_fold(fold))]
-        self._lists, scaling = network.pool_lists(parts)
+        with ThreadPoolExecutor(1) as pool:
+            examples = trainer.examples(pool, lambda activity, share: None)
+            pooled = network.pool_lists(examples, trainer.most_lists())
+        if pooled is None:
+            raise SystemExit("The split has nothing to learn from.")
+        self._lists, scaling = pooled
         self._arrays = first_stage | trainer.fit_signals(votes) | scaling
 
         codes = {book.id: book.export_code for book in Book.objects.in_catalog()}

@@ -29,7 +29,7 @@ BURST_BOOKS = 5
 
 @admin.register(Build)
 class BuildAdmin(ReadOnlyAdmin[Build]):
-    list_display = ["started_at", "stage", "status", "time_taken", "size", "error"]
+    list_display = ["started_at", "kind", "stage", "status", "time_taken", "size", "problem"]
     list_display_links = None
     ordering = ["-id"]
 
@@ -40,6 +40,10 @@ class BuildAdmin(ReadOnlyAdmin[Build]):
     @admin.display()
     def size(self, build: Build) -> str:
         return build.describe_sizes()
+
+    @admin.display()
+    def problem(self, build: Build) -> str:
+        return build.error or build.warning
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(require_POST(self.rebuild_view))

@@ -1,5 +1,8 @@
+from datetime import timedelta
+
 from django.db import models
 from django.db.models import Q
+from django.db.models.functions import Now
 
 from catalog.core import folders
 from catalog.jobs.models import KindOfJob
@@ -9,6 +12,8 @@ from recommender.engine.personal.digest import signals_digest
 FOLDER_KIND = "builds"
 # Raise this when an array of a build is added, renamed or given another meaning.
 BUILD_FORMAT = 4
+# After this long, a size of model that ran out of memory is tried again.
+SHORTAGE_LIFE = timedelta(days=30)
 
 
 class Measure(models.TextChoices):
@@ -51,12 +56,17 @@ class Tuning(models.Model):
 class BuildQuerySet(models.QuerySet["Build"]):
     def compatible(self) -> BuildQuerySet:
         """Those that this code can read. Only the personal stage depends on the signals."""
-        has_signals = Q(stage=Build.Stage.SIMILAR) | Q(features=signals_digest())
+        has_signals = Q(stage=Build.Stage.SIMILAR) | Q(signals=signals_digest())
         return self.filter(has_signals, format=BUILD_FORMAT)
 
     def published(self, stage: Build.Stage) -> BuildQuerySet:
         """Newest first."""
         return self.filter(stage=stage, status=Build.Status.PUBLISHED).order_by("-id")
+
+    def lately_out_of_memory(self) -> BuildQuerySet:
+        return self.filter(
+            stage=Build.Stage.PERSONAL, is_out_of_memory=True, started_at__gt=Now() - SHORTAGE_LIFE
+        )
 
 
 class Build(models.Model):
@@ -71,13 +81,26 @@ class Build(models.Model):
         PUBLISHED = "published"
         FAILED = "failed"
 
+    class Kind(models.TextChoices):
+        TRAINING = "training"
+        ROUTINE = "routine"
+
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.TRAINING)
     stage = models.CharField(max_length=10, choices=Stage)
     status = models.CharField(max_length=10, choices=Status, default=Status.RUNNING)
     revision = models.BigIntegerField(help_text="The catalog's revision when it was read.")
     rests_on = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     folder = models.CharField(max_length=32, blank=True)
     format = models.PositiveSmallIntegerField(default=1, help_text="The layout of its arrays.")
-    features = models.TextField(blank=True, help_text="The ranker's features, one on each line.")
+    signals = models.TextField(blank=True, help_text="A digest of the signals' code.")
+    # The training that its ranker comes from: when, at what revision, and on how much data.
+    trained_at = models.DateTimeField(null=True)
+    trained_revision = models.BigIntegerField(null=True)
+    trained_on = models.JSONField(default=dict)
+    model_size = models.PositiveSmallIntegerField(default=0, help_text="0 is the largest.")
+    machine_mb = models.PositiveIntegerField(default=0, help_text="The memory that there was.")
+    is_out_of_memory = models.BooleanField(default=False)
+    warning = models.TextField(blank=True)
     started_at = models.DateTimeField(auto_now_add=True)
     seconds = models.FloatField(null=True)
     sizes = models.JSONField(default=dict)

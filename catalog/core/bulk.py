@@ -66,13 +66,13 @@ def _trim_log() -> None:
 
 
 @contextmanager
-def tuned_for_bulk() -> Iterator[None]:
+def tuned_for_bulk(cache_kb: int = 200_000) -> Iterator[None]:
     if connection.vendor != "sqlite":
         yield
         return
     tuning = {
         # Keep the indexes that are being written to in memory.
-        "cache_size": -200_000,
+        "cache_size": -cache_kb,
         "temp_store": 2,
         # Mapped pages would count as the job's memory.
         "mmap_size": 0,

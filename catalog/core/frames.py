@@ -20,7 +20,7 @@ def read_frame(rows: QuerySet[Any, Any], **dtypes: Any) -> pd.DataFrame:
     with connection.cursor() as cursor:
         cursor.execute(sql, params)
         while True:
-            chunk = cursor.fetchmany(200_000)
+            chunk = cursor.fetchmany(20_000)
             parts.append(pd.DataFrame(chunk, columns=list(dtypes), dtype=object).astype(dtypes))
             if not chunk:
                 return pd.concat(parts, ignore_index=True)

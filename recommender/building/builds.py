@@ -30,12 +30,12 @@ class Draft:
 
 
 @contextmanager
-def building(stage: Build.Stage, revision: int, rests_on: Build | None = None) -> Iterator[Draft]:
+def building(stage: Build.Stage, revision: int, **fields: Any) -> Iterator[Draft]:
     """Publish what is put in the draft, or record why not. Until then the last build serves."""
     started = time.monotonic()
-    features = signals_digest() if stage == Build.Stage.PERSONAL else ""
+    signals = signals_digest() if stage == Build.Stage.PERSONAL else ""
     build = Build.objects.create(
-        stage=stage, revision=revision, rests_on=rests_on, format=BUILD_FORMAT, features=features
+        stage=stage, revision=revision, format=BUILD_FORMAT, signals=signals, **fields
     )
     draft = Draft(build)
     row = Build.objects.filter(id=draft.build.id)
@@ -53,15 +53,21 @@ def building(stage: Build.Stage, revision: int, rests_on: Build | None = None) -
             status=Build.Status.FAILED,
             seconds=time.monotonic() - started,
             error=describe_failure(error),
+            is_out_of_memory=isinstance(error, MemoryError),
         )
         raise
     for each in Build.Stage:
         _prune(each)
 
 
-def forget_interrupted() -> None:
+def settle_interrupted(was_killed: bool) -> None:
     """Only one rebuild runs at a time, so at its start no build is really running."""
-    Build.objects.filter(status=Build.Status.RUNNING).delete()
+    interrupted = Build.objects.filter(status=Build.Status.RUNNING)
+    if was_killed:
+        error = "Its process was killed, most likely for want of memory."
+        interrupted.update(status=Build.Status.FAILED, is_out_of_memory=True, error=error)
+    else:
+        interrupted.delete()
 
 
 def store_arrays(kind: str, arrays: Arrays, name: str = "") -> str:
@@ -98,4 +104,5 @@ def _prune(stage: Build.Stage) -> None:
         folders.remove(FOLDER_KIND, old.folder)
         Build.objects.filter(id=old.id).update(folder="")
     history = Build.objects.filter(stage=stage, folder="").order_by("-id")
+    history = history.exclude(id__in=Build.objects.lately_out_of_memory())
     Build.objects.filter(id__in=list(history.values_list("id", flat=True)[ROWS_KEPT:])).delete()

@@ -1,9 +1,9 @@
 """The rebuild job."""
 
-from multiprocessing.pool import ThreadPool
 from typing import Any
 
 import numpy as np
+from django.utils import timezone
 
 from catalog.collections.models import Item
 from catalog.core import bulk
@@ -15,24 +15,22 @@ from catalog.ratings.standing import admit_founders
 from catalog.site.models import Revision
 from catalog.sync.activity import note_activity
 from catalog.workflows.admitting import admit_shared_books
-from recommender.building import builds, ledger, schedule
+from recommender.building import builds, ledger, personal, schedule, sizing
 from recommender.building.bursts import record_bursts
 from recommender.building.sharing import sharer
 from recommender.building.snapshot import Snapshot, take_snapshot
 from recommender.engine import tallies
 from recommender.engine.arrays import Arrays, positions
 from recommender.engine.imported import index_imported
-from recommender.engine.personal.training import MANY_VOTES, fit_personal_stage
-from recommender.engine.predict import hybrid
-from recommender.engine.predict.interface import Ratings
+from recommender.engine.personal.sizes import SIZES
 from recommender.engine.similar.stage import fit_similar_stage
 from recommender.models import Build, Tuning
 
-FEWEST_TO_PREDICT = 200
-
 
 def run_rebuild(job: Job, progress: Progress) -> dict[str, Any]:
-    builds.forget_interrupted()
+    # A command that was killed leaves its job behind, and the next command makes another.
+    killed = Job.objects.unfinished().filter(kind=job.kind, kills__gt=0)
+    builds.settle_interrupted(was_killed=killed.exists())
     if job.payload.get("only_if_changed") and schedule.is_up_to_date():
         return {"builds": []}
     admit_shared_books()
@@ -41,7 +39,8 @@ def run_rebuild(job: Job, progress: Progress) -> dict[str, Any]:
         progress("Reading the catalog")
         note_activity()
         admit_founders()
-        with bulk.tuned_for_bulk():
+        # Each table is read once, so a large cache would only hold memory.
+        with bulk.tuned_for_bulk(cache_kb=4000):
             snapshot = take_snapshot()
         # Before anyone sees the build, so that nothing is shown that is not remembered.
         ledger.save(snapshot.published)
@@ -64,25 +63,47 @@ def run_rebuild(job: Job, progress: Progress) -> dict[str, Any]:
         }
     if job.payload.get("first_stage_only"):
         return {"builds": [similar.build.id]}
-    with (
-        builds.building(Build.Stage.PERSONAL, revision, rests_on=similar.build) as personal,
-        ThreadPool(1) as pool,
-    ):
-        # The ranker's threads often wait for the interpreter, and this fills the gaps.
-        predictor = pool.apply_async(_predictor, [snapshot])
-        if len(votes.books) >= MANY_VOTES:
-            predictor.wait()
-        personal.arrays |= fit_personal_stage(
-            facts,
-            snapshot.training_votes,
-            snapshot.demographics,
-            similar.arrays,
-            SMALLEST_GROUP,
-            progress.span(0.1, 1),
-        )
-        personal.arrays |= predictor.get()
-        personal.sizes["lists learned from"] = int(personal.arrays.get("ranker.lists", 0))
-    return {"builds": [similar.build.id, personal.build.id]}
+    second = _personal_stage(job, snapshot, tuning, similar, progress.span(0.1, 1))
+    return {"builds": [similar.build.id, second.id]}
+
+
+def _personal_stage(
+    job: Job, snapshot: Snapshot, tuning: Tuning, similar: builds.Draft, progress: Progress
+) -> Build:
+    model_size = sizing.choose_size(snapshot.votes, job.kills)
+    data = personal.describe_data(snapshot, tuning)
+    kept = _kept_build(job, model_size, data)
+    kind, revision = Build.Kind.ROUTINE if kept else Build.Kind.TRAINING, similar.build.revision
+    if kept:
+        # The ranker knows the signals at the size that it was trained on.
+        model_size = kept.model_size
+    Build.objects.filter(id=similar.build.id).update(kind=kind)
+    with builds.building(
+        Build.Stage.PERSONAL,
+        revision,
+        rests_on=similar.build,
+        kind=kind,
+        trained_at=kept.trained_at if kept else timezone.now(),
+        trained_revision=kept.trained_revision if kept else revision,
+        trained_on=kept.trained_on if kept else data,
+        model_size=model_size,
+        machine_mb=sizing.machine_mb(),
+        warning=kept.warning if kept else sizing.describe_shortage(model_size, snapshot.votes),
+    ) as draft:
+        size = SIZES[model_size]
+        draft.arrays |= personal.fit_personal(snapshot, similar.arrays, size, kept, progress)
+        draft.sizes["lists learned from"] = int(draft.arrays.get("ranker.lists", 0))
+    return draft.build
+
+
+def _kept_build(job: Job, model_size: int, data: dict[str, Any]) -> Build | None:
+    """The build whose ranker stays, or None to train one."""
+    if job.payload.get("quick"):
+        return personal.build_to_keep(model_size)
+    if not job.payload.get("only_if_changed") or schedule.is_training_due():
+        return None
+    last = personal.build_to_keep(model_size)
+    return None if last is None or personal.has_changed_greatly(last.trained_on, data) else last
 
 
 def _imported(snapshot: Snapshot) -> Arrays:
@@ -93,12 +114,6 @@ def _imported(snapshot: Snapshot) -> Arrays:
     favourites = books[books >= 0], held.collection.to_numpy()[books >= 0]
     is_imported = (snapshot.days == 0)[votes.readers] & votes.is_public
     return index_imported(votes.where(is_imported), snapshot.reader_ids, favourites)
-
-
-def _predictor(snapshot: Snapshot) -> Arrays:
-    ratings = Ratings.of(tallies.showable(snapshot.votes, SMALLEST_GROUP), snapshot.facts)
-    model = hybrid.learn(ratings) if len(ratings.values) >= FEWEST_TO_PREDICT else {}
-    return {f"predictor.{name}": array for name, array in model.items()}
 
 
 def _histograms(snapshot: Snapshot) -> Arrays:

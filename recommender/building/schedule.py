@@ -1,5 +1,7 @@
 """Noticing that the catalog has changed."""
 
+from datetime import timedelta
+
 from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
@@ -9,6 +11,9 @@ from catalog.site.models import Revision, record_change
 from recommender.models import Build, Tuning
 
 JOB_KIND = "rebuild"
+TRAINING_INTERVAL = timedelta(days=1)
+# After a rebuild that was killed at every size.
+REST_AFTER_KILLS = timedelta(hours=6)
 
 
 @transaction.atomic
@@ -20,7 +25,17 @@ def retune(tuning: Tuning) -> None:
 
 def is_up_to_date() -> bool:
     revision = Revision.load().number
-    return all(build and build.revision == revision for build in _serving())
+    is_current = all(build and build.revision == revision for build in _serving())
+    return is_current and not is_training_due()
+
+
+def is_training_due() -> bool:
+    """Once a day, if anything has changed since the last training."""
+    last = Build.objects.compatible().published(Build.Stage.PERSONAL).first()
+    if last is None or last.trained_at is None:
+        return True
+    is_old = last.trained_at < timezone.now() - TRAINING_INTERVAL
+    return is_old and last.trained_revision != Revision.load().number
 
 
 def is_due() -> bool:
@@ -31,6 +46,8 @@ def is_due() -> bool:
         return False
     if Job.objects.unfinished().filter(kind__in=[JOB_KIND, "import"]).exists():
         return False
+    if _was_just_given_up():
+        return False
     attempt = Build.objects.compatible().last()
     return (
         attempt is None
@@ -38,6 +55,13 @@ def is_due() -> bool:
         or attempt.started_at < timezone.now() - settings.REBUILD_INTERVAL
         or (attempt.status != Build.Status.FAILED and not all(_serving()))
     )
+
+
+def _was_just_given_up() -> bool:
+    job = Job.objects.filter(kind=JOB_KIND).last()
+    if job is None or job.status != Job.Status.FAILED or not job.kills or not job.finished_at:
+        return False
+    return job.finished_at > timezone.now() - REST_AFTER_KILLS
 
 
 def _serving() -> list[Build | None]:

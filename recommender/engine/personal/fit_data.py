@@ -5,6 +5,7 @@ import numpy as np
 from recommender.engine import tallies
 from recommender.engine.arrays import Arrays, Bools, Floats, Ints, SparseRows, sum_by
 from recommender.engine.facts import Demographics, Facts
+from recommender.engine.personal.sizes import FULL, Size
 from recommender.engine.votes import COHORT_COUNT, LIKED, Votes
 
 BOOKS_PER_AUTHOR = 60
@@ -26,8 +27,9 @@ class FitData:
         demographics: Demographics,
         first_stage: Arrays,
         smallest_group: int,
+        size: Size = FULL,
     ) -> None:
-        self.facts, self.demographics = facts, demographics
+        self.facts, self.demographics, self.size = facts, demographics, size
         self.first_stage, self.smallest_group = first_stage, smallest_group
         self.votes = votes = tallies.showable(votes, smallest_group)
         self.book_counts = np.bincount(votes.readers, minlength=votes.shape[0])

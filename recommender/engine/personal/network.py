@@ -5,8 +5,8 @@ read. The second only teaches, by giving the shared layers twice the examples. T
 the cross-entropy between a softmax over a list's scores and the books hidden from it.
 """
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, pairwise
 from threading import Event
 from typing import Any, NamedTuple
 
@@ -24,9 +24,12 @@ FEATURE_LIMIT = 7.9
 STEP = np.float32(1 / 16)
 # Processors are many times slower on numbers close to underflow.
 TINY = 1e-18
+LISTS_FOR_SCALE = 2000
 
 # Each layer's weights and biases, and last the weights straight from inputs to outputs.
 Network = Sequence[Floats]
+# One list's features, targets and offsets.
+Example = tuple[Floats, Floats, Floats]
 
 
 class Lists(NamedTuple):
@@ -48,23 +51,44 @@ def score(arrays: Arrays, features: Floats) -> Floats:
     return scores
 
 
-def pool_lists(parts: Sequence[Lists]) -> tuple[Lists, dict[str, NDArray[Any]]]:
-    """All the lists, with their features standardised to whole STEPs; and how that was done."""
-    sample = np.concatenate(
-        [part.features[:400][np.isfinite(part.offsets[:400])] for part in parts]
+def pool_lists(
+    examples: Iterator[Example], most: int, fewest: int = 1
+) -> tuple[Lists, dict[str, NDArray[Any]]] | None:
+    """The lists, with their features standardised to whole STEPs; and how that was done.
+
+    Each is packed as it comes, since they are most of a training's memory. None if too few come.
+    """
+    first = list(islice(examples, LISTS_FOR_SCALE))
+    if len(first) < fewest:
+        return None
+    centre, spread = _scale(first)
+    length, width = first[0][0].shape
+    lists = Lists(
+        np.empty((most, length, width), np.int8),  # type: ignore[arg-type]
+        np.empty((most, length, OUTPUTS), np.float32),
+        np.empty((most, length), np.float32),
     )
-    centre, spread = sample.mean(axis=0, dtype=np.float64), sample.std(axis=0, dtype=np.float64)
+    examples, count = chain(iter(first), examples), 0
+    del first
+    for features, targets, offsets in examples:
+        lists.features[count] = np.rint(_standardise(features, centre, spread) / STEP)
+        lists.targets[count], lists.offsets[count] = targets, offsets
+        count += 1
+    filled = Lists(*(array[:count] for array in lists))
+    return filled, {"ranker.centre": centre, "ranker.spread": spread}
+
+
+def _scale(examples: Sequence[Example]) -> tuple[Floats, Floats]:
+    """Each feature's mean and standard deviation."""
+    count, sums, squares = 0, np.zeros(1), np.zeros(1)
+    for features, _, offsets in examples:
+        rows = features[np.isfinite(offsets)].astype(np.float64)
+        count += len(rows)
+        sums, squares = sums + rows.sum(axis=0), squares + (rows**2).sum(axis=0)
+    centre = sums / count
+    spread = np.sqrt(np.maximum(squares / count - centre**2, 0))
     # A feature that never varied has taught nothing, and must not count if it varies later.
-    spread = np.where(spread > 1e-4, spread, np.inf)
-    centre, spread = centre.astype(np.float32), spread.astype(np.float32)
-    features, targets, offsets = zip(*parts, strict=True)
-    blocks = [
-        np.rint(_standardise(block, centre, spread) / STEP).astype(np.int8)
-        for part in features
-        for block in np.array_split(part, 1 + len(part) // 200)
-    ]
-    lists = Lists(*map(np.concatenate, (blocks, targets, offsets)))
-    return lists, {"ranker.centre": centre, "ranker.spread": spread}
+    return centre.astype(np.float32), np.where(spread > 1e-4, spread, np.inf).astype(np.float32)
 
 
 def stack(networks: Sequence[Network]) -> dict[str, NDArray[Any]]:

@@ -1,11 +1,11 @@
 """The second stage of a build: teaching the ranker on books hidden from the signals."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
-from threading import Event, Lock, Semaphore
+from threading import Event
 from typing import Any
 
 import numpy as np
@@ -17,33 +17,29 @@ from recommender.engine.facts import Demographics, Facts
 from recommender.engine.personal import network
 from recommender.engine.personal.fit_data import FitData
 from recommender.engine.personal.model import FittedModel
+from recommender.engine.personal.network import Example
 from recommender.engine.personal.profile import Profile
 from recommender.engine.personal.shortlist import Shortlist, feature_names
 from recommender.engine.personal.signals.interface import Signal
 from recommender.engine.personal.signals.registry import all_signals
+from recommender.engine.personal.sizes import FOLDS, FULL, Size
 from recommender.engine.votes import Votes
 
-# Each fold hides another fifth of the training readers' books.
-FOLDS = 5
 MOST_READERS = 20_000
-MOST_LISTS_A_FOLD = 9000
 # On samples of Book-Crossing, about this many lists put the ranker just ahead of simple scoring.
 FEWEST_LISTS = 250
 LIST_LENGTH = 64
 NETWORKS = 4
 # Of the network's outputs: books that the reader liked, and others that they read.
 OUTPUT_WEIGHTS = (1, 0.7)
-# More would hold more dense matrices at once, and mostly wait for the interpreter.
+# More would mostly wait for the interpreter.
 THREADS = 2
 
-# From this many votes, it is memory that is short, and the signals are fitted one at a time.
-MANY_VOTES = 4_000_000
-
-Example = tuple[Floats, Floats, Floats]
+Report = Callable[[str, float], None]
 
 
 class Trainer:
-    """Fits the signals, and makes the lists that the ranker learns from. Threads may share it."""
+    """Fits the signals, and makes the lists that the ranker learns from."""
 
     def __init__(
         self,
@@ -52,40 +48,53 @@ class Trainer:
         demographics: Demographics,
         first_stage: Arrays,
         smallest_group: int,
+        size: Size = FULL,
     ) -> None:
         self._facts, self._votes, self._demographics = facts, votes, demographics
-        self._first_stage, self._smallest_group = first_stage, smallest_group
+        self._first_stage, self._smallest_group, self._size = first_stage, smallest_group, size
         self._is_wanted = votes.is_wanted()
-        self.folds = _assign_folds(votes, self._is_wanted, np.random.default_rng(0))
-        self.abandoned = Event()
-        self._room = Semaphore(THREADS if len(votes.books) < MANY_VOTES else 1)
-        self._lock = Lock()
         self._fitted_once: dict[str, Arrays] = {}
 
+    @cached_property
+    def folds(self) -> Ints:
+        return _assign_folds(self._votes, self._is_wanted, np.random.default_rng(0))
+
+    def most_lists(self) -> int:
+        """A reader gives one at most in each fold that hides some of their books."""
+        pairs = self._votes.readers.astype(np.int64) * FOLDS + self.folds
+        return min(self._size.lists, len(np.unique(pairs[self.folds >= 0])))
+
     def fit_signals(self, votes: Votes) -> dict[str, NDArray[Any]]:
-        with self._room:
-            data = FitData(
-                self._facts, votes, self._demographics, self._first_stage, self._smallest_group
-            )
-            arrays = dict(data.shared)
-            for signal in all_signals():
-                arrays |= signal.fit(data) if signal.uses_votes else self._fit_once(signal, data)
+        given = self._demographics, self._first_stage, self._smallest_group, self._size
+        data = FitData(self._facts, votes, *given)
+        arrays = dict(data.shared)
+        for signal in all_signals():
+            arrays |= signal.fit(data) if signal.uses_votes else self._fit_once(signal, data)
         return arrays
 
-    def lists_of_fold(self, fold: int) -> network.Lists | None:
-        """The signals are fitted without the fold's votes, which are then the right answers."""
-        is_hidden = self.folds == fold
-        fitted = self.fit_signals(self._votes.where(~is_hidden))
-        model = FittedModel(read_only({**self._first_stage, **fitted}))
-        examples = self._examples(model, is_hidden, np.random.default_rng(fold))
-        columns = list(zip(*islice(examples, MOST_LISTS_A_FOLD), strict=True))
-        return network.Lists(*map(np.stack, columns)) if columns else None
+    def examples(self, pool: Executor, progress: Report) -> Iterator[Example]:
+        """Fold by fold. The signals are fitted without its votes, which are the right answers."""
+        upcoming = None
+        for fold in range(FOLDS):
+            progress("Learning from hidden books", 0.7 * fold / FOLDS)
+            model = upcoming.result() if upcoming else self._model_without(fold)
+            if self._size.is_parallel and fold + 1 < FOLDS:
+                upcoming = pool.submit(self._model_without, fold + 1)
+            yield from islice(
+                self._examples(model, self.folds == fold, np.random.default_rng(fold)),
+                self._size.lists // FOLDS,
+            )
+            # Or it would be held while the next is fitted.
+            del model
+
+    def _model_without(self, fold: int) -> FittedModel:
+        fitted = self.fit_signals(self._votes.where(self.folds != fold))
+        return FittedModel(read_only({**self._first_stage, **fitted}))
 
     def _fit_once(self, signal: type[Signal], data: FitData) -> Arrays:
-        with self._lock:
-            if signal.name not in self._fitted_once:
-                self._fitted_once[signal.name] = signal.fit(data)
-            return self._fitted_once[signal.name]
+        if signal.name not in self._fitted_once:
+            self._fitted_once[signal.name] = signal.fit(data)
+        return self._fitted_once[signal.name]
 
     def _examples(
         self, model: FittedModel, is_hidden: Bools, rng: np.random.Generator
@@ -98,8 +107,6 @@ class Trainer:
         main_scores = [f"{each.name}.{each.main_score}.relative" for each in all_signals()]
         is_main_score = np.isin(feature_names(), main_scores)
         for reader in rng.permutation(np.unique(votes.readers[is_findable])):
-            if self.abandoned.is_set():
-                return
             profile = Profile.among(visible, visible_spans, self._demographics, reader)
             if profile.dislikes.all():
                 continue
@@ -120,31 +127,26 @@ def fit_personal_stage(
     demographics: Demographics,
     first_stage: Arrays,
     smallest_group: int,
-    progress: Callable[[str, float], None] = lambda activity, share: None,
+    progress: Report = lambda activity, share: None,
+    size: Size = FULL,
 ) -> dict[str, NDArray[Any]]:
     """Arrays to use on top of the first stage's. Empty if there is too little to learn from."""
-    trainer = Trainer(facts, votes, demographics, first_stage, smallest_group)
-    if np.count_nonzero(trainer.folds >= 0) < FEWEST_LISTS:
+    trainer = Trainer(facts, votes, demographics, first_stage, smallest_group, size)
+    if (most_lists := trainer.most_lists()) < FEWEST_LISTS:
         return {}
-
-    def learn_from(fold: int) -> network.Lists | None:
-        progress("Learning from hidden books", 0.7 * fold / FOLDS)
-        return trainer.lists_of_fold(fold)
-
-    with _threads(trainer.abandoned) as pool:
-        parts = [pool.submit(learn_from, fold) for fold in range(FOLDS)]
-        signals = pool.submit(trainer.fit_signals, votes)
-        found = [lists for part in parts if (lists := part.result())]
-        parts.clear()
-        if sum(len(lists.targets) for lists in found) < FEWEST_LISTS:
+    abandoned = Event()
+    with _threads(abandoned) as pool:
+        pooled = network.pool_lists(trainer.examples(pool, progress), most_lists, FEWEST_LISTS)
+        if pooled is None:
             return {}
+        lists, ranker = pooled
         progress("Training the ranker", 0.7)
-        lists, ranker = network.pool_lists(found)
-        found.clear()
-        train = partial(network.train, lists, abandoned=trainer.abandoned)
+        signals = pool.submit(trainer.fit_signals, votes) if size.is_parallel else None
+        train = partial(network.train, lists, abandoned=abandoned)
         ranker |= network.stack(list(pool.map(train, range(NETWORKS))))
         ranker["ranker.lists"] = np.array(len(lists.targets))
-        return read_only(signals.result() | ranker)
+        del pooled, lists, train
+        return read_only((signals.result() if signals else trainer.fit_signals(votes)) | ranker)
 
 
 @contextmanager

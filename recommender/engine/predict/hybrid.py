@@ -17,6 +17,8 @@ from recommender.engine.predict.taste import UserRatings, expected, pair_keys
 
 STEPS, FOLD_STEPS, FOLDS = 60, 32, 6
 FEWEST_EXAMPLES, ENOUGH_EXAMPLES = 20_000, 140_000
+# The arrays of the correcting network. They belong to no user and no item.
+CORRECTOR = ("centre", "spread", "weights.0", "biases.0", "weights.1", "biases.1")
 
 
 def fit_hybrid(train: Ratings, options: Options) -> Predictor:
@@ -42,8 +44,7 @@ def predict_ratings(model: Arrays, known: UserRatings, wanted: tuple[Ints, Ints]
 
 
 def learn(train: Ratings, seed: int = 0) -> dict[str, NDArray[Any]]:
-    scale = np.array([train.mean, train.spread, train.values.min(), train.values.max()])
-    train = replace(train, values=(train.values - train.mean) / train.spread)
+    train, scale = _standardised(train)
     model = _first_stage(train, STEPS, seed) | {"scale": scale}
     if len(train.values) < FEWEST_EXAMPLES:
         return model
@@ -57,6 +58,17 @@ def learn(train: Ratings, seed: int = 0) -> dict[str, NDArray[Any]]:
         features.append(_features(trial, known, wanted, scores))
         errors.append(hidden.values - scores)
     return model | _corrector(np.concatenate(features), np.concatenate(errors), seed)
+
+
+def refresh(train: Ratings, corrector: Arrays) -> dict[str, NDArray[Any]]:
+    """Only the factorisation is fitted again, as briefly as those that the corrector learned on."""
+    train, scale = _standardised(train)
+    return _first_stage(train, FOLD_STEPS, seed=0) | {"scale": scale, **corrector}
+
+
+def _standardised(train: Ratings) -> tuple[Ratings, Floats]:
+    scale = np.array([train.mean, train.spread, train.values.min(), train.values.max()])
+    return replace(train, values=(train.values - train.mean) / train.spread), scale
 
 
 def _first_stage(train: Ratings, steps: int, seed: int) -> dict[str, NDArray[Any]]:

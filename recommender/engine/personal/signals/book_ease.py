@@ -6,8 +6,7 @@ from recommender.engine.arrays import Arrays
 from recommender.engine.personal.fit_data import FitData
 from recommender.engine.personal.signals.item_based import ItemBased
 
-# The dense matrix is this many squared, whatever the catalog's size.
-MOST_BOOKS, RIDGE = 7000, 120
+RIDGE = 120
 
 
 class BookEase(ItemBased):
@@ -19,5 +18,5 @@ class BookEase(ItemBased):
         from recommender.engine.personal.ease import fit_ease
 
         values = data.votes.interest / np.sqrt(1 + data.book_counts[data.votes.readers] / 200)
-        weights = fit_ease(data.votes, values, MOST_BOOKS, RIDGE, data.smallest_group)
+        weights = fit_ease(data.votes, values, data.size.ease_books, RIDGE, data.smallest_group)
         return weights.named("book_ease.weights")

@@ -7,7 +7,6 @@ from recommender.engine.arrays import Arrays, Floats
 from recommender.engine.personal.fit_data import FitData
 from recommender.engine.personal.signals.interface import Candidates, Columns, Signal
 
-MOST_BOOKS = 30_000
 # The first few factors are broad genres, and the rest finer tastes.
 BROAD, FINE = 24, 192
 
@@ -25,7 +24,7 @@ class Svd(Signal):
         votes = data.public_votes()
         book_counts = np.bincount(votes.readers, minlength=votes.shape[0])
         readers = np.bincount(votes.books, minlength=votes.shape[1])
-        head = np.argsort(-readers, kind="stable")[: min(MOST_BOOKS, (readers > 1).sum())]
+        head = np.argsort(-readers, kind="stable")[: min(data.size.svd_books, (readers > 1).sum())]
         # Or bestsellers and heavy readers would take up most of the factors.
         weights = ((readers + 5.0) ** -0.35).astype(np.float32)
         values = (
