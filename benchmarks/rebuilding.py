@@ -55,9 +55,8 @@ def main() -> None:
         rebuild("trained", split, site)
         scores = score_files(Split.load(split), sorted(split.glob("lists/*.csv")))
     print(scores.round(4).to_string())
-    print(
-        f"\nThe routine rebuild has {scores.ndcg['routine'] / scores.ndcg['trained']:.3f}× the NDCG."
-    )
+    ratio = scores.ndcg["routine"] / scores.ndcg["trained"]
+    print(f"\nThe routine rebuild has {ratio:.3f}× the NDCG of a fresh training.")
 
 
 if __name__ == "__main__":

@@ -60,12 +60,14 @@ def examine() -> dict[str, Any]:
         ),
     }
     problems = [problem for problem, holds in checks.items() if holds] + retries.describe_kills()
+    personal = Build.objects.published(Build.Stage.PERSONAL).first()
     return {
         "status": "degraded" if problems else "ok",
         "database": True,
         "worker": has_worker,
         "build_age_seconds": age,
         "problems": problems,
+        "warnings": [personal.warning] if personal and personal.warning else [],
     }
 
 

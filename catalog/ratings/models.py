@@ -175,6 +175,12 @@ class Rating(models.Model):
         self.batch = None
 
     @property
+    def as_counted(self) -> tuple[int | None, bool, bool] | None:
+        """All of it that other readers' figures and lists rest on. None if it is only shelved."""
+        is_read = self.shelf == Shelf.READ or self.score is not None
+        return (self.score, self.is_private, self.batch is None) if self.pk and is_read else None
+
+    @property
     def implied_shelf(self) -> str:
         """For a rating whose reader has chosen none."""
         if self.score or self.review or self.finished_on:

@@ -43,6 +43,7 @@ def update_rating(reader: Reader, /, book: Book, **changes: Any) -> Rating:
     fresh = journal.accept(reader.id, Kind.RATING, book.id, changes)
     found = Rating.objects.of(reader).filter(book=book).first()
     rating = found or Rating(reader=reader, book=book, is_vote=True)
+    counted = rating.as_counted
     rating.revise({name: changes[name] for name in fresh}, journal.now())
     if "review" in fresh:
         rating.is_review_hidden = repeats_any(rating.review, hidden_texts_of(reader.id))
@@ -52,7 +53,8 @@ def update_rating(reader: Reader, /, book: Book, **changes: Any) -> Rating:
     if reader.dismissals.filter(book=book).exists():
         with suppress(journal.Stale):
             set_dismissed(reader, book, False)
-    record_reader_change()
+    if rating.as_counted != counted:
+        record_reader_change()
     return rating
 
 
@@ -60,6 +62,7 @@ def update_rating(reader: Reader, /, book: Book, **changes: Any) -> Rating:
 def update_ratings(reader: Reader, edits: dict[int, tuple[dict[str, Any], datetime]]) -> set[int]:
     """Many at once, by book id, each as of its own moment. Returns the ids of those changed."""
     stored = {each.book_id: each for each in Rating.objects.of(reader).filter(book__in=edits)}
+    counted = {book_id: each.as_counted for book_id, each in stored.items()}
     accepted = journal.accept_many(
         reader.id, Kind.RATING, [(pk, *edit) for pk, edit in edits.items()]
     )
@@ -83,6 +86,7 @@ def update_ratings(reader: Reader, edits: dict[int, tuple[dict[str, Any], dateti
         dismissed = reader.dismissals.filter(book__in=changed)
         journal.touch(Kind.DISMISSAL, dismissed.values_list("reader", "book"))
         dismissed.delete()
+    if any(each.as_counted != counted.get(book_id) for book_id, each in changed.items()):
         record_reader_change()
     return set(changed)
 
@@ -145,5 +149,8 @@ def _uncross_dates(rating: Rating, book: Book, given: set[str]) -> None:
 
 def _delete(reader: Reader, book: Book) -> None:
     # The sum keeps SQLite from reading all of a bestseller's ratings.
-    if reader.ratings.filter(Exact(F("book") + 0, book.id)).delete()[0]:
+    ratings = reader.ratings.filter(Exact(F("book") + 0, book.id))
+    was_counted = any(rating.as_counted for rating in ratings)
+    ratings.delete()
+    if was_counted:
         record_reader_change()

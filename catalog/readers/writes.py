@@ -21,16 +21,17 @@ def update_profile(reader: Reader, /, **changes: Any) -> None:
     if "visibility" in changes:
         journal.reserve_with(reader.id, unapproved.values_list("follower", flat=True))
     reader.refresh_from_db()
-    before = (reader.visibility, reader.age, reader.location)
+    before = (reader.age, reader.location)
     was_public = reader.visibility == Visibility.PUBLIC
     for name in journal.accept(reader.id, Kind.PROFILE, reader.id, changes):
         setattr(reader, name, changes[name])
     reader.save(update_fields=["visibility", "new_authors_only", "age", "location"])
-    if was_public != (reader.visibility == Visibility.PUBLIC):
+    is_public = reader.visibility == Visibility.PUBLIC
+    if was_public != is_public:
         # These follows have just begun to work, or have become requests again.
         journal.touch(Kind.FOLLOW, unapproved.values_list("follower", "followed"))
         journal.touch(Kind.FOLLOWER, unapproved.values_list("followed", "follower"))
-    if before != (reader.visibility, reader.age, reader.location):
+    if was_public != is_public or before != (reader.age, reader.location):
         record_reader_change()
 
 

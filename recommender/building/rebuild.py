@@ -17,9 +17,9 @@ from catalog.sync.activity import note_activity
 from catalog.workflows.admitting import admit_shared_books
 from recommender.building import builds, ledger, personal, schedule, sizing
 from recommender.building.bursts import record_bursts
+from recommender.building.histograms import count_scores
 from recommender.building.sharing import sharer
 from recommender.building.snapshot import Snapshot, take_snapshot
-from recommender.engine import tallies
 from recommender.engine.arrays import Arrays, positions
 from recommender.engine.imported import index_imported
 from recommender.engine.personal.sizes import SIZES
@@ -53,7 +53,8 @@ def run_rebuild(job: Job, progress: Progress) -> dict[str, Any]:
             facts, votes, SMALLEST_GROUP, tuning.popular_threshold, tuning.similarity, share_out
         )
         similar.arrays |= {"book_ids": snapshot.book_ids, "revision": np.array(revision)}
-        similar.arrays |= {**_histograms(snapshot), **_imported(snapshot)}
+        similar.arrays |= {"is_young": np.array(snapshot.is_young)}
+        similar.arrays |= {**count_scores(snapshot), **_imported(snapshot)}
         similar.sizes |= {
             "books": len(snapshot.book_ids),
             "readers": len(snapshot.reader_ids),
@@ -114,20 +115,3 @@ def _imported(snapshot: Snapshot) -> Arrays:
     favourites = books[books >= 0], held.collection.to_numpy()[books >= 0]
     is_imported = (snapshot.days == 0)[votes.readers] & votes.is_public
     return index_imported(votes.where(is_imported), snapshot.reader_ids, favourites)
-
-
-def _histograms(snapshot: Snapshot) -> Arrays:
-    """Without the public votes made on the site, which each request adds as they stand."""
-    votes = snapshot.votes
-    is_counted, scores = tallies.countable(votes, SMALLEST_GROUP)
-    # Where the site's ratings stand among the votes. Some are not published yet.
-    at = positions(votes.keys(), snapshot.live.where(snapshot.made_on_site).keys())
-    rating_ids, at = snapshot.rating_ids[snapshot.made_on_site][at >= 0], at[at >= 0]
-    is_counted[at] &= ~votes.is_public[at]
-    return {
-        "histograms": tallies.histograms(
-            votes.books[is_counted], scores[is_counted], votes.shape[1]
-        ),
-        "counted_site_ratings": np.sort(rating_ids[is_counted[at]]),
-        "is_young": np.array(snapshot.is_young),
-    }

@@ -116,9 +116,9 @@ def test_an_upgrade_does_not_wait_because_the_last_version_failed(shop):
     assert schedule_rebuilds()
 
 
-def test_a_ranker_with_other_features_counts_as_missing(shop, reader, reader_client, api):
+def test_a_ranker_with_other_signals_counts_as_missing(shop, reader, reader_client, api):
     rate(reader, book("Emma"), 8)
-    Build.objects.filter(stage="personal").update(features="ease.gone")
+    Build.objects.filter(stage="personal").update(signals="ease.gone")
     assert "Because you gave Emma four stars" in reader_client.get("/").text
     assert titles(api.get("/api/v1/popular/"))[0] == "Dune"
     assert "another version" in problems(api)

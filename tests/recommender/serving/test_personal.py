@@ -229,7 +229,7 @@ def test_the_wall_is_varied(town, api):
 def test_a_failed_second_stage_holds_nothing_else_back(me, monkeypatch):
     me.rate("Crime Bravo1", 9)
     before = me.titles()
-    monkeypatch.setattr("recommender.building.rebuild.fit_personal_stage", lambda *_: 1 / 0)
+    monkeypatch.setattr("recommender.building.personal.fit_personal_stage", lambda *_: 1 / 0)
     for _ in range(3):
         with pytest.raises(CommandError):
             rebuild()
