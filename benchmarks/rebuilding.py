@@ -37,7 +37,7 @@ def rebuild(label: str, split: Path, site: Path, *options: str) -> None:
     run = run_python([*BOOKREC, "rebuild", *options], site)
     print(f"{label}: {run.seconds:.0f} s, {run.cpu_seconds:.0f} s of CPU, {run.peak_mb:.0f} MB")
     print(run.output, flush=True)
-    command = [*BOOKREC, "recommend", "--readers", split / "readers.txt", "--top", "100"]
+    command = [*BOOKREC, "recommend", "--readers", str(split / "readers.txt"), "--top", "100"]
     (split / f"lists/{label}.csv").write_text(run_python(command, site).output)
 
 

@@ -64,7 +64,7 @@ def pool_lists(
     centre, spread = _scale(first)
     length, width = first[0][0].shape
     lists = Lists(
-        np.empty((most, length, width), np.int8),  # type: ignore[arg-type]
+        np.empty((most, length, width), np.int8),
         np.empty((most, length, OUTPUTS), np.float32),
         np.empty((most, length), np.float32),
     )
