@@ -1,6 +1,7 @@
 """The Celery worker. It only starts jobs' processes, and so needs none of its own."""
 
 import logging
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -27,7 +28,7 @@ def working() -> Iterator[None]:
     try:
         yield
     finally:
-        state.should_stop = 0  # An exit status.
+        state.should_stop = os.EX_OK  # type: ignore[assignment]
         # Running jobs go back to the queue, so the worker need not wait for their ends.
         processes.stop_all()
         consumer.join(STOP_SECONDS)
