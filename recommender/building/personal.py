@@ -57,20 +57,23 @@ def fit_personal(
         return {}
     old = (builds.open_arrays(kept.folder) if kept else None) or {}
     data = snapshot.facts, snapshot.training_votes, snapshot.demographics
+
+    def ranker() -> Arrays:
+        if not old:
+            return fit_personal_stage(*data, first_stage, SMALLEST_GROUP, progress, size)
+        progress("Refreshing the signals")
+        trainer = Trainer(*data, first_stage, SMALLEST_GROUP, size)
+        networks = {name: array for name, array in old.items() if name.startswith("ranker.")}
+        return trainer.fit_signals(snapshot.training_votes) | networks
+
+    if not size.is_parallel:
+        # In this thread, since the memory that another frees is not used again by this one.
+        progress("Fitting the predictor of ratings")
+        return {**_predictor(snapshot, old), **ranker()}
     with ThreadPool(1) as pool:
         # The ranker's threads often wait for the interpreter, and this fills the gaps.
         predictor = pool.apply_async(_predictor, [snapshot, old])
-        if not size.is_parallel:
-            progress("Fitting the predictor of ratings")
-            predictor.wait()
-        if old:
-            progress("Refreshing the signals")
-            trainer = Trainer(*data, first_stage, SMALLEST_GROUP, size)
-            arrays = trainer.fit_signals(snapshot.training_votes)
-            arrays |= {name: array for name, array in old.items() if name.startswith("ranker.")}
-        else:
-            arrays = fit_personal_stage(*data, first_stage, SMALLEST_GROUP, progress, size)
-        return arrays | dict(predictor.get())
+        return {**ranker(), **predictor.get()}
 
 
 def _predictor(snapshot: Snapshot, old: Arrays) -> Arrays:

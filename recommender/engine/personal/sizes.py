@@ -29,6 +29,8 @@ SIZES = [
     Size(lists=0, ease_books=0, svd_books=0),
 ]
 FULL = SIZES[0]
+# Above this peak, the time that working in parallel saves is not worth its memory.
+MOST_IN_PARALLEL_MB = 1800
 
 
 def largest_within(megabytes: float, votes: Votes) -> int:
@@ -37,18 +39,19 @@ def largest_within(megabytes: float, votes: Votes) -> int:
     The estimate is rough, so only a training that has really run out of memory gives the ranker up.
     """
     for position, size in enumerate(SIZES[:-2]):
-        if peak_megabytes(size, votes) <= megabytes:
+        limit = min(megabytes, MOST_IN_PARALLEL_MB) if size.is_parallel else megabytes
+        if peak_megabytes(size, votes) <= limit:
             return position
     return len(SIZES) - 2
 
 
 def peak_megabytes(size: Size, votes: Votes) -> float:
-    """Of the whole process. The factors follow the peaks in docs/measurements.md."""
+    """Of the whole process. The factors are rough, from profiles of Book-Crossing."""
     book_count = votes.shape[1]
     lengths = np.bincount(votes.readers)
     lists = min(size.lists, int(np.minimum(lengths[lengths > 1], FOLDS).sum()))
     libraries = 280
     data = 1.8e-3 * book_count + 2.5e-4 * len(votes.books)
     ease = 5e-6 * min(size.ease_books, book_count) ** 2
-    overlap = 0.5 * data if size.is_parallel else 0
+    overlap = 0.8 * data if size.is_parallel else 0
     return libraries + data + ease + 0.0105 * lists + overlap
