@@ -37,7 +37,7 @@ class CorrectionForm(forms.ModelForm[Book]):
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        self.initial |= {"name": self.instance.author_name, "code": self.instance.isbn}
+        self.initial.update(name=self.instance.author_name, code=self.instance.isbn)
 
     def clean_code(self) -> str:
         code: str = self.cleaned_data["code"]

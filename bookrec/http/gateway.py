@@ -87,7 +87,7 @@ class Gateway:
     ) -> AsyncIterator[dict[str, Any]]:
         """What to add to the environ. The body keeps its room until the view has run."""
         most_bytes, room, spare = settings.DATA_UPLOAD_MAX_MEMORY_SIZE, self._forms, 0
-        open_file: Callable[[], IO[bytes]] = io.BytesIO
+        open_file: Callable[[], IO[Any]] = io.BytesIO
         declared = int(environ.get("CONTENT_LENGTH", 0))
         may_be_large = declared > most_bytes or "HTTP_TRANSFER_ENCODING" in environ
         address = upload_addresses().get(environ["PATH_INFO"])

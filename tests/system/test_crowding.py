@@ -93,8 +93,8 @@ def test_the_right_to_upload_is_checked_before_the_body(server):
     operator = f"Cookie: sessionid={server.operator.web.cookies['sessionid']}"
     token = f"Authorization: Bearer {server.token}"
     for path, sender, length, status in [
-        (UPLOADS[0], reader, 500 * 2**20, 100),
-        (UPLOADS[0], reader, 502 * 2**20, 413),
+        (UPLOADS[0], reader, 150 * 2**20, 100),
+        (UPLOADS[0], reader, 152 * 2**20, 413),
         (UPLOADS[1], reader, 10**7, 413),
         (UPLOADS[1], operator, 2**30, 100),
         (UPLOADS[1], operator, 2**31, 413),
