@@ -1,13 +1,16 @@
 """What a format can say of itself. A subclass overrides only what is particular to it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import IO, TYPE_CHECKING
+from dataclasses import dataclass, field
+from typing import IO, TYPE_CHECKING, Any
 
 from catalog.imports.formats.columns import TableKind
 
 if TYPE_CHECKING:
     import pandas as pd
+
+# The header of a column that `convert` may add to books. A row with a cause in it is rejected.
+LEFT_OUT = "Left-Out-Because"
 
 
 @dataclass
@@ -22,6 +25,15 @@ class RawTable:
     rows: pd.DataFrame
     # The name of the format that converted the file, if it was not a table of text.
     converted_by: str = ""
+    # The cause, by line, for each row that has been taken out of `rows`.
+    rejected: dict[int, str] = field(default_factory=dict)
+
+    def reject(self, causes: pd.Series[Any]) -> None:
+        """Take out the rows that have a cause. The report counts them by cause."""
+        causes = causes.dropna()
+        if len(causes):
+            self.rejected.update(zip(causes.index.tolist(), causes.tolist(), strict=True))
+            self.rows = self.rows.drop(causes.index)
 
 
 class ImportFormat:
@@ -50,7 +62,10 @@ class ImportFormat:
         return False
 
     def convert(self, file: IO[bytes]) -> Iterator[Sequence[object]]:
-        """A header, then a row for each record. Raise ValueError if the file is damaged."""
+        """A header, then a row for each record. Raise ValueError if the file is damaged.
+
+        A record that is damaged or is no book gets a row too, with the cause under LEFT_OUT.
+        """
         raise NotImplementedError
 
     def own_headers(self, header: Sequence[str]) -> Mapping[str, Sequence[str]]:
@@ -65,7 +80,7 @@ class ImportFormat:
         return self.name if any(map(self.recognises, tables)) else ""
 
     def repair(self, tables: Sequence[RawTable]) -> None:
-        """Change the cells of the tables that it recognises, while they are still text."""
+        """Change the cells of the tables that it recognises, still as text, or reject rows."""
 
     def scale_of(self, table: RawTable) -> int | None:
         """What this table's ratings are out of, in an import of this format or from its source."""

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from django.utils.module_loading import import_string
 
-from catalog.imports.formats.base import ImportFormat
+from catalog.imports.formats.base import LEFT_OUT, ImportFormat
 from catalog.imports.formats.columns import BOOKS, HEADERS, LABELS, STANDARD_KINDS, TableKind
 
 # They are asked in this order, so a new one goes before the last two, which take what is left.
@@ -25,7 +25,7 @@ def downloadable() -> dict[str, ImportFormat]:
 
 def headers() -> dict[str, Sequence[str]]:
     """Every column, with the headers that it goes by."""
-    found: dict[str, Sequence[str]] = dict(HEADERS)
+    found: dict[str, Sequence[str]] = {**HEADERS, "left_out": [LEFT_OUT]}
     for each in formats():
         found.update(each.extra_headers)
     return found
@@ -34,6 +34,7 @@ def headers() -> dict[str, Sequence[str]]:
 def labels() -> dict[str, str]:
     """What an operator can say that a column holds."""
     found = {column: LABELS.get(column, column.capitalize()) for column in headers()}
+    found["left_out"] = "Why the row is left out"
     for each in formats():
         found.update(each.extra_labels)
     return found
@@ -50,5 +51,6 @@ def kinds_in(columns: Collection[str]) -> list[TableKind]:
 
 def columns_of(kind: TableKind) -> list[str]:
     if kind is BOOKS:
-        return kind.columns + [name for each in formats() for name in each.extra_book_columns]
+        extra = [name for each in formats() for name in each.extra_book_columns]
+        return [*kind.columns, "left_out", *extra]
     return kind.columns

@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any
 
@@ -47,8 +47,6 @@ class ImportTable(RawTable):
     """One table of a file. Each of its rows is either in `rows` or in `rejected`."""
 
     text: FileLines
-    # The cause, by line.
-    rejected: dict[int, str] = field(default_factory=dict)
 
     def add_blank(self, *columns: str) -> None:
         """Add those of the columns that the file lacks."""
@@ -73,13 +71,6 @@ class ImportTable(RawTable):
             if causes:
                 self.reject(pd.Series(list(map(causes.get, texts)), lines, dtype=object))
 
-    def reject(self, causes: pd.Series[Any]) -> None:
-        """Take out the rows that have a cause."""
-        causes = causes.dropna()
-        if len(causes):
-            self.rejected.update(zip(causes.index.tolist(), causes.tolist(), strict=True))
-            self.rows = self.rows.drop(causes.index)
-
 
 def read_rows(
     name: str, lines: list[str], layout: Layout, columns: Mapping[str, int], fewest: int
@@ -98,6 +89,8 @@ def read_rows(
         cells = {column: _column(records, at) for column, at in columns.items()}
         blocks.append(pd.DataFrame(cells, index=np.array(numbers, np.int64), dtype=object))
     table.rows = pd.concat(blocks)
+    if "left_out" in columns:
+        table.reject(table.rows.left_out[table.rows.left_out.ne("")])
     return table
 
 

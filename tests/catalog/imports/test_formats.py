@@ -44,6 +44,14 @@ def test_the_command_finds_a_new_format_in_a_folder(site, index_cards, tmp_path)
     assert ratings() == IMPORTED
 
 
+def test_a_format_leaves_a_record_out_with_its_cause(site, index_cards, tmp_path):
+    film = {"number": 3, "heading": "Reel", "writer": "", "by": "ann", "mark": 1, "film": True}
+    (tmp_path / "drawer.cards").write_bytes(CARDS + b"\n" + json.dumps(film).encode())
+    import_paths(tmp_path / "drawer.cards", "--no-rebuild")
+    assert ratings() == IMPORTED
+    assert ("a film", 1) in [(c["cause"], c["rows"]) for c in Import.objects.get().result["causes"]]
+
+
 def test_the_admin_lists_previews_and_imports_a_new_format(operator, index_cards):
     assert "Index cards, with marks out of four" in operator.get(ADD).text
     preview = operator.post(ADD, {"tables": SimpleUploadedFile("any.gz", gzip.compress(CARDS))}).url

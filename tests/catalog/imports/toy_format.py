@@ -2,7 +2,7 @@
 
 import json
 
-from catalog.imports.formats.base import ImportFormat
+from catalog.imports.formats.base import LEFT_OUT, ImportFormat
 
 
 class IndexCards(ImportFormat):
@@ -15,10 +15,11 @@ class IndexCards(ImportFormat):
 
     def convert(self, file):
         file.readline()
-        yield ["Card", "Heading", "Writer", "Marker", "Mark"]
+        yield ["Card", "Heading", "Writer", "Marker", "Mark", LEFT_OUT]
         for line in file:
             card = json.loads(line)
-            yield [card["number"], card["heading"], card["writer"], card["by"], card["mark"]]
+            cells = [card[key] for key in ("number", "heading", "writer", "by", "mark")]
+            yield [*cells, "a film" if card.get("film") else ""]
 
     def own_headers(self, header):
         if "Marker" not in header:
