@@ -13,7 +13,32 @@ from catalog.core.prepared import prepared
 MAX_TITLE = 600
 MAX_NAME = 300
 MAX_CODE = 120
+MAX_PAGES = 30_000
 IDS_A_QUERY = 10_000
+
+
+class Audience(models.TextChoices):
+    CHILDREN = "children", "Children"
+    TEENS = "teens", "Teens"
+    ADULTS = "adults", "Adults"
+
+
+class Format(models.TextChoices):
+    PRINT = "print", "Print"
+    LARGE_PRINT = "large-print", "Large print"
+    BRAILLE = "braille", "Braille"
+    COMIC = "comic", "Comic"
+    EBOOK = "ebook", "E-book"
+    AUDIO = "audio", "Audiobook"
+
+
+class Role(models.TextChoices):
+    AUTHOR = "author", "Author"
+    EDITOR = "editor", "Editor"
+    TRANSLATOR = "translator", "Translator"
+    ILLUSTRATOR = "illustrator", "Illustrator"
+    NARRATOR = "narrator", "Narrator"
+    CONTRIBUTOR = "contributor", "Contributor"
 
 
 class Author(models.Model):
@@ -88,11 +113,35 @@ class Book(models.Model):
     volume = models.PositiveSmallIntegerField(null=True, blank=True)
     subjects = models.TextField(blank=True, help_text="Separated by semicolons.")
     description = models.TextField(blank=True)
+    other_titles = models.TextField(
+        blank=True, default="", db_default="", help_text="One on each line."
+    )
+    pages = models.PositiveSmallIntegerField(null=True, blank=True)
+    language = models.CharField(
+        max_length=3, blank=True, default="", db_default="", help_text="A code, such as en or fr."
+    )
+    audience = models.CharField(
+        max_length=8, choices=Audience, blank=True, default="", db_default=""
+    )
+    format = models.CharField(max_length=11, choices=Format, blank=True, default="", db_default="")
+    call_number = models.CharField(max_length=MAX_NAME, blank=True, default="", db_default="")
+    class_numbers = models.TextField(
+        blank=True,
+        default="",
+        db_default="",
+        help_text="Dewey, LC, UDC, BISAC or Thema, separated by semicolons.",
+    )
+    # NULL unless a source tells of its copies or its stock.
+    is_available = models.BooleanField("available", null=True, blank=True)
+    # No source lists it any longer. It leaves search and lists, and stays on readers' shelves.
+    is_withdrawn = models.BooleanField("withdrawn", default=False, db_default=False)
     # Copied from the most-read edition, so that a list of books needs no other table.
     isbn = models.CharField("ISBN", max_length=32, blank=True, editable=False)
     cover_url = models.TextField(blank=True, editable=False)
     # Imports leave alone what the operator has corrected.
     is_edited = models.BooleanField(default=False, db_default=False, editable=False)
+    # The names of the fields that the operator has changed, separated by spaces.
+    edited_fields = models.TextField(blank=True, default="", db_default="", editable=False)
     revision = models.BigIntegerField(default=0, db_index=True, editable=False)
 
     # By a reader. It is no part of the catalog, and shows only as far as its readers' ratings do.
@@ -135,6 +184,7 @@ class Book(models.Model):
             models.Index(fields=["added_by"], condition=Q(added_by__isnull=False), name="added_by"),
             models.Index(fields=["author"], condition=Q(is_added=False), name="catalog_by_author"),
             models.Index(fields=["id"], condition=Q(is_hidden=True), name="hidden_books"),
+            models.Index(fields=["id"], condition=Q(is_withdrawn=True), name="withdrawn_books"),
             *(
                 models.Index(
                     fields=[key, "added_by"],
@@ -181,6 +231,10 @@ class Book(models.Model):
     def subject_list(self) -> list[str]:
         return [subject.strip() for subject in self.subjects.split(";") if subject.strip()]
 
+    @property
+    def other_title_list(self) -> list[str]:
+        return [title.strip() for title in self.other_titles.splitlines() if title.strip()]
+
 
 class WaitingBook(Book):
     """An added book, as the staff's queue shows it."""
@@ -206,6 +260,25 @@ def _by_id(ids: Iterable[int]) -> dict[int, Book]:
     return {book.id: book for some in batches for book in _with_authors(some)}
 
 
+class Contribution(models.Model):
+    """One of a book's credits. A book with one author and nobody else has none."""
+
+    book = models.ForeignKey(Book, models.CASCADE, related_name="contributions", db_index=False)
+    author = models.ForeignKey(Author, models.CASCADE, related_name="contributions")
+    role = models.CharField(max_length=11, choices=Role, default=Role.AUTHOR)
+    # From 0, which is `Book.author`.
+    position = models.PositiveSmallIntegerField(default=0)
+
+    class Meta:
+        ordering = ["position", "id"]
+        constraints = [
+            models.UniqueConstraint(fields=["book", "author", "role"], name="credited_once")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.author} ({self.role})"
+
+
 class EditionQuerySet(models.QuerySet["Edition"]):
     def printed(self) -> EditionQuerySet:
         return self.exclude(code__contains=STAND_IN_MARK)
@@ -221,6 +294,8 @@ class Edition(models.Model):
     year = models.SmallIntegerField(null=True, blank=True)
     publisher = models.TextField(blank=True)
     cover_url = models.TextField(blank=True)
+    language = models.CharField(max_length=3, blank=True, default="", db_default="")
+    format = models.CharField(max_length=11, choices=Format, blank=True, default="", db_default="")
     # The operator has chosen its book.
     is_pinned = models.BooleanField(default=False, db_default=False)
 
@@ -228,6 +303,21 @@ class Edition(models.Model):
 
     def __str__(self) -> str:
         return self.code
+
+
+class Listing(models.Model):
+    """A source's catalog has this edition. A book is withdrawn when it loses its last listing."""
+
+    edition = models.ForeignKey(Edition, models.CASCADE, related_name="listings", db_index=False)
+    # A name, since a source of books need have no readers.
+    source = models.SlugField(db_index=False)
+    is_available = models.BooleanField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["edition", "source"], name="listed_once")]
+
+    def __str__(self) -> str:
+        return f"{self.edition} in {self.source}"
 
 
 class Merge(models.Model):

@@ -16,20 +16,51 @@ HEADERS = {
         """User-ID User Reader-ID Reader UID Customer-ID Customer Member-ID Member Borrower-ID
         Borrower-Number Borrower Patron-ID Patron Card-Number Card-No Username"""
     ),
-    "code": _names("ISBN ISBN-10 ISBN-13 ASIN Book-ISBN EAN"),
+    "code": _names("ISBN ISBNs ISBN-10 ISBN-13 ASIN Book-ISBN EAN"),
     # For rows whose first ISBN column is blank.
     "other_code": _names("ISBN-13"),
-    "record": _names("Book-ID Record-ID Bib-ID Biblionumber Item-ID Product-ID Item Barcode"),
+    "record": _names(
+        """Book-ID Record-ID Record Record-Number Bib-ID Bib-Number BibNum Biblionumber Item-ID
+        Product-ID Item"""
+    ),
+    "barcode": _names("Barcode Barcodes Item-Barcode Copy-Barcode"),
+    # Never a due date, which is not the day on which anything happened.
+    "date": _names(
+        """Date-Read Read-At Date-Rated Rated-At Rating-Date Loan-Date Date-Loaned Loaned-On
+        Issue-Date Date-Issued Issued Checkout-Date Checkout-Date-Time Checkout-Time Checked-Out
+        Date-Out Borrow-Date Date-Borrowed Borrowed-On Borrowed Purchase-Date Order-Date
+        Transaction-Date Date Date-Time Timestamp Created-At Time Return-Date Date-Returned"""
+    ),
     "score": _names("Book-Rating Rating Ratings Score Stars User-Rating"),
     "title": _names("Book-Title Title"),
-    "author": _names("Book-Author Author Authors"),
-    "year": _names("Year-Of-Publication Original-Publication-Year Year Publication-Year"),
+    "subtitle": _names("Subtitle"),
+    "other_titles": _names(
+        """Other-Titles Other-Title Original-Title Alternative-Title Alternative-Titles
+        Alternate-Title Uniform-Title"""
+    ),
+    "author": _names("Book-Author Author Authors Author(s)"),
+    "contributors": _names("Contributors Contributor Additional-Authors Other-Authors Co-Authors"),
+    "year": _names(
+        """Year-Of-Publication Original-Publication-Year Year Publication-Year Year-Published
+        Published-Year Pub-Year Publication-Date Published-Date Publish-Date Date-Published
+        Pub-Date Published Copyright-Date"""
+    ),
     "publisher": _names("Publisher"),
     "cover_url": _names("Image-URL-L Image-URL-M Image-URL Cover-URL Img-L Image-URL-S"),
     "series": _names("Series"),
-    "volume": _names("Volume"),
-    "subjects": _names("Subjects Subject Genres Genre"),
-    "description": _names("Description Summary"),
+    "volume": _names("Volume Series-Index Series-Number"),
+    "subjects": _names("Subjects Subject Subject-Headings Genres Genre Categories Category Tags"),
+    "description": _names("Description Summary Synopsis"),
+    "pages": _names("Pages Page-Count Num-Pages Number-Of-Pages"),
+    "language": _names("Language Languages Language-Code Lang"),
+    "audience": _names("Audience Target-Audience Age-Group Age-Range"),
+    "format": _names("Format Book-Format Binding Material-Type Item-Type"),
+    "call_number": _names("Call-Number Call-No Item-Call-Number Shelfmark"),
+    "class_numbers": _names("Class-Numbers Class-Number Classification Dewey DDC LCC UDC BISAC"),
+    "available": _names(
+        """Available Availability Is-Available Copies-Available Available-Copies Stock In-Stock
+        Stock-Quantity Inventory Quantity Qty Copies"""
+    ),
     "location": _names("Location"),
     "age": _names("Age User-Age"),
 }
@@ -39,6 +70,12 @@ LABELS = {
     "code": "ISBN",
     "other_code": "ISBN, where the other is blank",
     "record": "Book’s id in your system",
+    "barcode": "Copy’s barcode",
+    "date": "Date of the loan or rating",
+    "other_titles": "Other titles",
+    "call_number": "Call number",
+    "class_numbers": "Class numbers",
+    "available": "Copies available, or stock",
     "score": "Rating",
     "cover_url": "Cover’s address",
 }
@@ -73,13 +110,22 @@ class TableKind(NamedTuple):
 BOOKS = TableKind(
     "books",
     (("code", "title", "author"), ("title", "author")),
-    _names("other_code record year publisher cover_url series volume subjects description"),
+    _names(
+        """other_code record barcode subtitle other_titles contributors year publisher cover_url
+        series volume subjects description pages language audience format call_number
+        class_numbers available"""
+    ),
 )
 USERS = TableKind("users", (("reader", "age"), ("reader", "location")))
 RATINGS = TableKind(
     "ratings",
-    (("reader", "code"), ("reader", "record"), ("reader", "title", "author")),
-    ("score", "other_code"),
+    (
+        ("reader", "code"),
+        ("reader", "record"),
+        ("reader", "barcode"),
+        ("reader", "title", "author"),
+    ),
+    ("score", "other_code", "date"),
 )
 STANDARD_KINDS = (BOOKS, USERS, RATINGS)
 # What a table of ratings is when it has no scores.
