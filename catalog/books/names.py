@@ -5,15 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from catalog.books.credits import PARTICLES, read_credits
+from catalog.books.roles import AUTHOR
 from catalog.core.text import words
 
-_SUFFIX = r"(?:jr|sr|ii|iii|iv|ph\.?\s?d|m\.\s?d|md|dr|sir|esq)\b\.?"
-# Book-Crossing has "Kurt, Jr. Vonnegut" and "Arthur Conan, Sir Doyle".
-_SUFFIX_AFTER_COMMA = re.compile(rf"(?i),\s*{_SUFFIX}")
 _SUFFIX_WORDS = {"jr", "sr", "ii", "iii", "iv", "phd", "md", "esq"}
-_ROLE_OR_DATES = re.compile(r"\s*\([^()]*\)|,\s*(?:[bd]\. )?\d{4}\??(?:-(?:\d{4})?)?\.?")
-_BETWEEN_AUTHORS = re.compile(r" (?:&|and) | ?[/;] ?")
-_PARTICLES = {"da", "de", "del", "der", "di", "du", "la", "le", "mac", "mc", "st", "van", "von"}
+_HONORIFICS = {"sir", "dame", "dr", "prof", "professor", "rev", "reverend"}
+_NOBODY = (["not", "applicable"], ["n", "a"], ["unknown"], ["unknown", "author"])
 _CAPITAL_INSIDE = re.compile(r"\bMc[a-z]")
 _RUN_OF_INITIALS = re.compile(r"[B-DF-HJ-NP-TV-XZ]{2,3}(?= )")
 
@@ -32,22 +30,25 @@ UNKNOWN = Name("", "", "", "")
 
 
 def parse_name(text: str) -> Name:
-    if "," in text or "(" in text:
-        text = _SUFFIX_AFTER_COMMA.sub("", _ROLE_OR_DATES.sub("", text))
-    first, *others = _BETWEEN_AUTHORS.split(text)
-    # "Mary-Kate & Ashley Olsen" and "Better Homes and Gardens" stay whole.
-    if others and " " in first and " " in others[0]:
-        text = first
-    text = _in_reading_order(text).strip()
+    """The first author of those in the text, or else the first person."""
+    credited = read_credits(text)
+    first = min(credited, key=lambda credit: credit.role != AUTHOR, default=None)
+    return name_of_person(first.name) if first else UNKNOWN
+
+
+def name_of_person(text: str) -> Name:
+    """Of one person, in reading order."""
     initials = _RUN_OF_INITIALS.match(text)
     spaced = " ".join(initials[0]) + text[initials.end() :] if initials else text
     parts = words(spaced)
-    if not parts or parts == ["not", "applicable"]:
+    if not parts or parts in _NOBODY:
         return UNKNOWN
     while len(parts) > 2 and parts[-1] in _SUFFIX_WORDS:
         parts.pop()
+    while len(parts) > 2 and parts[0] in _HONORIFICS:
+        del parts[0]
     surname = parts.pop()
-    while len(parts) > 1 and parts[-1] in _PARTICLES:
+    while len(parts) > 1 and parts[-1] in PARTICLES:
         surname = parts.pop() + surname
     if text.isupper() or text.islower():
         text = _CAPITAL_INSIDE.sub(lambda found: "Mc" + found[0][-1].upper(), spaced.title())
@@ -95,14 +96,3 @@ def usual_names(names: Sequence[Name], works: Iterable[Sequence[int]]) -> dict[s
             display = best_spelling(name.display for name in forms[best])
             found[key] = forms[best][0]._replace(display=display)
     return found
-
-
-def _in_reading_order(text: str) -> str:
-    """ "Hugo, Victor" is turned round; "Neil Gaiman, Terry Pratchett" gives the first of them."""
-    first, comma, rest = text.partition(",")
-    if not comma:
-        return text
-    surname = [word for word in words(first) if word not in _PARTICLES]
-    given = rest.partition(",")[0].strip()
-    is_inverted = len(surname) == 1 or (len(given.split()) == 1 and "," not in rest)
-    return f"{given} {first}" if is_inverted else first

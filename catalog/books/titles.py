@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from catalog.books.statements import split_statement, without_medium
 from catalog.core.text import words
 
 _NUMBER_NAMES = {
@@ -91,7 +92,16 @@ def is_bundle(title: str) -> bool:
     return bool(_BUNDLE.search(title))
 
 
-def parse_title(text: str) -> Title:
+def display_title(text: str, author: str = "") -> str:
+    """Without " / by ...", "[sound recording]" and a catalog's closing punctuation.
+
+    The author, if known, tells a name after a slash from a second title.
+    """
+    return _trim(split_statement(without_medium(text), author)[0])
+
+
+def parse_title(text: str, author: str = "") -> Title:
+    text = display_title(text, author)
     series = number = ""
     while ("(" in text or "[" in text) and (found := _TRAILING_BRACKETS.search(text)):
         if not found.start():
@@ -148,9 +158,9 @@ def _series_name(text: str) -> str:
 
 def _trim(text: str) -> str:
     """Drop the full stop that some catalogs end a title with, but not that of "N.Y."."""
-    if text[-1:] not in ".,:;/ ":
+    if text[-1:] not in ".,:;/= ":
         return text
-    trimmed = text.rstrip(" ,:;/")
+    trimmed = text.rstrip(" ,:;/=")
     if trimmed.endswith(".") and trimmed[-5:-1].isalpha():
         trimmed = trimmed[:-1]
     return trimmed or text
