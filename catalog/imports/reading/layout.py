@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-import charset_normalizer
+import webencodings
 
 from catalog.core.text import words
 from catalog.imports.formats.columns import header_key
+from catalog.imports.reading.encodings import encoding_of
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_LINES = 50
@@ -38,16 +39,13 @@ class Layout(NamedTuple):
         return list(islice((row for row in rows if len(row) == len(self.header)), SAMPLE_ROWS))
 
 
-def decode_lines(data: bytes) -> list[str]:
-    # Unrestricted, the library reads Book-Crossing as cp1250; and junk in a row is no reason
-    # to give up on the file.
-    guess = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252", "latin_1"], threshold=100
-    ).best()
-    lines = io.TextIOWrapper(io.BytesIO(data), guess.encoding).readlines() if guess else []
-    if lines:
-        lines[0] = lines[0].removeprefix("\ufeff")
-    return lines
+def decode_lines(data: bytes, encoding: str = "") -> list[str]:
+    """Give the whole file's `encoding` if `data` is only its start."""
+    text, _ = webencodings.decode(data, encoding or encoding_of(io.BytesIO(data)))
+    # Not StringIO, which takes four bytes for each character.
+    data = text.removeprefix("\ufeff").encode()
+    del text
+    return io.TextIOWrapper(io.BytesIO(data), "utf-8").readlines()
 
 
 def columns_named(header: Sequence[str], headers: HeaderNames) -> dict[str, int]:
