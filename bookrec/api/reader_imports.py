@@ -129,7 +129,7 @@ class MyImports(ApiView):
 
     @extend_schema(request=LibraryFileSerializer, responses={202: ImportResponse})
     def post(self, request: TokenRequest) -> Response:
-        """Import a Goodreads, StoryGraph, LibraryThing or bookrec export.
+        """Import an export from another reading site or app, or from bookrec.
 
         Poll the import until it is done. Sending the same file again changes nothing.
         """

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from functools import cached_property
@@ -17,7 +17,8 @@ from catalog.imports.reading.layout import Layout, columns_named, find_header
 from catalog.imports.reading.limits import MAX_CELL, ImportRefused
 from catalog.ratings.models import Shelf
 from catalog.reader_imports.dates import DateReader
-from catalog.reader_imports.formats import FORMATS, SHELVES, format_of, headers_for
+from catalog.reader_imports.formats import FORMATS, SHELVES, ExportFormat, format_of, headers_for
+from catalog.reader_imports.lookalikes import check_columns
 from catalog.reader_imports.report import UploadReport
 
 MOST_ROWS = 50_000
@@ -29,6 +30,9 @@ _LINE_BREAK = re.compile(r"(?i)<br\s*/?>|</(?:div|li)>|\[return\]")
 _TAG = re.compile(
     r"(?i)</?(?:a|b|i|u|s|p|em|strong|strike|blockquote|div|span|ul|ol|li|img|spoiler|pre|h\d)\b[^<>]*>"
 )
+# Goodreads' links to books and authors, such as [b:Emma|6969|Emma|Jane Austen|...].
+_LINK = re.compile(r"\[(?:b|a|book|author):([^|\[\]]*)(?:\|[^\[\]]*)?\]")
+_YES, _NO = ("true", "yes", "1"), ("", "false", "no", "0")
 
 
 @dataclass
@@ -57,6 +61,8 @@ def layout_of(name: str, lines: list[str]) -> Layout:
         return is_a_readers and "title" in found and bool(found & {"author", "authors"})
 
     if layout := find_header(lines, is_header):
+        columns = columns_named(layout.header, headers_for(format_of(layout.header)))
+        check_columns(name, layout.header, layout.sample(lines), columns)
         return layout
     sites = ", ".join(each.site for each in FORMATS)
     raise ImportRefused(
@@ -80,25 +86,34 @@ def read_export(name: str, lines: list[str], report: UploadReport) -> list[Expor
     if len(table.rows) + len(table.rejected) > MOST_ROWS:
         raise ImportRefused(f"{name} has more than {MOST_ROWS:,} books. Split it.")
     table.add_blank(*headers)
+    if export_format.rewrite:
+        records = table.records()
+        for record in records.values():
+            export_format.rewrite(record)
+        table.set_records(records)
     table.parse(
+        deleted=_not_deleted,
+        shelf=_not_ignored,
         title=cells.title,
         author=cells.name,
         authors=lambda cell: cells.name(cell.partition(",")[0]),
     )
     _check_scale(name, table.rows.stars)
-    dates = DateReader(
-        c for each in ("started", "finished", "added", "readings") for c in table.rows[each]
-    )
+    dated = ("started", "finished", "added", "changed", "readings")
+    dates = DateReader(cell for each in dated for cell in table.rows[each])
 
     report.counts["rejected"] = len(table.rejected)
     for line, cause in table.rejected.items():
         report.note("", f"left out: {cause}", line)
-    site, rows = export_format.site.lower(), []
+    rows = []
     shelves: set[str] = set()
     shelved = 0
-    for line, record in zip(table.rows.index.tolist(), table.rows.to_dict("records"), strict=True):
+    for line, record in table.records().items():
         problems: list[str] = []
-        row = _row({str(key): cell for key, cell in record.items()}, line, site, dates, problems)
+        row = _row(record, line, export_format.site.lower(), dates, problems)
+        row.values["shelf"] = row.values["shelf"] or _unstated_shelf(table.headers)
+        if _is_private(record, table.headers, export_format, problems):
+            row.values["is_private"] = True
         rows.append(row)
         shelves.update(row.shelves)
         shelved += len(row.shelves)
@@ -111,6 +126,43 @@ def read_export(name: str, lines: list[str], report: UploadReport) -> list[Expor
         for problem in problems:
             report.note(row.citation.title, problem, line)
     return rows
+
+
+def _not_deleted(cell: str) -> str:
+    if header_key(cell) not in _NO:
+        raise ValueError("you had deleted it")
+    return cell
+
+
+def _not_ignored(shelf: str) -> str:
+    if header_key(shelf) == "ignored":
+        raise ValueError("you had marked it as a book to ignore")
+    return shelf
+
+
+def _unstated_shelf(headers: Mapping[str, str]) -> str:
+    """For a book with no shelf, score, date or review. Only some files list just what was read."""
+    is_list_of_reads = "collections" in headers or any(
+        header_key(headers.get(column, "")) in ("myrating", "dateread")
+        for column in ("stars", "finished")
+    )
+    return Shelf.READ.value if is_list_of_reads and "shelf" not in headers else Shelf.TO_READ.value
+
+
+def _is_private(
+    record: dict[str, str], columns: Container[str], site: ExportFormat, problems: list[str]
+) -> bool:
+    """A book here cannot be for followers alone, so all that was not public becomes private."""
+    privacy = header_key(record["privacy"])
+    if privacy == "private" or header_key(record["private"]) not in _NO:
+        return True
+    if "privacy" in columns and privacy not in ("public", "everyone"):
+        problems.append("kept private, since the file does not say that it was public")
+        return True
+    if site.why_reviews_are_private and record["review"].strip():
+        problems.append(f"kept private, since {site.why_reviews_are_private}")
+        return True
+    return False
 
 
 def _is_as_the_site_wrote_it(layout: Layout, lines: list[str]) -> bool:
@@ -163,26 +215,27 @@ def _row(
         values["note"] = "\n\n".join(filter(None, [values["note"], comment]))
     values = {name: value for name, value in values.items() if value}
     if "review" in values:
-        is_marked = header_key(record["spoiler"]) in ("true", "yes", "1")
+        is_marked = header_key(record["spoiler"]) in _YES
         values["has_spoilers"] = is_marked or "<spoiler" in record["review"].lower()
 
     values["shelf"], shelves = _shelves(record, values)
-    numbers = re.findall(r"[0-9A-Za-z][\w.+-]*", f"{record['isbn']} {record['other_isbns']}"[:2000])
+    written = " ".join(record[column] for column in ("isbn", "other_isbns", "asin"))
+    numbers = re.findall(r"[0-9A-Za-z][\w.+-]*", written[:2000])
     codes = tuple(dict.fromkeys(normalise_code(each) for each in numbers if is_genuine(each)))
     citation = Citation(
         record["title"], record["author"] or record["authors"], codes, cells.year(record["year"])
     )
-    latest: date | None = max(
-        filter(None, [started, finished, read("added", dates.one)]), default=None
-    )
+    days = [started, finished, read("added", dates.one), read("changed", dates.one)]
+    latest: date | None = max(filter(None, days), default=None)
     dated = datetime.combine(latest, time(), UTC) if latest else None
     return ExportRow(citation, values, shelves, dated, line, site)
 
 
 def _shelves(record: dict[str, str], values: dict[str, Any]) -> tuple[str, list[str]]:
-    """Which of our shelves the book is on, and the reader's own shelves, to become collections."""
+    """Which of our shelves the row shows it to be on, and the reader's own, for collections."""
     exclusive = _names(record["shelf"]) + _names(record["collections"])
     names = exclusive + _names(record["shelves"])
+    shelf: str
     if stated := [SHELVES[key] for key in map(header_key, names) if key in SHELVES]:
         shelf = stated[0]
     elif values.keys() & {"score", "finished_on", "review"}:
@@ -190,11 +243,10 @@ def _shelves(record: dict[str, str], values: dict[str, Any]) -> tuple[str, list[
     elif "started_on" in values:
         shelf = Shelf.READING
     else:
-        # An exclusive shelf of the reader's own is one for books that are not on "read".
-        shelf = Shelf.TO_READ if record["shelf"].strip() else Shelf.READ
+        shelf = ""
     built_in = {"read", "toread", "currentlyreading", "yourlibrary"}
     built_in |= {key for key in map(header_key, exclusive or names) if SHELVES.get(key) == shelf}
-    return shelf.value, [name for name in dict.fromkeys(names) if header_key(name) not in built_in]
+    return str(shelf), [name for name in dict.fromkeys(names) if header_key(name) not in built_in]
 
 
 def _names(cell: str) -> list[str]:
@@ -205,5 +257,5 @@ def _names(cell: str) -> list[str]:
 def _plain(cell: str) -> str:
     """Only tags that these sites write are removed, so that "a < b" and "<3" stay."""
     text = _LINE_BREAK.sub("\n", cell[: 5 * MAX_CELL].replace("</p>", "\n\n"))
-    lines = _TAG.sub("", text).strip().splitlines()
+    lines = _LINK.sub(r"\1", _TAG.sub("", text)).strip().splitlines()
     return "\n".join(cells.text(line, 5 * MAX_CELL) for line in lines).strip()

@@ -35,6 +35,21 @@ class RawTable:
             self.rejected.update(zip(causes.index.tolist(), causes.tolist(), strict=True))
             self.rows = self.rows.drop(causes.index)
 
+    def records(self) -> dict[int, dict[str, str]]:
+        """A copy of each row's cells, by line, for changes that are made a row at a time."""
+        columns = list(self.rows)
+        return {
+            line: dict(zip(columns, cells, strict=True))
+            for line, *cells in self.rows.itertuples(name=None)
+        }
+
+    def set_records(self, records: Mapping[int, Mapping[str, str]]) -> None:
+        """Write cells into the rows. Where a record has no cell for a column, it is blank."""
+        lines = self.rows.index.tolist()
+        for column in {column for record in records.values() for column in record}:
+            self.rows[column] = [records[line].get(column, "") for line in lines]
+        self.rows = self.rows.astype(object)
+
 
 class ImportFormat:
     """The methods are called in the order given here. Raise JobError to refuse the import."""
