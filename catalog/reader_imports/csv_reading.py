@@ -10,13 +10,13 @@ from typing import Any
 
 from catalog.books.codes import is_genuine, normalise_code
 from catalog.books.matching import Citation
+from catalog.core.dates import DateReader
 from catalog.core.text import words
 from catalog.imports.formats.columns import header_key
 from catalog.imports.reading import cells
 from catalog.imports.reading.layout import Layout, columns_named, find_header
 from catalog.imports.reading.limits import MAX_CELL, ImportRefused
 from catalog.ratings.models import Shelf
-from catalog.reader_imports.dates import DateReader
 from catalog.reader_imports.formats import FORMATS, SHELVES, ExportFormat, format_of, headers_for
 from catalog.reader_imports.lookalikes import check_columns
 from catalog.reader_imports.report import UploadReport
