@@ -17,6 +17,7 @@ from catalog.books import writes
 from catalog.books.models import Author, Book, Edition
 from catalog.books.names import parse_name
 from catalog.collections.visible_books import visible_added_books
+from catalog.search.authors import search_authors
 from catalog.search.books import search_books
 from catalog.site.admin import DiscreetDeletion
 from catalog.workflows.deleting import delete_authors, delete_books
@@ -127,7 +128,7 @@ class BookAdmin(DiscreetDeletion[Book]):
     ) -> tuple[QuerySet[Book], bool]:
         if not search_term:
             return queryset, False
-        ids = search_books(request.user, search_term, 4 * self.list_per_page)
+        ids = search_books(request.user, search_term, 4 * self.list_per_page, with_withdrawn=True)
         rank = Case(*(When(id=book_id, then=at) for at, book_id in enumerate(ids)), default=0)
         return queryset.filter(id__in=ids).order_by(rank, "id"), False
 
@@ -166,6 +167,12 @@ class AuthorAdmin(DiscreetDeletion[Author]):
     def get_ordering(self, request: HttpRequest) -> list[Any]:
         # The key's index suits the whole list, and would slow a search down.
         return ["name" if request.GET.get("q") or request.GET.get("term") else "key"]
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Author], search_term: str
+    ) -> tuple[QuerySet[Author], bool]:
+        found = queryset.filter(id__in=search_authors(search_term)) if search_term else queryset
+        return found, False
 
     def save_model(self, request: HttpRequest, obj: Author, form: Any, change: bool) -> None:
         writes.save_edited_author(obj)

@@ -101,7 +101,7 @@ def match(request: LoggedInRequest, match_id: int) -> HttpResponse:
                 messages.warning(request, capfirst(problem))
         return redirect(back)
     find = request.GET.get("find", found.title.partition(" (")[0])[:MAX_QUERY]
-    books = Book.objects.in_order(search_books(request.user, find, CHOICES))
+    books = Book.objects.in_order(search_books(request.user, find, CHOICES, with_withdrawn=True))
     context = {"match": found, "find": find, "books": books, "back": back}
     return render(request, "pages/match.html", context)
 

@@ -53,3 +53,8 @@ def books_with_code(code: str) -> models.QuerySet[Book]:
 @prepared
 def ids_in_catalog(ids: list[int]) -> QuerySet[Book, int]:
     return Book.objects.in_catalog().filter(id__in=ids).values_list("id", flat=True)
+
+
+@prepared
+def withdrawn_ids() -> QuerySet[Book, int]:
+    return Book.with_merged.filter(is_withdrawn=True).order_by("id").values_list("id", flat=True)

@@ -9,7 +9,7 @@ from catalog.books.models import Book
 from catalog.collections.models import Collection, CollectionRating, Item, SavedCollection
 from catalog.core import bulk
 from catalog.core.locks import lock_reader, reader_write
-from catalog.core.text import words
+from catalog.core.scripts import search_text
 from catalog.readers.hidden_texts import hidden_texts_of, repeats_any
 from catalog.readers.models import Reader
 from catalog.readers.visibility import Visibility
@@ -60,7 +60,7 @@ def close_collections(owner: Reader) -> None:
 
 
 def _save(collection: Collection) -> None:
-    collection.words = " ".join(words(collection.text))
+    collection.words = search_text(collection.text)
     collection.is_hidden = repeats_any(collection.text, hidden_texts_of(collection.owner_id))
     collection.changed_at = timezone.now()
     collection.save()

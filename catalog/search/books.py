@@ -9,17 +9,18 @@ import tantivy
 from django.db.models import QuerySet
 
 from catalog.books.models import Book, BookQuerySet
+from catalog.books.queries import withdrawn_ids
 from catalog.collections.visible_books import books_with_isbn, findable_added_books
 from catalog.core import folders
 from catalog.core.prepared import prepared
-from catalog.core.text import words
+from catalog.core.scripts import search_words
 from catalog.ratings.counts import reader_counts
 from catalog.ratings.models import Rating
 from catalog.readers.visibility import Viewer
 from catalog.search.documents import SCHEMA, documents, write_index
 from catalog.search.indexing import MOST_RECENT_BOOKS
-from catalog.search.models import FOLDER_KIND, SearchIndex
-from catalog.search.queries import attempts, in_catalog_or_among
+from catalog.search.models import FOLDER_KIND, INDEX_FORMAT, SearchIndex
+from catalog.search.queries import attempts, in_catalog_or_among, not_withdrawn
 
 MAX_QUERY = 200
 MAX_RESULTS = 480
@@ -34,12 +35,12 @@ class Hit(NamedTuple):
     is_added: bool
 
 
-def search_books(viewer: Viewer, text: str, limit: int) -> list[int]:
+def search_books(viewer: Viewer, text: str, limit: int, with_withdrawn: bool = False) -> list[int]:
     """Ids, best first."""
     text = text[:MAX_QUERY].strip()
     if _LOOKS_LIKE_CODE.fullmatch(text) and (books := books_with_isbn(text, viewer)):
-        return [books[0].id]
-    parts = words(text)
+        return [book.id for book in books if with_withdrawn or not book.is_withdrawn][:1]
+    parts = search_words(text)
     if not parts:
         return []
     limit = min(limit, MAX_RESULTS)
@@ -48,7 +49,10 @@ def search_books(viewer: Viewer, text: str, limit: int) -> list[int]:
     changes = _changes(viewer, revision if stored else -1)
     fresh = [_index_in_memory(frozenset(each)) for each in changes if each]
     changed = {book_id for each in changes for book_id, _ in each}
-    for query in attempts(parts):
+    # After a great change, and until the next index, some changed books are not among those.
+    unindexed = withdrawn_ids() if len(changes[0]) == MOST_RECENT_BOOKS else []
+    for attempt in attempts(parts):
+        query = attempt if with_withdrawn else not_withdrawn(attempt, unindexed)
         hits = _visible_hits(viewer, stored, query, limit + len(changed)) if stored else []
         hits = [hit for hit in hits if hit.book_id not in changed]
         hits += [hit for searcher in fresh for hit in _hits(searcher, query, limit)]
@@ -85,7 +89,8 @@ def _visible_hits(
 
 @prepared
 def _latest_index() -> QuerySet[SearchIndex, Any]:
-    return SearchIndex.objects.order_by("-id").values_list("folder", "revision")[:1]
+    readable = SearchIndex.objects.filter(format=INDEX_FORMAT)
+    return readable.order_by("-id").values_list("folder", "revision")[:1]
 
 
 @prepared

@@ -8,7 +8,7 @@ from django.db.models.lookups import GreaterThan
 
 from catalog.collections.models import Collection, Item
 from catalog.core.prepared import Span, prepared
-from catalog.core.text import words
+from catalog.core.scripts import search_words
 from catalog.readers.visibility import Viewer
 from catalog.search.books import MAX_QUERY, search_books
 from catalog.search.queries import MOST_WORDS
@@ -26,10 +26,10 @@ def find_collections(
     with_books: bool = False,
 ) -> list[Collection]:
     """The latest first. A search gives those with its every word, and then those with that book."""
-    parts = words(text[:MAX_QUERY])[:MOST_WORDS]
+    parts = search_words(text[:MAX_QUERY])[:MOST_WORDS]
     if text and not parts:
         return []
-    book_id = next(iter(search_books(viewer, text, 1)), 0) if parts else 0
+    book_id = next(iter(search_books(viewer, text, 1, with_withdrawn=True)), 0) if parts else 0
     is_about_favourites = all(part in "favourites" for part in parts)
     return _find(viewer, span, owner, saved, with_books, book_id, is_about_favourites, *parts)
 

@@ -13,7 +13,7 @@ from catalog.jobs.progress import Progress
 from catalog.ratings.counts import reader_counts
 from catalog.ratings.models import Rating
 from catalog.search.documents import SCHEMA, documents, write_index
-from catalog.search.models import FOLDER_KIND, SearchIndex
+from catalog.search.models import FOLDER_KIND, INDEX_FORMAT, SearchIndex
 from catalog.site.models import Revision
 
 # Books changed since it was written are indexed by each web process, so they must stay few.
@@ -27,7 +27,7 @@ def reindex() -> None:
     with folders.writing(FOLDER_KIND) as folder:
         books = documents(Book.objects.all(), reader_counts(Rating.objects.all()))
         write_index(tantivy.Index(SCHEMA, str(folder)), books)
-    SearchIndex.objects.create(folder=folder.name, revision=revision)
+    SearchIndex.objects.create(folder=folder.name, format=INDEX_FORMAT, revision=revision)
     # The one before stays for requests that are about to open it.
     for old in SearchIndex.objects.order_by("-id")[2:]:
         folders.remove(FOLDER_KIND, old.folder)
@@ -41,7 +41,7 @@ def run_reindex(job: Job, progress: Progress) -> dict[str, Any]:
 
 
 def is_stale() -> bool:
-    index = SearchIndex.objects.last()
+    index = SearchIndex.objects.filter(format=INDEX_FORMAT).last()
     if index is None or not folders.is_stored(FOLDER_KIND, index.folder):
         return Book.objects.exists()
     if index.revision == Revision.load().number:
