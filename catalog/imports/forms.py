@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.forms import BoundField
 
 from catalog.imports.formats import registry
+from catalog.imports.formats.base import RAW
 from catalog.imports.formats.columns import LOANS, TO_READ
 from catalog.imports.models import MAX_SCALE
 from catalog.imports.reading.files import open_parts, read_import
@@ -100,8 +101,11 @@ class ImportPreviewForm(ImportOptionsForm):
         for file, reading in self._readings.items():
             held = {at: column for column, at in reading.columns.items()}
             for at, header in enumerate(reading.layout.header):
+                choices = [("", "Leave out"), *registry.labels().items()]
+                if held.get(at, "").startswith(RAW):
+                    choices.insert(1, (held[at], "As this format means it"))
                 self.fields[f"column-{file}-{at}"] = forms.ChoiceField(
-                    choices=[("", "Leave out"), *registry.labels().items()],
+                    choices=choices,
                     required=False,
                     initial=held.get(at),
                     widget=forms.Select({"aria-label": f"What {header or at + 1} holds"}),

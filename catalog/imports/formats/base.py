@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 # The header of a column that `convert` may add to books. A row with a cause in it is rejected.
 LEFT_OUT = "Left-Out-Because"
+# Begins the name of a column that is none of ours, and that only its format's `repair` reads.
+RAW = "raw_"
 
 
 @dataclass
@@ -25,6 +27,8 @@ class RawTable:
     rows: pd.DataFrame
     # The name of the format that converted the file, if it was not a table of text.
     converted_by: str = ""
+    # The name of the format whose `catalog_headers` chose its columns, if any did.
+    headed_as: str = ""
     # The cause, by line, for each row that has been taken out of `rows`.
     rejected: dict[int, str] = field(default_factory=dict)
 
@@ -87,8 +91,19 @@ class ImportFormat:
         """If this header row is the format's, the headers that our columns have in it."""
         return {}
 
+    def catalog_headers(self, header: Sequence[str]) -> Mapping[str, Sequence[str]]:
+        """If this header row is that of the format's own table of books, all the columns to read.
+
+        The table needs no column but the title. Names that begin with RAW are for `repair`.
+        """
+        return {}
+
+    def mend_row(self, header: Sequence[str], cells: list[str]) -> list[str]:
+        """A row of such a table, with its cells put back under their headers."""
+        return cells
+
     def recognises(self, table: RawTable) -> bool:
-        return table.converted_by == self.name
+        return self.name in (table.converted_by, table.headed_as)
 
     def default_source(self, tables: Sequence[RawTable]) -> str:
         """The source of an import whose operator names none, or "" to ask the next format."""

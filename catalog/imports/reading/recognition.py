@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 
 from catalog.books.codes import is_genuine
 from catalog.imports.formats import registry
+from catalog.imports.formats.base import RAW, ImportFormat
 from catalog.imports.formats.columns import (
     BOOKS,
     EXPECTED_COLUMNS,
+    HEADERS,
     LOANS,
     RATINGS,
     TO_READ,
@@ -40,7 +42,14 @@ class RecognisedFile:
 
     @property
     def kinds(self) -> list[TableKind]:
-        return registry.kinds_in(self.columns)
+        kinds = registry.kinds_in(self.columns)
+        if not kinds and "title" in self.columns and self.own_format:
+            return [BOOKS]
+        return kinds
+
+    @property
+    def own_format(self) -> ImportFormat | None:
+        return _catalog_format(self.layout.header)
 
     @property
     def is_unrated(self) -> bool:
@@ -63,8 +72,10 @@ class RecognisedFile:
             needed = ["reader"]
         fewest = 1 + max(columns.get(name, 0) for name in needed)
         present = {kind: [c for c in registry.columns_of(kind) if c in columns] for kind in kinds}
+        if BOOKS in present:
+            present[BOOKS] += [name for name in columns if name.startswith(RAW)]
         wanted = {name: columns[name] for names in present.values() for name in names}
-        whole = read_rows(self.name, lines, self.layout, wanted, fewest)
+        whole = read_rows(self.name, lines, self.layout, wanted, fewest, self.own_format)
 
         tables = []
         for kind in kinds:
@@ -128,10 +139,19 @@ def recognise(
 
 
 def _is_header(header: list[str]) -> bool:
-    return bool(registry.kinds_in(_by_header(header)))
+    return bool(registry.kinds_in(_by_header(header)) or _catalog_format(header))
+
+
+def _catalog_format(header: list[str]) -> ImportFormat | None:
+    """None too if somebody has joined readers' ratings to its table."""
+    if columns_named(header, {"reader": HEADERS["reader"]}):
+        return None
+    return next((each for each in registry.formats() if each.catalog_headers(header)), None)
 
 
 def _by_header(header: list[str]) -> dict[str, int]:
+    if own_format := _catalog_format(header):
+        return columns_named(header, own_format.catalog_headers(header))
     columns = columns_named(header, registry.headers())
     for each in registry.formats():
         if own := columns_named(header, each.own_headers(header)):

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from catalog.imports.formats.base import RawTable
+from catalog.imports.formats.base import ImportFormat, RawTable
 from catalog.imports.reading.layout import Layout
 from catalog.imports.reading.limits import MAX_COLUMNS, ImportRefused
 
@@ -73,7 +73,12 @@ class ImportTable(RawTable):
 
 
 def read_rows(
-    name: str, lines: list[str], layout: Layout, columns: Mapping[str, int], fewest: int
+    name: str,
+    lines: list[str],
+    layout: Layout,
+    columns: Mapping[str, int],
+    fewest: int,
+    own_format: ImportFormat | None = None,
 ) -> ImportTable:
     """`columns` gives the position of each that is wanted. A row needs `fewest` cells."""
     if len(layout.header) > MAX_COLUMNS:
@@ -84,8 +89,9 @@ def read_rows(
     text = FileLines(lines, dialect, len(layout.header), set(columns.values()))
     headers = {column: layout.header[at] for column, at in columns.items()}
     table = ImportTable(name, "", headers, pd.DataFrame(), text=text)
+    table.headed_as = own_format.name if own_format else ""
     blocks = []
-    for numbers, records in _blocks(table, layout, fewest):
+    for numbers, records in _blocks(table, layout, fewest, own_format):
         cells = {column: _column(records, at) for column, at in columns.items()}
         blocks.append(pd.DataFrame(cells, index=np.array(numbers, np.int64), dtype=object))
     table.rows = pd.concat(blocks)
@@ -95,7 +101,7 @@ def read_rows(
 
 
 def _blocks(
-    table: ImportTable, layout: Layout, fewest: int
+    table: ImportTable, layout: Layout, fewest: int, own_format: ImportFormat | None
 ) -> Iterator[tuple[list[int], list[list[str]]]]:
     """Records as wide as the header, with their line numbers. Others are rejected or blank."""
     header, width, dialect = layout.header, table.text.width, table.text.dialect
@@ -105,6 +111,8 @@ def _blocks(
         if cells is None:
             table.rejected[number] = "a quotation mark is misplaced or never closed"
             continue
+        if own_format:
+            cells = own_format.mend_row(header, cells)
         if len(cells) != width or not cells[0] or cells[0] == header[0]:
             if not "".join(cells).strip():
                 continue
