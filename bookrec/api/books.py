@@ -103,8 +103,8 @@ class BookList(ApiView):
 class AuthorsBooks(PublicView):
     @paged
     def get(self, request: Request, author_id: int) -> Page[BookResponse]:
-        """An author's books, the most read first."""
-        ids = screens.books_by(get_object_or_404(Author, id=author_id).id)
+        """What somebody wrote, edited, translated or illustrated, the most read first."""
+        ids = list(screens.books_by(get_object_or_404(Author, id=author_id).id))
         page = ranked_page(request, lambda span: Book.objects.in_order(ids[span]))
         return Page(BookResponse.many(request, page.results), page.next)
 

@@ -13,7 +13,7 @@ from rest_framework.request import Request
 from bookrec.api.core.structs import Url, doc, one_of
 from bookrec.presenters.cards import Card, cards_of, make_collection_cards
 from bookrec.presenters.lookups import site_of
-from catalog.books.models import Book
+from catalog.books.models import Audience, Book
 from catalog.collections.models import Collection
 from catalog.ratings.models import MAX_SCORE, Rating, Shelf
 from catalog.readers.models import Reader
@@ -38,10 +38,23 @@ class BookResponse(Struct):
     title: Title
     author: Annotated[AuthorName, doc("Empty if unknown.")]
     author_id: int | None
+    authors: Annotated[
+        list[str],
+        doc("`author` and any co-authors, or co-editors, in order.", example=["Frank Herbert"]),
+    ]
     isbn: Annotated[Isbn | None, doc("Of the most-read edition: an ISBN-10 wherever one exists.")]
+    isbns: Annotated[
+        list[str], doc("Of every edition, from `isbn` and spelled like it.", example=["0441172717"])
+    ]
     year: Year | None
     series: Annotated[str | None, doc(example="Dune Chronicles")]
     volume: int | None
+    pages: Annotated[int | None, doc(example=412)]
+    language: Annotated[str | None, doc("ISO 639-1, or else 639-2 or 639-3.", example="en")]
+    audience: Annotated[str, one_of(Audience.choices)] | None
+    is_available: Annotated[
+        bool | None, doc("To borrow or buy. Null if unknown, and false once it is withdrawn.")
+    ]
     cover_url: Annotated[
         Url | None, doc("Null unless the operator has switched publishers' covers on.")
     ]
@@ -59,10 +72,16 @@ class BookResponse(Struct):
             title=book.title,
             author=book.author_name,
             author_id=book.author_id,
+            authors=[person.name for person in card.byline.authors],
             isbn=book.isbn or None,
+            isbns=card.byline.isbns,
             year=book.year,
             series=book.series or None,
             volume=book.volume,
+            pages=book.pages,
+            language=book.language or None,
+            audience=book.audience or None,
+            is_available=False if book.is_withdrawn else book.is_available,
             cover_url=book.cover_url if with_covers and book.cover_url else None,
             reader_count=tally.readers,
             rating_count=tally.scores,

@@ -12,11 +12,11 @@ from bookrec.api.core.base import PublicView
 from bookrec.api.core.fields import IdListField, Serializer, parsed
 from bookrec.api.core.structs import Url, doc, one_of
 from bookrec.api.ratings import EntryResponse
-from bookrec.api.responses import BookResponse, Isbn, RankedBookResponse, Title, Year
+from bookrec.api.responses import AuthorName, BookResponse, Isbn, RankedBookResponse, Title, Year
 from bookrec.presenters import lookups, screens
 from bookrec.presenters.lookups import site_of
 from catalog.books.links import link_to
-from catalog.books.models import Book
+from catalog.books.models import Book, Format, Role
 from catalog.books.queries import editions_of
 from catalog.collections.queries import ids_holding
 from catalog.collections.visible_books import books_with_isbn
@@ -53,8 +53,23 @@ class EditionResponse(Struct):
     publisher: Annotated[str, doc(example="Ace")]
 
 
+class ContributorResponse(Struct):
+    author_id: Annotated[int | None, doc("For `authors/{id}/books/`.")]
+    name: AuthorName
+    role: Annotated[str, one_of(Role.choices)]
+
+
 class BookDetailResponse(BookResponse):
+    contributors: Annotated[list[ContributorResponse], doc("In order, with the authors.")]
+    other_titles: Annotated[list[str], doc(example=["Der Wüstenplanet"])]
+    format: Annotated[str, one_of(Format.choices)] | None
+    call_number: Annotated[str | None, doc(example="SF HER")]
+    class_numbers: Annotated[list[str], doc("Dewey, LC, UDC, BISAC or Thema.", example=["813.54"])]
+    is_withdrawn: Annotated[bool, doc("It has left search and lists, and stays on shelves.")]
     description: str
+    genres: Annotated[
+        list[str], doc("From its subjects and class numbers.", example=["Science fiction"])
+    ]
     subjects: Annotated[list[str], doc(example=["Science fiction"])]
     histogram: Annotated[
         list[int],
@@ -120,7 +135,14 @@ def _book_screen(request: Request, book: Book) -> BookDetailResponse:
     covers = site.show_publisher_covers
     return BookDetailResponse(
         **asdict(BookResponse.of(screen.card, covers)),
+        contributors=[ContributorResponse(*person) for person in screen.card.byline.people],
+        other_titles=book.other_title_list,
+        format=book.format or None,
+        call_number=book.call_number or None,
+        class_numbers=book.class_number_list,
+        is_withdrawn=book.is_withdrawn,
         description=book.description,
+        genres=screen.genres,
         subjects=book.subject_list,
         histogram=screen.card.tally.histogram[1:],
         editions=[

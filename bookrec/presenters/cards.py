@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from catalog.books.bylines import Byline, bylines_of
 from catalog.books.models import Book
 from catalog.books.queries import covers_of
 from catalog.collections.models import Collection
@@ -23,6 +24,7 @@ MOSAIC = 6
 @dataclass(frozen=True, slots=True)
 class Card:
     book: Book
+    byline: Byline
     tally: Tally
     own_rating: RatingSummary
     # Its place in a ranked list, if it is in one.
@@ -58,18 +60,19 @@ class CollectionCard:
 def make_cards(
     build: CurrentBuild, viewer: Viewer, *rows: Sequence[Book | Recommendation]
 ) -> list[list[Card]]:
-    """A row of cards for each row of books, in the same two queries however many there are."""
-    ids = {_book_of(each).id for row in rows for each in row}
+    """A row of cards for each row of books, in the same few queries however many there are."""
+    books = [_book_of(each) for row in rows for each in row]
+    ids = {book.id for book in books}
     if not ids:
         return [[] for _ in rows]
-    tallies = tallies_of(build, ids)
+    bylines, tallies = bylines_of(books), tallies_of(build, ids)
     own_ratings = summaries_of(viewer, ids) if isinstance(viewer, Reader) else {}
 
     def card(item: Book | Recommendation) -> Card:
         book = _book_of(item)
         recommendation = item if isinstance(item, Recommendation) else None
         own_rating = own_ratings.get(book.id, RatingSummary())
-        return Card(book, tallies[book.id], own_rating, recommendation)
+        return Card(book, bylines[book.id], tallies[book.id], own_rating, recommendation)
 
     return [[card(each) for each in row] for row in rows]
 

@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 from bookrec.presenters.cards import Card, make_cards
+from catalog.books.bylines import roles_of
+from catalog.books.genres import genres_of
 from catalog.books.models import Book
-from catalog.books.queries import ids_by, volumes_from
+from catalog.books.queries import volumes_from
 from catalog.ratings.models import Rating
 from catalog.ratings.queries import own_rating
 from catalog.readers.models import Reader
@@ -36,6 +38,7 @@ class HomeScreen(NamedTuple):
 
 class BookScreen(NamedTuple):
     card: Card
+    genres: list[str]
     similar: list[Card]
     in_series: list[Card]
     by_author: list[Card]
@@ -88,7 +91,10 @@ def book_screen(viewer: Viewer, book: Book) -> BookScreen:
         own = next(iter(own_rating(viewer, book)), None)
         is_dismissed = not offers.allows(book.id)
         predicted = None if card.own_rating.score else predicted_score(viewer, book)
-    return BookScreen(card, similar_cards, series_cards, author_cards, own, is_dismissed, predicted)
+    its_genres = genres_of(book.subjects, book.class_numbers, book.audience)
+    return BookScreen(
+        card, its_genres, similar_cards, series_cards, author_cards, own, is_dismissed, predicted
+    )
 
 
 def _series_of(book: Book) -> list[Book]:
@@ -101,6 +107,7 @@ def _series_of(book: Book) -> list[Book]:
     return found if len(found) > 1 else []
 
 
-def books_by(author_id: int) -> list[int]:
-    """Ids, the most read first."""
-    return CurrentBuild.now().most_read_first(ids_by(author_id))
+def books_by(author_id: int) -> dict[int, list[str]]:
+    """Ids, the most read first, each with what this person did for that book."""
+    roles = roles_of(author_id)
+    return {pk: roles[pk] for pk in CurrentBuild.now().most_read_first(sorted(roles))}

@@ -1,3 +1,6 @@
+from collections import Counter
+from itertools import chain
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -9,6 +12,8 @@ from bookrec.web.paging import PAGE_SIZE, page_of, uncounted_page
 from catalog.books.links import link_to
 from catalog.books.models import Author
 from catalog.books.queries import editions_of
+from catalog.books.subjects import parse_subjects
+from catalog.collections.visible_books import books_with_isbn
 from catalog.ratings.queries import best_ratings_of_followed, latest_reviews_of
 from catalog.readers.models import Reader
 from recommender.serving.current import CurrentBuild
@@ -27,7 +32,12 @@ def book(request: HttpRequest, book_id: int) -> HttpResponse:
         "prediction": screen.prediction,
         "editions": editions_of(book),
         "library_url": link_to(book, site_of(request).library_link),
-        "genres": [each.name for each in genres(CurrentBuild.now())] if book.subjects else [],
+        "subjects": [
+            each for each in parse_subjects(book.subjects) if str(each) not in screen.genres
+        ],
+        "listed_genres": [each.name for each in genres(CurrentBuild.now())]
+        if screen.genres
+        else [],
         "followed_ratings": [],
     }
     if isinstance(request.user, Reader):
@@ -35,8 +45,21 @@ def book(request: HttpRequest, book_id: int) -> HttpResponse:
     return visit.remember(request, render(request, "pages/book.html", context), "books", book.id)
 
 
+def isbn(request: HttpRequest, isbn: str) -> HttpResponse:
+    if books := books_with_isbn(isbn, request.user):
+        return redirect(books[0])
+    return render(request, "pages/unknown_isbn.html", {"isbn": isbn}, status=404)
+
+
 def author(request: HttpRequest, author_id: int) -> HttpResponse:
     author = get_object_or_404(Author, id=author_id)
-    page = page_of(request, screens.books_by(author.id))
-    cards = cards_by_id(request.user, page)
-    return render(request, "pages/author.html", {"author": author, "page": page, "cards": cards})
+    roles = screens.books_by(author.id)
+    page = page_of(request, list(roles))
+    context = {
+        "author": author,
+        "page": page,
+        "cards": cards_by_id(request.user, page),
+        "roles": roles,
+        "callings": [role for role, _ in Counter(chain(*roles.values())).most_common()],
+    }
+    return render(request, "pages/author.html", context)

@@ -1,15 +1,25 @@
-"""How templates show scores, shelves and covers."""
+"""How templates show scores, shelves, covers and credits."""
 
 from math import ceil
 from zlib import crc32
 
 from django.utils.translation import ngettext
 
-from catalog.books.models import Book
+from catalog.books.bylines import Person
+from catalog.books.models import Book, Role
 from catalog.ratings.models import Rating, Shelf
 
 # As many as static/css/covers.css defines.
 PALETTES, MOTIFS = 14, 7
+
+_CREDIT_WORDS: dict[str, str] = {
+    Role.AUTHOR: "",
+    Role.EDITOR: "Edited by",
+    Role.TRANSLATOR: "Translated by",
+    Role.ILLUSTRATOR: "Illustrated by",
+    Role.NARRATOR: "Read by",
+    Role.CONTRIBUTOR: "With",
+}
 
 
 def bar_height(count: int, counts: list[int]) -> int:
@@ -36,6 +46,21 @@ def cover_classes(book: Book) -> str:
 def cover_title(book: Book) -> str:
     main = book.title.partition(":")[0].strip()
     return main if len(main) > 3 and len(book.title) > 36 else book.title
+
+
+def by_role(people: list[Person]) -> list[list[Person]]:
+    roles = dict.fromkeys(person.role for person in people)
+    return [[person for person in people if person.role == role] for role in roles]
+
+
+def credit_words(role: str) -> str:
+    return _CREDIT_WORDS[role]
+
+
+def in_words(items: list[str]) -> str:
+    """["a", "b", "c"] gives "a, b and c"."""
+    *first, last = items
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 def stars(score: int) -> str:

@@ -13,6 +13,7 @@ from django.utils import timezone, translation
 from django_htmx.jinja import htmx_script
 
 from bookrec.web import filters
+from catalog.books.languages import language_name
 
 
 def environment(**options: Any) -> jinja2.Environment:
@@ -21,11 +22,15 @@ def environment(**options: Any) -> jinja2.Environment:
     env.globals.update(htmx_script=htmx_script, querystring=querystring, static=static, url=url)
     env.filters.update(
         bar_height=filters.bar_height,
+        by_role=filters.by_role,
         capfirst=defaultfilters.capfirst,
         cover_classes=filters.cover_classes,
         cover_title=filters.cover_title,
+        credit_words=filters.credit_words,
         date=local_date,
+        in_words=filters.in_words,
         intcomma=intcomma,
+        language_name=language_name,
         linebreaks=defaultfilters.linebreaks_filter,
         linebreaksbr=defaultfilters.linebreaksbr,
         naturaltime=naturaltime,

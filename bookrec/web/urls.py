@@ -29,6 +29,7 @@ RESET = "accounts/password/reset"
 urlpatterns = [
     path("", for_you.home, name="home"),
     path("books/<id:book_id>/", books.book, name="book"),
+    path("isbn/<str:isbn>/", books.isbn, name="isbn"),
     path("books/<id:book_id>/rate/", ratings.rate, name="rate"),
     path("books/<id:book_id>/dismiss/", for_you.dismiss, name="dismiss"),
     path("books/<id:book_id>/ignore/", for_you.ignore, name="ignore"),

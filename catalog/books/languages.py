@@ -45,3 +45,8 @@ def _codes_by_name() -> dict[str, str]:
     return {
         " ".join(words(name)): re.split("[-_]", code)[0] for code, name in reversed(names) if name
     }
+
+
+def language_name(code: str) -> str:
+    """In English, or the code itself if it names no language."""
+    return str(Locale("en").languages.get(code, code))

@@ -4,7 +4,8 @@ from typing import ClassVar
 from django.conf import settings
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
-from django.db.models import Q
+from django.db.models import OuterRef, Q, StringAgg, Subquery, Value
+from django.db.models.functions import Cast, JSONArray
 from django.urls import reverse
 
 from catalog.books.codes import EXPORT_PREFIX, STAND_IN_MARK
@@ -55,6 +56,18 @@ class Author(models.Model):
 class BookQuerySet(models.QuerySet["Book"]):
     def for_lists(self) -> BookQuerySet:
         return self.select_related("author")
+
+    def with_bylines(self) -> BookQuerySet:
+        """With their credits and ISBNs in the same query, as texts that bylines.py reads."""
+        credit = Cast(JSONArray("position", "author", "author__name", "role"), models.TextField())
+        credits = Contribution.objects.filter(book=OuterRef("id")).order_by().values("book")
+        editions = Edition.objects.printed().filter(book=OuterRef("id")).values("book")
+        return self.for_lists().annotate(
+            credit_rows=Subquery(credits.annotate(all=StringAgg(credit, Value(","))).values("all")),
+            edition_codes=Subquery(
+                editions.annotate(all=StringAgg("code", Value(" "))).values("all")
+            ),
+        )
 
 
 class BookManager(models.Manager["Book"]):
@@ -232,6 +245,10 @@ class Book(models.Model):
         return [subject.strip() for subject in self.subjects.split(";") if subject.strip()]
 
     @property
+    def class_number_list(self) -> list[str]:
+        return [number.strip() for number in self.class_numbers.split(";") if number.strip()]
+
+    @property
     def other_title_list(self) -> list[str]:
         return [title.strip() for title in self.other_titles.splitlines() if title.strip()]
 
@@ -251,7 +268,7 @@ def is_book_hidden() -> Q:
 
 @prepared
 def _with_authors(ids: list[int]) -> models.QuerySet[Book]:
-    return Book.with_merged.filter(id__in=ids).select_related("author")
+    return BookQuerySet(Book).filter(id__in=ids).with_bylines()
 
 
 def _by_id(ids: Iterable[int]) -> dict[int, Book]:

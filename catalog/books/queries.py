@@ -18,13 +18,13 @@ def covers_of(ids: set[int]) -> QuerySet[Book, Any]:
 
 @prepared
 def volumes_from(author_id: int, series: str, first: int, span: Span) -> QuerySet[Book]:
-    books = Book.objects.in_catalog().for_lists().filter(author=author_id, series=series)
+    books = Book.objects.in_catalog().with_bylines().filter(author=author_id, series=series)
     return books.filter(volume__gte=first).order_by("volume", "id")[span]
 
 
 @prepared
 def catalog_after(book_id: int, span: Span) -> QuerySet[Book]:
-    return Book.objects.in_catalog().for_lists().filter(id__gt=book_id).order_by("id")[span]
+    return Book.objects.in_catalog().with_bylines().filter(id__gt=book_id).order_by("id")[span]
 
 
 @prepared
@@ -47,7 +47,9 @@ def editions_of(book: Book) -> QuerySet[Edition]:
 def books_with_code(code: str) -> models.QuerySet[Book]:
     added = Book.with_merged.filter(is_added=True, isbn=code).values("id")
     holders = Edition.objects.filter(code=code).values("book").union(added)
-    return Book.objects.for_lists().filter(id__in=holders).order_by("is_added", "id")
+    return (
+        Book.objects.get_queryset().with_bylines().filter(id__in=holders).order_by("is_added", "id")
+    )
 
 
 @prepared

@@ -31,7 +31,7 @@ AUDIENCE = {
 READ = dict.fromkeys(
     """home book author popular my_books for_you dismissed welcome following people reader
     their_books collections collection new_collection edit_collection account report_review
-    edit_rating report_book
+    edit_rating report_book isbn
     report_collection account_signup account_login account_logout account_inactive unsaved
     account_change_password setup healthz account_reset_password new_password email devices
     genres new_book library reader_import matches match api:genres api:my_imports api:my_import

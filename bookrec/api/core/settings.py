@@ -23,6 +23,9 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {
         "Shelf": "catalog.ratings.models.Shelf",
+        "Audience": "catalog.books.models.Audience",
+        "BookFormat": "catalog.books.models.Format",
+        "Role": "catalog.books.models.Role",
         "FollowState": "bookrec.api.people.FOLLOW_STATES",
         "ChangeKind": "catalog.sync.models.Kind",
         "EventKind": "bookrec.api.following.EVENT_KINDS",

@@ -105,6 +105,7 @@ PAGES_ONLY = {"setup", "healthz", "robots", "sitemap", "account_inactive", "unsa
 LISTS = [
     ("book", "/", "home/"),
     ("book", "/books/{dune}/", "books/{dune}/"),
+    ("book", "/isbn/B000000000/", "barcodes/B000000000/"),
     ("book", "/authors/{herbert}/", "authors/{herbert}/books/"),
     ("book", "/search/?q=barrier", "books/?q=barrier"),
     ("book", "/search/suggest/?q=barrier", "books/?q=barrier"),
@@ -285,7 +286,7 @@ def linked(kind, response):
 
 @pytest.mark.parametrize(("kind", "address", "paths"), LISTS, ids=[each[1] for each in LISTS])
 def test_what_a_page_lists_the_api_lists(world, kind, address, paths):
-    page = world.browser.get(address.format(**world.ids))
+    page = world.browser.get(address.format(**world.ids), follow=True)
     expected = []
     for path in paths.format(**world.ids).split():
         expected += listed(kind, world.api.get(f"/api/v1/{path}").json())
