@@ -9,6 +9,8 @@ from catalog.core.text import words
 
 # Sets apart the codes that we make up, so that rows with no ISBN can refer to a book.
 STAND_IN_MARK = ":"
+# Keeps barcode 900 apart from record 900.
+COPY_MARK = "copy:"
 EXPORT_PREFIX = "BOOKREC"
 
 _CLEAN = re.compile(r"\d{9}[\dX]", re.ASCII)
@@ -61,6 +63,11 @@ def is_genuine(text: str) -> bool:
     return bool(code and (isbn.is_valid(code) or _ASIN.fullmatch(code)))
 
 
+def is_valid_isbn(digits: str) -> bool:
+    """Of ten or thirteen digits, with nothing between them."""
+    return len(digits) in (10, 13) and bool(isbn.is_valid(digits))
+
+
 def long_form(code: str) -> str:
     """The ISBN-13, or "" if there is none."""
     try:
@@ -71,6 +78,15 @@ def long_form(code: str) -> str:
 
 def record_code(source: str, record: str) -> str:
     return f"{source}{STAND_IN_MARK}{record}"
+
+
+def copy_code(source: str, barcode: str) -> str:
+    """Labels print a barcode in groups, and spreadsheets drop its leading zeros."""
+    return record_code(source, COPY_MARK + (barcode.replace(" ", "").upper().lstrip("0") or "0"))
+
+
+def is_copy(code: str) -> bool:
+    return STAND_IN_MARK + COPY_MARK in code
 
 
 def title_code(title: str, author: str) -> str:

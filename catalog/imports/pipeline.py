@@ -14,11 +14,13 @@ from catalog.imports import rejected
 from catalog.imports.formats import registry
 from catalog.imports.formats.columns import RATING_KINDS
 from catalog.imports.reading.files import CheckedImport, read_import
-from catalog.imports.report import RowOutcomes, file_report, rejection_causes
+from catalog.imports.report import RowOutcomes, file_report, rejection_causes, remark_notes
 from catalog.imports.storing.books import choose_lead_editions, import_books
 from catalog.imports.storing.favourites import update_favourites
+from catalog.imports.storing.mending import mend_codes
 from catalog.imports.storing.ratings import import_ratings
 from catalog.imports.storing.readers import import_users
+from catalog.imports.withdrawing import check_withdrawal, list_books
 from catalog.jobs.models import Job
 from catalog.jobs.progress import Progress
 from catalog.ratings.linking import relink_ratings
@@ -32,6 +34,7 @@ def run_import(job: Job, progress: Progress) -> dict[str, Any]:
     with _without_garbage_collection(), bulk.tuned_for_bulk():
         # Every file is read and checked before the first write.
         contents = read_import(job.payload, progress.span(0, 0.2))
+        check_withdrawal(contents, job.payload)
         report = _store(contents, job, progress.span(0.2, 1))
     bulk.checkpoint()
     report["notes"] += [f"{name} is not a table, and was passed over." for name in contents.skipped]
@@ -51,14 +54,17 @@ def _store(contents: CheckedImport, job: Job, progress: Progress) -> dict[str, A
     revision = Revision.load().last_bulk_change
     # A format's extra tables are not stored, so their rows stay unchanged.
     outcomes: dict[str, RowOutcomes] = {kind: np.zeros(len(rows[kind]), np.int8) for kind in rows}
-    notes: list[str] = []
+    notes = remark_notes(tables)
     for each in contents.formats:
         if each.credit:
             credits = Site.load().credits | {each.name: each.credit}
             Site.objects.update_or_create(id=1, defaults={"credits": credits})
     if "books" in rows:
+        if count := mend_codes(rows["books"]):
+            notes.append(f"False ISBNs from an earlier import that were put right: {count:,}.")
         outcomes["books"] = import_books(rows["books"], progress.span(0, 0.3))
         bulk.refresh_statistics()
+        notes += list_books(contents, job.payload, rows["books"], outcomes["books"])
         count = Book.objects.in_catalog().count()
         notes.append(f"Books in the catalog, with the editions of a work as one: {count:,}.")
         relink_ratings(progress.span(0.3, 0.35))

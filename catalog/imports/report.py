@@ -32,6 +32,16 @@ def file_report(table: ImportTable, outcomes: RowOutcomes) -> dict[str, Any]:
     }
 
 
+def remark_notes(tables: Sequence[ImportTable]) -> list[str]:
+    """Of cells that were left out of rows that were kept."""
+    return [
+        f"{table.name}: rows kept without one of their values: {len(lines):,}, "
+        f"first on line {min(lines)}: {cause}."
+        for table in tables
+        for cause, lines in table.remarks.items()
+    ]
+
+
 def rejection_causes(tables: Sequence[ImportTable]) -> list[dict[str, Any]]:
     causes = []
     for table in tables:

@@ -1,9 +1,11 @@
 """Linking imported ratings to books, and choosing each reader's one vote for a book.
 
 In these frames 0 stands for no score, no book and no id yet, and a score of -1 for "to read".
+Days are ordinals, with 0 for none.
 """
 
 from collections.abc import Collection, Sequence
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -19,6 +21,7 @@ from catalog.ratings.models import Rating, Shelf
 from catalog.site.steps import step
 
 TO_READ_SCORE = -1
+_DATES = ["started_on", "finished_on"]
 _CHANGEABLE = ["book_id", "score", "batch", "is_vote"]
 # Beyond this, reading a whole table is quicker than naming the rows.
 _MOST_NAMED = 10_000
@@ -55,6 +58,11 @@ def stored_ratings(reader_ids: Collection[int], ratings: QuerySet[Rating]) -> pd
         batch=np.int64,
         is_vote=bool,
     )
+    dated = ratings.exclude(finished_on=None).values_list("id", *_DATES)
+    dates = read_frame(dated, id=np.int64, started_on=object, finished_on=object).set_index("id")
+    for name in _DATES:
+        days = pd.Series([day.toordinal() if day else 0 for day in dates[name]], dates.index)
+        frame[name] = days.reindex(frame.id, fill_value=0).to_numpy(np.int32)
     return frame[frame.reader_id.isin(reader_ids)].reset_index(drop=True)
 
 
@@ -70,8 +78,13 @@ def with_books_and_votes(ratings: pd.DataFrame, codes: Collection[str]) -> pd.Da
     ratings = ratings.assign(book_id=book_ids)
     is_vote = ratings.book_id.gt(0)
     duplicates = ratings[is_vote & ratings.duplicated(["reader_id", "book_id"], keep=False)]
-    duplicates = duplicates.assign(is_scored=np.sign(duplicates.score))
-    duplicates = duplicates.sort_values(["is_scored", "batch", "score", "is_vote"], kind="stable")
+    duplicates = duplicates.assign(
+        is_scored=np.sign(duplicates.score),
+        # Of loans, the latest counts, in whichever order they were imported.
+        loaned_on=duplicates.finished_on.where(duplicates.score.eq(0), 0),
+    )
+    order = ["is_scored", "loaned_on", "batch", "score", "finished_on", "is_vote"]
+    duplicates = duplicates.sort_values(order, kind="stable")
     is_vote.loc[duplicates.index] = ~duplicates.duplicated(["reader_id", "book_id"], keep="last")
     return ratings.assign(is_vote=is_vote)
 
@@ -79,14 +92,18 @@ def with_books_and_votes(ratings: pd.DataFrame, codes: Collection[str]) -> pd.Da
 def write_changes(
     old: pd.DataFrame, new: pd.DataFrame, codes: Collection[str], progress: Progress
 ) -> None:
-    changed = new[old.id.eq(0) | old[_CHANGEABLE].ne(new[_CHANGEABLE]).any(axis=1)]
+    # Most large files have no dates, and are written sooner without those columns.
+    dates = _DATES if new.finished_on.any() else []
+    changeable = [*_CHANGEABLE, *dates]
+    changed = new[old.id.eq(0) | old[changeable].ne(new[changeable]).any(axis=1)]
     changed = changed.assign(
         code=pd.Series(np.asarray(codes, object)[changed.code], changed.index, dtype=object),
         book_id=changed.book_id.astype("Int64").mask(changed.book_id.eq(0)),
         score=changed.score.astype("Int8").mask(changed.score.le(0)),
         is_to_read=changed.score.eq(TO_READ_SCORE),
+        **{name: _as_dates(changed[name]) for name in dates},
     )
-    columns = ["reader_id", "code", *_CHANGEABLE]
+    columns = ["reader_id", "code", *changeable]
     written = 0
     for chunk in chunks(changed, together="reader_id"):
         progress("Saving ratings", written / len(changed))
@@ -104,7 +121,11 @@ def write_changes(
             # Votes step down first, since no reader may have two for a book even for a moment.
             bulk.update(Rating, ["is_vote"], [(False, each) for each in updates.id.tolist()])
             bulk.update(
-                Rating, [*_CHANGEABLE, "shelf"], as_rows(updates, [*_CHANGEABLE, "shelf", "id"])
+                Rating, [*changeable, "shelf"], as_rows(updates, [*changeable, "shelf", "id"])
             )
             bulk.insert(Rating, columns, inserts)
             bulk.insert(Rating, [*columns, "shelf"], to_read)
+
+
+def _as_dates(days: pd.Series[int]) -> pd.Series[str]:
+    return days.map({day: date.fromordinal(day).isoformat() for day in days.unique() if day})

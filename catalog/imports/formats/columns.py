@@ -17,8 +17,8 @@ HEADERS = {
         Borrower-Number Borrower Patron-ID Patron Card-Number Card-No Username"""
     ),
     "code": _names("ISBN ISBNs ISBN-10 ISBN-13 ASIN Book-ISBN EAN"),
-    # For rows whose first ISBN column is blank.
-    "other_code": _names("ISBN-13"),
+    # A second column of ISBNs.
+    "other_code": _names("ISBN-13 All-ISBNs Other-ISBNs"),
     "record": _names(
         """Book-ID Record-ID Record Record-Number Bib-ID Bib-Number BibNum Biblionumber Item-ID
         Product-ID Item"""
@@ -61,6 +61,7 @@ HEADERS = {
         """Available Availability Is-Available Copies-Available Available-Copies Stock In-Stock
         Stock-Quantity Inventory Quantity Qty Copies"""
     ),
+    "withdrawn": _names("Withdrawn Is-Withdrawn"),
     "location": _names("Location"),
     "age": _names("Age User-Age"),
 }
@@ -68,7 +69,7 @@ HEADERS = {
 LABELS = {
     "reader": "Reader’s id",
     "code": "ISBN",
-    "other_code": "ISBN, where the other is blank",
+    "other_code": "More ISBNs",
     "record": "Book’s id in your system",
     "barcode": "Copy’s barcode",
     "date": "Date of the loan or rating",
@@ -113,7 +114,7 @@ BOOKS = TableKind(
     _names(
         """other_code record barcode subtitle other_titles contributors year publisher cover_url
         series volume subjects description pages language audience format call_number
-        class_numbers available"""
+        class_numbers available withdrawn"""
     ),
 )
 USERS = TableKind("users", (("reader", "age"), ("reader", "location")))
@@ -125,7 +126,7 @@ RATINGS = TableKind(
         ("reader", "barcode"),
         ("reader", "title", "author"),
     ),
-    ("score", "other_code", "date"),
+    ("score", "other_code", "subtitle", "date"),
 )
 STANDARD_KINDS = (BOOKS, USERS, RATINGS)
 # What a table of ratings is when it has no scores.

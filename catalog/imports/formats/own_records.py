@@ -15,7 +15,8 @@ class OwnRecords(ImportFormat):
     def recognises(self, table: RawTable) -> bool:
         reader = header_key(table.headers.get("reader", ""))
         has_borrowers = reader.startswith(("patron", "borrower", "card"))
-        return table.kind == LOANS or "record" in table.headers or has_borrowers
+        has_own_ids = "record" in table.headers or "barcode" in table.headers
+        return table.kind == LOANS or has_own_ids or has_borrowers
 
 
 def records_of(source: str) -> QuerySet[Edition]:

@@ -7,8 +7,11 @@ from datetime import date
 
 import ftfy
 
+from catalog.books.contributors import parse_contributors
 from catalog.books.models import MAX_NAME, MAX_TITLE
-from catalog.core.text import inert
+from catalog.books.titles import display_title
+from catalog.core.dates import from_serial, full_year
+from catalog.core.text import inert, words
 from catalog.imports.reading.limits import MAX_CELL
 from catalog.ratings.models import MAX_SCORE
 
@@ -18,6 +21,10 @@ _LOST_BYTE = re.compile("Ã[\x83ƒ]?\\?(?:Ã[\x82‚])?Â")
 _SHARP_S = re.compile(r"(?<=[a-z\x80-\xbf])Ã\?")
 _FTFY = ftfy.TextFixerConfig(unescape_html=True, uncurl_quotes=False, explain=False)
 _YEAR = re.compile(r"(?<!\d)(?<!^-)\d{4}(?!\d)")
+_COMPACT_DATE = re.compile(r"(\d{4})[01]\d(?:[0-3]\d)?")
+_SHORT_YEAR = re.compile(r"\d\d?[-/. ](?:\d\d?|[^\W\d]{3,9})[-/. ](\d\d)")
+# A spreadsheet's number for a day from 1954 on. Smaller ones are likelier to be slips.
+_SERIAL = re.compile(r"[2-4]\d{4}(?:[.,]\d+)?")
 _AMAZON_COVERS = "http://images.amazon.com/"
 _MISSING = {"", "null", "nan", "n/a", "#n/a", "none", "-", "\\n"}
 
@@ -44,8 +51,25 @@ def title(cell: str) -> str:
 
 
 def name(cell: str) -> str:
-    """Of an author or a publisher."""
     return _requoted(text(cell, MAX_NAME))
+
+
+def people(cell: str) -> str:
+    """The limit on a name holds for each of them."""
+    found = _requoted(text(cell))
+    if len(found) > MAX_NAME:
+        for name in [each.name.display for each in parse_contributors(found)] or [found]:
+            _check_length(name, MAX_NAME)
+    return found
+
+
+def with_subtitle(title: str, subtitle: str) -> str:
+    """Some tables repeat the subtitle in the title."""
+    ending = words(subtitle)
+    if not title or is_missing(subtitle) or words(title)[1:][-len(ending) :] == ending:
+        return title
+    whole = f"{display_title(title)}: {subtitle}"
+    return whole if len(whole) <= MAX_TITLE else title
 
 
 def paragraphs(cell: str) -> str:
@@ -88,6 +112,12 @@ def score(cell: str, scale: int) -> int:
 
 def year(cell: str) -> int | None:
     cell = f"{number(cell)}" if "E+0" in cell.upper() else cell
+    if compact := _COMPACT_DATE.fullmatch(cell.strip()):
+        cell = compact[1]
+    elif short := _SHORT_YEAR.fullmatch(cell.strip()):
+        cell = str(full_year(int(short[1]), date.today().year + 1))
+    elif _SERIAL.fullmatch(cell.strip()):
+        cell = str(from_serial(int(cell.strip()[:5])).year)
     found = _YEAR.search(re.sub(r"^(\d)[, .\xa0](\d{3})\b", r"\1\2", cell.strip()))
     return int(found[0]) if found and 1000 <= int(found[0]) <= date.today().year + 1 else None
 

@@ -7,10 +7,12 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from catalog.books.codes import EXPORT_PREFIX, code_or_none, normalise_code, record_code, title_code
+from catalog.books.languages import language_code
 from catalog.books.models import MAX_TITLE
+from catalog.core.dates import AmbiguousDate, DateReader
 from catalog.imports.formats.columns import BOOKS, HEADERS, RATING_KINDS, TO_READ, header_key
-from catalog.imports.reading import cells
+from catalog.imports.reading import cells, facts
+from catalog.imports.reading.identifying import add_subtitles, identify_books, identify_rated_books
 from catalog.imports.reading.limits import ImportRefused
 from catalog.imports.reading.tables import ImportTable
 from catalog.ratings.linking import TO_READ_SCORE
@@ -18,13 +20,15 @@ from catalog.ratings.models import MAX_SCORE
 
 FEWEST_TO_DOUBT = 8
 
+# Headers of subjects that commas separate. In a library's subjects, commas are part of names.
+_TAG_HEADERS = {"tags", "genres", "genre"}
 _SLID_AUTHOR = re.compile(r'(.*)\\";(.*)"')
 
 
 def clean(
     table: ImportTable, source: str, scale: int | None, records: Collection[str] = ()
 ) -> None:
-    """`records` are the source's own ids that are known to have a book."""
+    """`records` are the source's own ids and barcodes that are known to have a book."""
     if table.kind == "books":
         _clean_books(table, source)
     elif table.kind == "users":
@@ -32,77 +36,73 @@ def clean(
         _reject_footers(table)
     elif table.kind in RATING_KINDS:
         table.parse(reader=cells.identifier)
-        _identify_books(table, source, records)
+        identify_rated_books(table, source, records)
         if table.kind == "ratings":
             table.parse(score=partial(cells.score, scale=scale or _evident_scale(table)))
         else:
             table.rows["score"] = TO_READ_SCORE if table.kind == TO_READ else 0
-        table.rows = table.rows[["reader", "code", "score"]]
+        table.rows["day"] = _days(table) if "date" in table.rows and table.kind != TO_READ else 0
+        table.rows = table.rows[["reader", "code", "score", "day"]].astype({"day": np.int32})
 
 
 def _clean_books(table: ImportTable, source: str) -> None:
-    table.add_blank(*BOOKS.columns)
+    is_catalog = "reader" not in table.headers
+    if not is_catalog:
+        # Beside a reader, a quantity is what they bought, and tags are theirs.
+        is_theirs = header_key(table.headers.get("subjects", "")) == "tags"
+        theirs = ["available", "subjects"] if is_theirs else ["available"]
+        table.rows = table.rows.drop(columns=theirs, errors="ignore")
+    table.add_blank(*(column for column in BOOKS.columns if column != "subtitle"))
     _repair_shifted_rows(table)
-    _take_other_code(table)
-    table.parse(record=partial(_record, source=source))
-    if "record" in table.headers:
-        # Other rows refer to the book by that id, so a damaged ISBN must not lose it.
-        is_sound = table.rows.code.map(code_or_none).notna()
-        table.rows["code"] = table.rows.code.where(is_sound | table.rows.record.eq(""), "")
+    has_tags = header_key(table.headers.get("subjects", "")) in _TAG_HEADERS
     table.parse(
-        code=partial(_optional_code, source=source),
         title=cells.title,
-        author=cells.name,
+        other_titles=facts.other_titles,
+        author=cells.people,
+        contributors=cells.people,
         year=cells.year,
         publisher=cells.name,
         cover_url=cells.cover_url,
         series=partial(cells.text, longest=MAX_TITLE),
         volume=cells.volume,
-        subjects=_subjects,
+        subjects=partial(facts.values, or_commas=has_tags),
         description=cells.paragraphs,
+        pages=facts.pages,
+        language=language_code,
+        audience=facts.audience,
+        format=facts.book_format,
+        call_number=facts.call_number,
+        class_numbers=facts.values,
+        available=facts.yes_or_no,
+        withdrawn=facts.yes_or_no,
     )
-    _fill_missing_codes(table)
-
-
-def _identify_books(table: ImportTable, source: str, records: Collection[str]) -> None:
-    """By the source's own id if that is known, or else by ISBN, that id, or title and author."""
-    _take_other_code(table)
-    if not {"record", "title"} & set(table.rows):
-        table.parse(code=partial(_code, source=source))
-        return
-    table.parse(record=partial(_record, source=source))
-    table.add_blank("code")
-    if {"record", "code"} <= table.headers.keys():
-        rows = table.rows
-        is_better = rows.code.map(code_or_none).notna() & ~rows.record.isin(records)
-        rows["code"] = rows.code.where(rows.record.eq("") | is_better, "")
-    table.parse(code=partial(_optional_code, source=source))
-    lacking = table.rows.code.eq("") & table.rows.record.eq("")
-    if "title" in table.rows:
-        table.rows.loc[~lacking, ["title", "author"]] = ""
-    table.parse(title=cells.text, author=cells.name)
+    add_subtitles(table)
+    identify_books(table, source)
     rows = table.rows
-    is_nameless = rows.code.eq("") & rows.record.eq("") & rows.title.eq("")
-    table.reject(pd.Series("no book", rows.index[is_nameless], dtype=object))
-    _fill_missing_codes(table)
+    # An anthology goes under its editor.
+    rows["author"] = rows.author.mask(rows.author.eq(""), rows.contributors)
+    rows["is_catalog"] = is_catalog
 
 
-def _take_other_code(table: ImportTable) -> None:
-    if "other_code" in table.headers:
-        table.add_blank("code")
-        rows = table.rows
-        is_bad = rows.code.map(code_or_none).isna() & rows.other_code.map(code_or_none).notna()
-        rows["code"] = rows.code.mask(is_bad, rows.other_code)
-
-
-def _fill_missing_codes(table: ImportTable) -> None:
-    rows = table.rows
-    rows["code"] = rows.code.mask(rows.code.eq(""), rows.record)
-    lacking = rows[rows.code.eq("")]
-    if len(lacking):
-        rows.loc[lacking.index, "code"] = list(
-            map(title_code, lacking.title, lacking.author, strict=True)
-        )
+def _days(table: ImportTable) -> pd.Series[int]:
+    """As ordinals, with 0 for none. A date that cannot be read does not lose its row."""
+    texts = table.rows.date.unique().tolist()
+    reader = DateReader(texts)
+    days, problems = dict.fromkeys(texts, 0), {}
+    for text in texts:
+        try:
+            if not cells.is_missing(text) and (day := reader.one(text)):
+                days[text] = day.toordinal()
+        except AmbiguousDate:
+            problems[text] = (
+                "the dates do not show which is the day and which the month, so they were left "
+                "out. Write them as YYYY-MM-DD and import the file again"
+            )
+        except ValueError:
+            problems[text] = "the date is not a likely one, and was left out"
+    if problems:
+        table.remark(table.rows.date.map(problems).dropna().to_dict())
+    return table.rows.date.map(days)
 
 
 def _evident_scale(table: ImportTable) -> int:
@@ -153,23 +153,6 @@ def _reject_footers(table: ImportTable) -> None:
     labels = [line for line, each in words.items() if not any(map(str.isdigit, each))]
     if len(words) <= min(2, len(ids) // 3):
         table.reject(pd.Series("a word among numeric reader ids", labels, dtype=object))
-
-
-def _code(cell: str, source: str) -> str:
-    code = normalise_code(cell)
-    return record_code(source, code) if code.startswith(EXPORT_PREFIX) else code
-
-
-def _optional_code(cell: str, source: str) -> str:
-    return "" if cells.is_missing(cell.strip('=" ')) else _code(cell, source)
-
-
-def _record(cell: str, source: str) -> str:
-    return "" if cells.is_missing(cell) else record_code(source, cells.identifier(cell, "book"))
-
-
-def _subjects(cell: str) -> str:
-    return cells.text(cell).replace("|", ";")
 
 
 def _location(cell: str) -> str:

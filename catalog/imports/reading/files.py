@@ -5,10 +5,8 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import IO, Any, cast
 
-import pandas as pd
 from django.core.files.storage import default_storage
 
-from catalog.core.text import words
 from catalog.imports.formats import registry
 from catalog.imports.formats.base import ImportFormat
 from catalog.imports.formats.columns import EXPECTED_COLUMNS
@@ -16,6 +14,7 @@ from catalog.imports.formats.own_records import records_of
 from catalog.imports.reading import cells
 from catalog.imports.reading.cleaning import clean
 from catalog.imports.reading.containers import FilePart, parts_of
+from catalog.imports.reading.identifying import settle_shared_codes
 from catalog.imports.reading.layout import decode_lines
 from catalog.imports.reading.limits import ImportRefused, SizeLimit
 from catalog.imports.reading.recognition import NotATable, recognise
@@ -66,12 +65,12 @@ def read_import(
     books = [table for table in tables if table.kind == "books"]
     for table in books:
         clean(table, source, None)
+    settle_shared_codes(books)
     for table in tables:
         if table.kind != "books":
             scale = payload["scale"] or _implied_scale(table, recognised + of_source)
-            has_both = {"record", "code"} <= table.headers.keys()
+            has_both = len({"record", "barcode", "code"} & table.headers.keys()) > 1
             clean(table, source, scale, _known_records(books, source) if has_both else ())
-    _reject_contradictions(books)
     if not payload["source"]:
         for each in of_source:
             each.check_default_source(tables)
@@ -119,23 +118,8 @@ def _implied_scale(table: ImportTable, formats: Sequence[ImportFormat]) -> int |
 
 
 def _known_records(books: Sequence[ImportTable], source: str) -> set[str]:
-    """The source's own ids that have a book, in this import or in the catalog."""
+    """The source's own ids and barcodes that have a book, in this import or in the catalog."""
     known = set(records_of(source).values_list("code", flat=True))
     for table in books:
-        known.update(table.rows.record)
+        known.update(table.rows.code, *table.rows.more_codes)
     return known
-
-
-def _reject_contradictions(tables: Sequence[ImportTable]) -> None:
-    """The first row for an ISBN counts, so a later one with another title would be lost unseen."""
-    titles: dict[str, str] = {}
-    for table in tables:
-        rows = zip(
-            table.rows.index, table.rows.code.tolist(), table.rows.title.tolist(), strict=True
-        )
-        causes = {
-            line: "an earlier row gives this ISBN another title"
-            for line, code, title in rows
-            if (first := titles.setdefault(code, title)) != title and words(first) != words(title)
-        }
-        table.reject(pd.Series(causes, dtype=object))

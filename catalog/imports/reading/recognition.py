@@ -171,15 +171,16 @@ def _holds_isbns(values: Sequence[str]) -> bool:
 
 
 def _find_isbns(columns: dict[str, int], values: Sequence[Sequence[str]]) -> None:
-    """Under a header that is unknown, or that says only "book id"."""
+    """Under a header that is unknown, or that says only "book id" or "barcode"."""
     if "code" in columns:
         return
-    taken = {at for column, at in columns.items() if column != "record"}
+    taken = {at for column, at in columns.items() if column not in ("record", "barcode")}
     found = [at for at, each in enumerate(values) if at not in taken and _holds_isbns(each)]
     if found:
         columns["code"] = found[0]
-        if columns.get("record") == found[0]:
-            del columns["record"]
+        for column in ("record", "barcode"):
+            if columns.get(column) == found[0]:
+                del columns[column]
 
 
 def _by_content(values: Sequence[Sequence[str]]) -> dict[str, int]:

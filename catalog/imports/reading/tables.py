@@ -2,8 +2,9 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import Any
 
@@ -47,6 +48,31 @@ class ImportTable(RawTable):
     """One table of a file. Each of its rows is either in `rows` or in `rejected`."""
 
     text: FileLines
+    # The position of each of our columns that the file has.
+    positions: Mapping[str, int] = field(default_factory=dict)
+    # For rows that were kept though a cell was left out: their lines, by cause.
+    remarks: dict[str, list[int]] = field(default_factory=dict)
+
+    def remark(self, causes: Mapping[Any, str]) -> None:
+        """`causes` are by line, and "" where there is none."""
+        found: dict[str, list[int]] = {}
+        for line, cause in causes.items():
+            if cause:
+                found.setdefault(cause, []).append(int(line))
+        # Not in place, since the tables of one file begin with one dict.
+        self.remarks = self.remarks | {
+            cause: self.remarks.get(cause, []) + lines for cause, lines in found.items()
+        }
+
+    def rejected_cells(self, line: int, *columns: str) -> list[str]:
+        """What a row had in these columns. If its cells do not line up, that may be any of them."""
+        text, places = self.text, [self.positions[c] for c in columns if c in self.positions]
+        _, cells = next(_records(text.lines, line - 1, text.width, text.dialect))
+        if cells is None:
+            cells = re.split(r'[,;\t|"]', text.lines[line - 1])
+        elif len(cells) == text.width:
+            cells = [cells[at] for at in places]
+        return [cell for cell in cells if places and cell.strip()]
 
     def add_blank(self, *columns: str) -> None:
         """Add those of the columns that the file lacks."""
@@ -88,7 +114,7 @@ def read_rows(
         del dialect["escapechar"]
     text = FileLines(lines, dialect, len(layout.header), set(columns.values()))
     headers = {column: layout.header[at] for column, at in columns.items()}
-    table = ImportTable(name, "", headers, pd.DataFrame(), text=text)
+    table = ImportTable(name, "", headers, pd.DataFrame(), text=text, positions=columns)
     table.headed_as = own_format.name if own_format else ""
     blocks = []
     for numbers, records in _blocks(table, layout, fewest, own_format):

@@ -6,6 +6,7 @@ from functools import cache
 from statistics import mode
 from typing import NamedTuple
 
+from catalog.books.codes import is_copy
 from catalog.books.models import Book, Edition
 from catalog.books.names import Name, parse_name
 from catalog.books.titles import parse_title
@@ -18,6 +19,8 @@ class EditionFields(NamedTuple):
     year: int | None
     publisher: str
     cover_url: str
+    language: str = ""
+    format: str = ""
 
 
 class WorkDetails(NamedTuple):
@@ -27,6 +30,12 @@ class WorkDetails(NamedTuple):
     volume: int | None = None
     subjects: str = ""
     description: str = ""
+    other_titles: str = ""
+    pages: int | None = None
+    audience: str = ""
+    call_number: str = ""
+    class_numbers: str = ""
+    contributors: str = ""
 
 
 NO_DETAILS = WorkDetails()
@@ -45,8 +54,9 @@ class PlannedEdition:
     # It stays in its book, and has no say in that book's title.
     is_pinned: bool = False
     is_changed: bool = False
-    # For the stand-in of a row that has an ISBN too, that ISBN.
-    row_isbn: str = ""
+    has_new_author: bool = False
+    # It is another code of a row, and not the first.
+    is_twin: bool = False
     details: WorkDetails = NO_DETAILS
     # Its position among the file's rows.
     row: int | None = None
@@ -67,12 +77,17 @@ class BookRow(NamedTuple):
     code: str
     fields: EditionFields
     details: WorkDetails
-    # A stand-in for the source's own id, or "".
-    record: str
+    # Its other ISBNs, and stand-ins for the source's own id and for barcodes.
+    more_codes: tuple[str, ...]
+
+
+def filled[Values: (EditionFields, WorkDetails)](values: Values, others: Values) -> Values:
+    """With the others in place of its blanks."""
+    return values._make(a or b for a, b in zip(values, others, strict=True))
 
 
 def plan_books(rows: Sequence[BookRow]) -> list[PlannedBook]:
-    """Every book by an author whose rows bring anything new."""
+    """Every book by an author whom the rows name."""
     stored = {
         code: PlannedEdition(code, EditionFields(*fields), edition_id, book_id, True, is_pinned)
         for code, edition_id, book_id, is_pinned, *fields in Edition.objects.order_by(
@@ -81,7 +96,7 @@ def plan_books(rows: Sequence[BookRow]) -> list[PlannedBook]:
     }
     new = _apply_rows(rows, stored)
     name_of: Callable[[str], Name] = cache(parse_name)
-    touched = [e for e in stored.values() if e.is_changed or e.details != NO_DETAILS] + new
+    touched = [e for e in stored.values() if e.row is not None or e.is_changed] + new
     if not touched:
         return []
     known = [*stored.values(), *_books_without_editions()]
@@ -94,8 +109,11 @@ def plan_books(rows: Sequence[BookRow]) -> list[PlannedBook]:
     vacated = retitled - {edition.book_id for edition in known if edition.keeps_book}
     editions = [e for e in known if name_of(e.fields.author_name).family in families] + new
 
+    ties = _ties(rows)
     printings = [
-        Printing(parse_title(e.fields.title), name_of(e.fields.author_name), e.row_isbn or e.code)
+        Printing(
+            parse_title(e.fields.title), name_of(e.fields.author_name), ties.get(e.code, e.code)
+        )
         for e in editions
     ]
     planned: list[PlannedBook] = []
@@ -123,19 +141,59 @@ def plan_books(rows: Sequence[BookRow]) -> list[PlannedBook]:
 
 def _apply_rows(rows: Sequence[BookRow], stored: dict[str, PlannedEdition]) -> list[PlannedEdition]:
     """Update the stored editions, and return the new. A blank cell leaves what is stored."""
-    new: list[PlannedEdition] = []
-    seen: dict[object, PlannedEdition] = {}
-    for at, (code, fields, details, record) in enumerate(rows):
-        if earlier := seen.get(code or fields):
-            if details != NO_DETAILS and earlier.details == NO_DETAILS:
-                earlier.details = details
+    # Of several rows for one code the first counts, and the others fill its blanks.
+    firsts: dict[str, tuple[int, EditionFields, WorkDetails]] = {}
+    for at, (code, fields, details, _) in enumerate(rows):
+        if earlier := firsts.get(code):
+            firsts[code] = earlier[0], filled(earlier[1], fields), filled(earlier[2], details)
         else:
-            seen[code or fields] = edition = _apply_row(code, fields, stored, new)
-            edition.row, edition.details = at, details
-        if record and record not in seen:
-            seen[record] = edition = _apply_row(record, fields, stored, new)
-            edition.row, edition.row_isbn = at, code
+            firsts[code] = at, fields, details
+    new: list[PlannedEdition] = []
+    seen: dict[str, PlannedEdition] = {}
+    for code, (at, fields, details) in firsts.items():
+        seen[code] = edition = _apply_row(code, fields, stored, new)
+        edition.row, edition.details = at, details
+    for at, row in enumerate(rows):
+        for code in row.more_codes:
+            if code not in seen:
+                seen[code] = edition = _apply_row(code, seen[row.code].fields, stored, new)
+                edition.row, edition.is_twin = at, True
+    _retitle_copies(stored)
     return new
+
+
+def _retitle_copies(stored: dict[str, PlannedEdition]) -> None:
+    """Copies that the rows leave out follow their book's correction, or they would split it."""
+    corrected = {e.book_id: e for e in stored.values() if not e.keeps_book}
+    if not corrected:
+        return
+    staying = {e.book_id for e in stored.values() if e.keeps_book and not _is_unlisted_copy(e)}
+    for edition in filter(_is_unlisted_copy, stored.values()):
+        if edition.book_id not in staying and (other := corrected.get(edition.book_id)):
+            edition.fields, edition.row = other.fields, other.row
+            edition.is_twin, edition.is_changed, edition.keeps_book = True, True, False
+
+
+def _is_unlisted_copy(edition: PlannedEdition) -> bool:
+    return edition.row is None and not edition.is_pinned and is_copy(edition.code)
+
+
+def _ties(rows: Sequence[BookRow]) -> dict[str, str]:
+    """One code for all that rows put together, which makes one book of those with no author."""
+    links: dict[str, str] = {}
+
+    def last(code: str) -> str:
+        while code in links:
+            # Each walk halves the way for the next.
+            links[code] = links.get(links[code], links[code])
+            code = links[code]
+        return code
+
+    for row in rows:
+        for code in row.more_codes:
+            if (end := last(code)) != (other := last(row.code)):
+                links[end] = other
+    return {code: last(code) for code in list(links)}
 
 
 def _apply_row(
@@ -146,10 +204,11 @@ def _apply_row(
         edition = PlannedEdition(code, fields, is_changed=True)
         new.append(edition)
     elif fields != edition.fields:
-        merged = EditionFields._make(a or b for a, b in zip(fields, edition.fields, strict=True))
+        merged = filled(fields, edition.fields)
         edition.is_changed = merged != edition.fields
         old = edition.fields
-        is_renamed = merged.title != old.title or merged.author_name != old.author_name
+        edition.has_new_author = merged.author_name != old.author_name
+        is_renamed = merged.title != old.title or edition.has_new_author
         edition.keeps_book = edition.is_pinned or not is_renamed
         edition.fields = merged
     return edition

@@ -36,15 +36,21 @@ def import_ratings(
             "row": np.arange(len(rows)),
         }
     )
+    if rows.day.any():
+        days = pd.Series(rows.day.to_numpy()).replace(0, np.nan)
+        of_each = days.groupby([given.reader_id, given.code])
+        given = given.assign(first_day=of_each.transform("min"), last_day=of_each.transform("max"))
     given = given.sort_values("stated", ascending=False, kind="stable")
     given = given.drop_duplicates(["reader_id", "code"])
 
     old = stored.merge(given, "outer", on=["reader_id", "code"])
     old = old.fillna({"id": 0, "book_id": 0, "score": TO_READ_SCORE, "batch": 0, "is_vote": False})
-    old = old.fillna({"stated": 0, "row": -1}).astype(stored.dtypes.to_dict() | {"row": np.int64})
-    new = with_books_and_votes(_restated(old, batch), codes)
+    old = old.fillna({"stated": 0, "row": -1, "started_on": 0, "finished_on": 0})
+    old = old.astype(stored.dtypes.to_dict() | {"row": np.int64})
+    new = with_books_and_votes(_redated(_restated(old, batch)), codes)
     is_new, in_file = old.id.eq(0), old.row.ge(0)
     is_updated = new.score.ne(old.score) | (new.is_vote & ~old.is_vote)
+    is_updated |= new.finished_on.ne(old.finished_on) | new.started_on.ne(old.started_on)
 
     # Readers turn private before their new rows are written, and public only after.
     notes = []
@@ -84,3 +90,15 @@ def _restated(old: pd.DataFrame, batch: int) -> pd.DataFrame:
     )
     has_changes = is_change.groupby(old.reader_id).transform("any")
     return old.assign(score=score, batch=old.batch.mask(restated & has_changes, batch))
+
+
+def _redated(ratings: pd.DataFrame) -> pd.DataFrame:
+    """A rating keeps its latest day, and its earliest too if the book was borrowed again."""
+    if "last_day" not in ratings:
+        return ratings
+    days = ratings[["started_on", "finished_on", "first_day", "last_day"]].replace(0, np.nan)
+    first, last = days.min(axis=1), days.max(axis=1)
+    return ratings.assign(
+        started_on=first.where(first < last, 0).astype(np.int32),
+        finished_on=last.fillna(0).astype(np.int32),
+    )
