@@ -9,6 +9,8 @@ from catalog.imports.formats.columns import TableKind
 if TYPE_CHECKING:
     import pandas as pd
 
+# How much of a file's start the formats tell it by. XML may begin with long comments.
+START_BYTES = 2**14
 # The header of a column that `convert` may add to books. A row with a cause in it is rejected.
 LEFT_OUT = "Left-Out-Because"
 # Begins the name of a column that is none of ours, and that only its format's `repair` reads.

@@ -9,6 +9,8 @@ from catalog.imports.formats.columns import BOOKS, HEADERS, LABELS, STANDARD_KIN
 
 # They are asked in this order, so a new one goes before the last two, which take what is left.
 FORMATS = [
+    "catalog.imports.formats.marc.format.Marc",
+    "catalog.imports.formats.onix.format.Onix",
     "catalog.imports.formats.goodbooks.Goodbooks",
     "catalog.imports.formats.own_records.OwnRecords",
     "catalog.imports.formats.book_crossing.BookCrossing",

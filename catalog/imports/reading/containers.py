@@ -17,15 +17,13 @@ from typing import IO, Any
 from xml.parsers.expat import ExpatError
 
 from catalog.imports.formats import registry
-from catalog.imports.formats.base import ImportFormat
+from catalog.imports.formats.base import START_BYTES, ImportFormat
 from catalog.imports.reading.limits import ImportRefused, SizeLimit
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".gz", ".xlsx", ".zip"}
 # Folders and zips also hold read-me files, so these are passed over unless they are tables.
 MAYBE_TABLE_SUFFIXES = {".txt"}
 HEAD_BYTES = 2**18
-# How much of a file's start the formats tell it by.
-START_BYTES = 2**10
 DEEPEST = 2
 # For a workbook's texts, which are held in memory, and for a file's inner zips, held on the disk.
 MOST_BYTES_HELD = 2**28

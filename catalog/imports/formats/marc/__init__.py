@@ -1,0 +1,1 @@
+"""MARC records: their two kinds of file, and what they say of a book."""

@@ -1,0 +1,1 @@
+"""ONIX for Books, releases 2.1 and 3, in which publishers and wholesalers send their lists."""
