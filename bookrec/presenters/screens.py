@@ -79,7 +79,7 @@ def home(viewer: Viewer, looked_at: list[int]) -> HomeScreen:
 def book_screen(viewer: Viewer, book: Book) -> BookScreen:
     build, offers = CurrentBuild.now(), Offers(viewer)
     similar = similar_books(build, offers, book, ROW).recommendations
-    in_series = _series_of(book)
+    in_series = [other for other in _series_of(book) if other == book or not other.is_withdrawn]
     shown = {each.book.id for each in similar} | {other.id for other in in_series}
     by_author = more_by_author(build, offers, book, ROW + MOST_PER_AUTHOR + len(in_series))
     by_author = [other for other in by_author if other.id not in shown][:ROW]

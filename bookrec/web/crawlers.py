@@ -33,7 +33,7 @@ class PublicPages(Sitemap[str]):
         self.address, build = urlsplit(site_address(request)), CurrentBuild.now()
         self.protocol = self.address.scheme
         most_read = build.ids(build.arrays["read.books"]) if build.arrays else []
-        self.book_ids = ids_in_catalog(most_read)
+        self.book_ids = ids_in_catalog(build.not_withdrawn(most_read))
         self.collection_ids = sorted(latest_public_ids(request.user, slice(MOST_COLLECTIONS)))
 
     def get_domain(self, site: object = None) -> str:

@@ -3,9 +3,10 @@ from django.shortcuts import render
 
 from bookrec.web.paging import offered_page
 from catalog.books.models import Book
+from catalog.search.books import MAX_QUERY
 from recommender.serving.current import CurrentBuild
 from recommender.serving.offers import Offers, RankedBooks
-from recommender.serving.popular import Genre, Order, decades, genres, popular_books
+from recommender.serving.popular import Genre, Order, decades, find_genre, genres, popular_books
 
 COVERS = 3
 
@@ -16,7 +17,7 @@ def popular(request: HttpRequest) -> HttpResponse:
     decade = int(asked) // 10 * 10 if asked.isdecimal() and len(asked) == 4 else None
     build = CurrentBuild.now()
     names = [each.name for each in genres(build)]
-    genre = request.GET.get("genre") if request.GET.get("genre") in names else None
+    genre = find_genre(build, request.GET.get("genre", "")[:MAX_QUERY])
     books = popular_books(build, order, decade, genre)
     context = offered_page(request, build, RankedBooks.popular(books)) | {
         "books": books,

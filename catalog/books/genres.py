@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from catalog.books.class_numbers import read_class_number
 from catalog.books.subjects import parse_subject
-from catalog.books.vocabulary import Terms, section
+from catalog.books.vocabulary import Terms, section, term_key
 
 MOST_GENRES = 4
 FICTION, CRITICISM, COMICS = "Fiction", "Literature and essays", "Comics and graphic novels"
@@ -57,6 +57,8 @@ def audience_of(subjects: str, class_numbers: str = "") -> str:
 
 def genres_of_tag(tag: str) -> list[str]:
     """For one of readers' tags, or a genre as somebody typed it, in any of the languages."""
+    if term_key(tag) in _tags():
+        return list(_tags()[term_key(tag)])
     clues = _read_subject(tag)
     shelves = [AUDIENCE_GENRES[each] for each in clues.audiences if each in AUDIENCE_GENRES]
     return list(dict.fromkeys([*(clues.forms or clues.topics or clues.themes), *shelves]))
@@ -117,6 +119,11 @@ def _find(kind: str, part: str) -> str | None:
     if main != part and found in (None, FICTION):
         found = _terms(kind).find(main) or found
     return None if found == _IGNORED else found
+
+
+@cache
+def _tags() -> dict[str, list[str]]:
+    return {term_key(tag): genres for tag, genres in section("tags").items()}
 
 
 @cache

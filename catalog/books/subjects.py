@@ -7,7 +7,7 @@ from typing import NamedTuple
 from catalog.books.vocabulary import Terms, section
 
 # A slash between two dates, as in "1939 / 1945" or "19e s. / 20e s.", divides nothing.
-_DIVIDER = re.compile(r"\s*(?:--|—|>|»)\s*|\s+[-–]\s+(?!\d)|\s+/\s+(?!\d)")
+_DIVIDER = re.compile(r"\s*(?:--|—|>|»)\s*|(?<!\d)(?<!\bs\.) [-–/] | [-–/] (?!\d)")
 _BRACKETED = re.compile(r"\[([^\[\]]*)\]")
 _QUALIFIED = re.compile(r"(.*?)\s*\(([^()]*)\)")
 # Addresses and machines' tags, such as "nyt:hardcover-fiction=2008-06-01".
@@ -51,7 +51,7 @@ def parse_subjects(text: str) -> list[Subject]:
 @lru_cache(maxsize=4096)
 def parse_subject(text: str) -> Subject | None:
     """None if it says nothing of the book."""
-    parts = tuple(filter(None, map(_cleaned, _DIVIDER.split(text))))
+    parts = tuple(filter(None, map(_cleaned, _DIVIDER.split(" ".join(text.split())))))
     if not parts:
         return None
     kinds = [_kind(part) for part in parts]
@@ -64,7 +64,7 @@ def parse_subject(text: str) -> Subject | None:
 
 @lru_cache(maxsize=4096)
 def _cleaned(part: str) -> str:
-    part = " ".join(part.split()).strip(" *,:/")
+    part = part.strip(" *,:/")
     if "[" in part:
         # Some catalogs bracket their forms. Anything else in brackets is a local note.
         whole = _BRACKETED.fullmatch(part.rstrip("."))

@@ -2,11 +2,14 @@
 
 import tomllib
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
 from catalog.core.text import words
+
+# "Children" and "Young adults" are topics, where "Children's" and "Young adult" are audiences.
+_NOT_PLURALS = ("childrens", "adults", "plays")
 
 
 def section(name: str) -> dict[str, Any]:
@@ -26,9 +29,13 @@ def _nationalities() -> frozenset[str]:
 
 def _stems(text: str) -> list[str]:
     """Without a plural's s, and so alike for "Roman policier" and "Romans policiers"."""
-    return [word.removesuffix("s") if len(word) > 3 else word for word in words(text)]
+    return [
+        word if len(word) <= 3 or word in _NOT_PLURALS else word.removesuffix("s")
+        for word in words(text)
+    ]
 
 
+@lru_cache(maxsize=1024)
 def term_key(text: str) -> str:
     """The same for "Poetry", "Poetry, American" and "English poetry"."""
     stems = [stem for stem in _stems(text) if stem not in ("and", "et", "und", "y")]

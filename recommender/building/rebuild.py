@@ -54,7 +54,7 @@ def run_rebuild(job: Job, progress: Progress) -> dict[str, Any]:
         )
         similar.arrays |= {"book_ids": snapshot.book_ids, "revision": np.array(revision)}
         similar.arrays |= {"is_young": np.array(snapshot.is_young)}
-        similar.arrays |= {**count_scores(snapshot), **_imported(snapshot)}
+        similar.arrays |= {**count_scores(snapshot), **_imported(snapshot), **snapshot.twins}
         similar.sizes |= {
             "books": len(snapshot.book_ids),
             "readers": len(snapshot.reader_ids),

@@ -1,15 +1,18 @@
 """Reading the catalog into arrays, and deciding which votes a build may use."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
 from django.db.models import IntegerField, QuerySet
 from django.db.models.functions import Coalesce
 
+from catalog.books.genres import genres_of
 from catalog.books.models import Author, Book, Edition
+from catalog.books.queries import withdrawn_ids
 from catalog.books.titles import is_bundle, series_key, title_key
+from catalog.books.twins import work_keys
 from catalog.core.frames import read_frame
 from catalog.core.text import words
 from catalog.ratings.models import SMALLEST_GROUP, Rating
@@ -18,8 +21,9 @@ from catalog.readers import hints
 from catalog.readers.models import Reader, Standing
 from recommender.building import ledger
 from recommender.engine import publishing, tallies
-from recommender.engine.arrays import Bools, Ints, positions
+from recommender.engine.arrays import Arrays, Bools, Ints, positions
 from recommender.engine.facts import Demographics, Editions, Facts
+from recommender.engine.twins import index_twins
 from recommender.engine.votes import ACCOUNTS, IMPORTED, PUBLIC, Votes
 
 
@@ -29,6 +33,8 @@ class Snapshot:
 
     book_ids: Ints
     facts: Facts
+    # Which books are one work.
+    twins: Arrays
     reader_ids: Ints
     demographics: Demographics
     # By reader, the day on which they joined, as an ordinal; or 0 if they were imported.
@@ -84,6 +90,7 @@ def take_snapshot() -> Snapshot:
     return Snapshot(
         book_ids=book_ids,
         facts=facts,
+        twins=_twins(book_ids, facts),
         reader_ids=reader_ids,
         demographics=Demographics(
             np.array([hints.age_band_number(age) for age in readers.age.tolist()], np.int64),
@@ -147,7 +154,8 @@ def _ratings(book_ids: Ints, readers: pd.DataFrame, is_young: bool) -> pd.DataFr
 
 def _books() -> tuple[Ints, Facts]:
     numbers = {"author": np.int64, "year": np.int16, "volume": np.int32}
-    texts = dict.fromkeys(["title", "series", "subjects", "description"], object)
+    names = ["title", "series", "subjects", "description", "class_numbers", "audience"]
+    texts = dict.fromkeys(names, object)
     rows = Book.objects.in_catalog().values_list("id", *map(_or_zero, numbers), *texts)
     books = read_frame(rows, id=np.int64, **numbers, **texts).sort_values("id")
     ids = books.id.to_numpy()
@@ -168,7 +176,20 @@ def _books() -> tuple[Ints, Facts]:
         subjects=books.subjects.tolist(),
         descriptions=books.description.tolist(),
         editions=_editions(ids),
+        genres=list(
+            map(cache(genres_of), books.subjects, books.class_numbers, books.audience, strict=True)
+        ),
+        withdrawn=np.flatnonzero(np.isin(ids, withdrawn_ids())),
     )
+
+
+def _twins(book_ids: Ints, facts: Facts) -> Arrays:
+    rows = np.fromiter(work_keys(Book.objects.in_catalog()), np.dtype((np.int64, 3)))
+    books = positions(book_ids, rows[:, 0])
+    # In one order, whatever the database.
+    order = np.lexsort((books, rows[:, 1]))
+    order = order[books[order] >= 0]
+    return index_twins(books[order], rows[order, 1], rows[order, 2] > 0, facts.volumes)
 
 
 def _bundles(books: pd.DataFrame, series_keys: dict[str, str | None]) -> Bools:

@@ -34,6 +34,10 @@ class Facts(NamedTuple):
     subjects: Sequence[str]
     descriptions: Sequence[str]
     editions: Editions
+    # Their names. It is empty where nothing is known of any book's.
+    genres: Sequence[Sequence[str]] = ()
+    # Not one for each book: the numbers of those that no list may offer.
+    withdrawn: Ints = np.zeros(0, np.int64)
 
     @classmethod
     def blank(cls, count: int) -> Facts:

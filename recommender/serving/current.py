@@ -1,24 +1,46 @@
 """The build that serves."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import compress
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Subquery
 
+from catalog.books.models import Book
+from catalog.books.queries import withdrawn_ids
 from catalog.core.prepared import prepared
 from catalog.ratings.standing import is_young_site
 from catalog.site.models import Revision
 from recommender.building.builds import open_arrays
-from recommender.engine.arrays import Arrays, Ints, SparseRows, positions
+from recommender.engine.arrays import Arrays, Bools, Ints, SparseRows, positions
 from recommender.models import Build
 
 
 @prepared
 def latest_folders(stage: Build.Stage) -> QuerySet[Build, Any]:
-    """Its own, and that of the stage which it rests on."""
-    return Build.objects.compatible().published(stage).values_list("folder", "rests_on__folder")[:1]
+    """Its own, that of the stage which it rests on, and then the books' version."""
+    builds = Build.objects.compatible().published(stage)
+    return builds.values_list("folder", "rests_on__folder", *_books_version())[:1]
+
+
+@prepared
+def _version_without_build() -> QuerySet[Revision, Any]:
+    return Revision.objects.values_list(*_books_version())
+
+
+def _books_version() -> list[Subquery]:
+    """It changes whenever a book does, but not with a rating."""
+    latest = Book.with_merged.order_by("-revision").values("revision")[:1]
+    counters = (Revision.objects.values(name)[:1] for name in ("era", "last_bulk_change"))
+    return [*map(Subquery, counters), Subquery(latest)]
+
+
+@lru_cache(maxsize=1)
+def _withdrawn(version: object) -> Ints:
+    """`version` is only the cache's key."""
+    return np.array(withdrawn_ids(), np.int64)
 
 
 @dataclass(frozen=True)
@@ -27,12 +49,29 @@ class CurrentBuild:
 
     # Empty until the first rebuild, and for a few seconds after an upgrade.
     arrays: Arrays
+    # Of the books as they are now, for what is kept in memory about them.
+    books_version: tuple[object, ...]
 
     @classmethod
     def now(cls) -> CurrentBuild:
-        for folder, *_ in latest_folders(Build.Stage.SIMILAR):
-            return cls(open_arrays(folder) or {})
-        return cls({})
+        for folder, _, *version in latest_folders(Build.Stage.SIMILAR):
+            return cls(open_arrays(folder) or {}, tuple(version))
+        return cls.missing()
+
+    @staticmethod
+    def missing() -> CurrentBuild:
+        return CurrentBuild({}, tuple(_version_without_build()))
+
+    @property
+    def withdrawn_ids(self) -> Ints:
+        """Ascending, and as of now, so that no list waits for a rebuild to drop them."""
+        return _withdrawn(self.books_version)
+
+    def are_withdrawn(self, book_ids: list[int] | Ints) -> Bools:
+        return positions(self.withdrawn_ids, np.asarray(book_ids, np.int64)) >= 0
+
+    def not_withdrawn(self, book_ids: list[int]) -> list[int]:
+        return list(compress(book_ids, ~self.are_withdrawn(book_ids)))
 
     @cached_property
     def has_latest_import(self) -> bool:

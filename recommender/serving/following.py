@@ -24,6 +24,7 @@ from recommender.serving.recommendations import (
 )
 from recommender.serving.shelves import shelves_of
 from recommender.serving.taste import compare
+from recommender.serving.twins import are_twins
 
 NAMED = 2
 
@@ -45,13 +46,14 @@ class FollowedReaders:
         scores = social.worth_offering(scores, self._build.readers_of(ids), self._affinity(ids))
         # A reason must name somebody who read it without complaint.
         pleased = table.where((table.scores == 0) | (table.scores >= LIKED))
-        scores *= np.isin(ids, pleased.columns)
+        scores *= np.isin(ids, pleased.columns) & ~self._build.are_withdrawn(ids)
         best = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > 0)]
         ids, scores = ids[best], scores[best]
+        own = shelves_of(self._reader).books
         return RankedBooks(
             ids,
             lambda places: self._recommend_books(pleased, ids[places], scores[places]),
-            withheld=shelves_of(self._reader).books,
+            withheld=np.concatenate([own, ids[are_twins(self._build, ids, own)]]),
         )
 
     def _recommend_books(

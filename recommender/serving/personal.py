@@ -8,7 +8,6 @@ import numpy as np
 from django.core.cache import cache
 
 from catalog.books.models import Book
-from catalog.ratings.models import Rating
 from catalog.readers.models import Reader
 from recommender.engine.arrays import Ints
 from recommender.engine.personal.profile import Profile
@@ -19,6 +18,8 @@ from recommender.serving.offers import Offered, Offers, RankedBooks
 from recommender.serving.personal_build import PersonalBuild
 from recommender.serving.popular import popular_books
 from recommender.serving.recommendations import Recommendation, stars_in_words
+from recommender.serving.shelves import shelves_of
+from recommender.serving.twins import are_twins
 
 LONGEST = 240
 MOST_SEEN = 12
@@ -89,7 +90,8 @@ def going_with(
     if build is None:
         return Offered([], None)
     books = build.known(list(dict.fromkeys(book_ids)))
-    profile = Profile(books, np.zeros(len(books), np.int64))
+    withheld = build.withheld_from(np.array(book_ids, np.int64))
+    profile = Profile(books, np.zeros(len(books), np.int64), withheld=withheld)
     ranking = _rank(build, profile)
 
     def recommend_at(places: Ints) -> list[Recommendation]:
@@ -121,6 +123,9 @@ def _page(
 
 def _rank(build: PersonalBuild, profile: Profile) -> ScoredIds:
     books, scores = recommend(build.model, profile, LONGEST)
+    # Of twins, the better placed is enough.
+    firsts = np.sort(np.unique(build.arrays["first_twin"][books], return_index=True)[1])
+    books, scores = books[firsts], scores[firsts]
     return list(zip(build.ids(books), scores.tolist(), strict=True))
 
 
@@ -168,8 +173,10 @@ def _rated(title: str, score: int) -> str:
 
 
 def _before_any_build(reader: Reader) -> list[Recommendation]:
-    recommendations = popular_books(CurrentBuild({}), "top")[:LONGEST]
-    offers, own = Offers(reader), set(Rating.objects.of(reader).values_list("book", flat=True))
+    build, offers, own = CurrentBuild.missing(), Offers(reader), shelves_of(reader).books
+    newest = popular_books(build, "top")
+    ids = newest.book_ids
+    allowed = set(ids[~np.isin(ids, own) & ~are_twins(build, ids, own)].tolist())
     return [
-        each for each in recommendations if offers.allows(each.book.id) and each.book.id not in own
+        each for each in newest[:LONGEST] if offers.allows(each.book.id) and each.book.id in allowed
     ]

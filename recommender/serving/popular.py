@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from catalog.books.genres import genres_of_tag
 from catalog.books.models import Book
 from recommender.engine.arrays import Floats, Ints, SparseRows
 from recommender.serving.current import CurrentBuild
@@ -59,9 +60,10 @@ def popular_books(
     books, scores = arrays[f"{used}.books"], arrays[f"{used}.scores"]
     if genre:
         books, scores = _of_genre(build, used, genre)
+    is_kept = ~build.are_withdrawn(arrays["book_ids"][books])
     if decade is not None:
-        within = arrays["years"][books] // 10 == decade // 10
-        books, scores = books[within], scores[within]
+        is_kept &= arrays["years"][books] // 10 == decade // 10
+    books, scores = books[is_kept], scores[is_kept]
     threshold = int(arrays["threshold"])
     is_fallback = order == "top" and bool(arrays["is_fallback"])
     own_reasons = {}
@@ -91,15 +93,28 @@ def genres(build: CurrentBuild) -> list[Genre]:
     """In alphabetical order."""
     if not build.arrays:
         return []
-    names, sizes = (build.arrays[f"genre_{part}"].tolist() for part in ("names", "sizes"))
+    shown = build.arrays["genre_is_shown"]
+    names, sizes = (build.arrays[f"genre_{part}"][shown].tolist() for part in ("names", "sizes"))
     return list(map(Genre, names, sizes, strict=True))
 
 
+def find_genre(build: CurrentBuild, text: str) -> str | None:
+    """The list that it names: a genre, a common subject, or a genre by any other of its names."""
+    names: list[str] = build.arrays["genre_names"].tolist() if build.arrays and text else []
+    if text in names:
+        return text
+    for name in names:
+        if name.casefold() == text.casefold():
+            return name
+    return next((name for name in genres_of_tag(text) if name in names), None) if names else None
+
+
 def _of_genre(build: CurrentBuild, order: str, genre: str) -> tuple[Ints, Floats]:
-    names = [each.name.casefold() for each in genres(build)]
-    if genre.casefold() not in names:
+    name = find_genre(build, genre)
+    if name is None:
         return np.zeros(0, np.int64), np.zeros(0)
-    return SparseRows.load(build.arrays, f"genre_{order}").row(names.index(genre.casefold()))
+    row = build.arrays["genre_names"].tolist().index(name)
+    return SparseRows.load(build.arrays, f"genre_{order}").row(row)
 
 
 def starter_books(build: CurrentBuild) -> list[int]:
@@ -117,7 +132,7 @@ def decades(build: CurrentBuild, order: Order) -> list[int]:
 
 
 def _newest(decade: int | None) -> PopularList:
-    books = Book.objects.in_catalog().order_by("-id")
+    books = Book.objects.in_catalog().filter(is_withdrawn=False).order_by("-id")
     if decade is not None:
         books = books.filter(year__range=(decade // 10 * 10, decade // 10 * 10 + 9))
     ids = list(books.values_list("id", flat=True)[:NEWEST_SHOWN])

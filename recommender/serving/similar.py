@@ -1,6 +1,7 @@
 """Books like this one: by their readers, and where those are too few, by what they are."""
 
 from collections import Counter
+from itertools import compress
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from recommender.serving.current import CurrentBuild
 from recommender.serving.offers import Offered, Offers, RankedBooks
 from recommender.serving.popular import popular_books
 from recommender.serving.recommendations import Recommendation
+from recommender.serving.twins import are_twins
 
 MOST_PER_AUTHOR = 3
 LONGEST = 60
@@ -35,7 +37,7 @@ def similar_books(
     # One more, to tell whether there is a next page.
     length = min(start + count + 1, LONGEST)
     number = int(build.numbers([book.id])[0])
-    recommendations = _from_build(build, offers, number, length) if number >= 0 else []
+    recommendations = _from_build(build, offers, book, number, length) if number >= 0 else []
     if not recommendations:
         ids = _others_by_author(build, book)
         by_author = Book.objects.in_order(ids[: offers.reach(ids, MOST_PER_AUTHOR)])
@@ -45,9 +47,11 @@ def similar_books(
     if not recommendations:
         popular = popular_books(build, "top")
         first = popular[: offers.reach(popular.book_ids.tolist(), length + SPARE)]
+        others = _others(build, book, [each.book.id for each in first])
         recommendations = [
             each._replace(score=0, reason=f"Nothing like it is known yet. {each.reason}")
             for each in first
+            if each.book.id in others
         ]
     recommendations = _varied(offers, book, recommendations)
     end = offers.reach([each.book.id for each in recommendations], LONGEST)
@@ -61,22 +65,35 @@ def more_by_author(build: CurrentBuild, offers: Offers, book: Book, count: int) 
 def _others_by_author(build: CurrentBuild, book: Book) -> list[int]:
     if book.author_id is None:
         return []
-    return build.most_read_first([pk for pk in ids_by(book.author_id) if pk != book.id])
+    return build.most_read_first(_others(build, book, ids_by(book.author_id)))
+
+
+def _others(build: CurrentBuild, book: Book, book_ids: list[int]) -> list[int]:
+    return list(compress(book_ids, _may_follow(build, book, np.array(book_ids, np.int64))))
+
+
+def _may_follow(build: CurrentBuild, book: Book, book_ids: Ints) -> Bools:
+    """For each, whether it is another work than this book, and is not withdrawn."""
+    is_same = (book_ids == book.id) | are_twins(build, book_ids, np.array([book.id]))
+    return np.asarray(~is_same & ~build.are_withdrawn(book_ids))
 
 
 def _from_build(
-    build: CurrentBuild, offers: Offers, number: int, count: int
+    build: CurrentBuild, offers: Offers, book: Book, number: int, count: int
 ) -> list[Recommendation]:
     """Enough to offer `count`, with the dismissed books that lie among them."""
     wanted = count + SPARE
     measure = "chosen" if "chosen.indptr" in build.arrays else "cosine"
     read_alike, scores = SparseRows.load(build.arrays, measure).row(number)
+    is_other = _may_follow(build, book, build.arrays["book_ids"][read_alike])
+    read_alike, scores = read_alike[is_other], scores[is_other]
     order = np.lexsort((read_alike, -scores))
     numbers, scores = read_alike[order], scores[order]
     allowed = offers.among(build.ids(numbers[_within_author_limit(build, offers, numbers)]))
     if len(allowed) < wanted:
         alike, matches = _by_content(build, number)
         fresh = ~np.isin(alike, read_alike)
+        fresh &= _may_follow(build, book, build.arrays["book_ids"][alike])
         numbers = np.concatenate([numbers, alike[fresh]])
         # Scaled so that scores descend through the whole list.
         scores = np.concatenate([scores, matches[fresh] * scores.min(initial=1)])

@@ -9,9 +9,9 @@ from recommender.serving.popular import popular_books, starter_books
 
 
 def wall_for(build: CurrentBuild, offers: Offers) -> list[int]:
-    """Book ids. For each that the reader has dismissed, another comes at the end."""
+    """Book ids. For each that is withdrawn or dismissed, another comes at the end."""
     wall = starter_books(build)
-    kept = offers.among(wall)
+    kept = offers.among(build.not_withdrawn(wall))
     return kept + list(islice(_spares(build, offers, kept), len(wall) - len(kept)))
 
 
@@ -22,6 +22,7 @@ def _spares(build: CurrentBuild, offers: Offers, kept: list[int]) -> Iterator[in
         yield from (book_id for book_id in offers.among(newest) if book_id not in kept)
         return
     authors, liked = build.arrays["authors"], build.arrays["most_popular"]
+    liked = liked[~build.are_withdrawn(build.ids(liked))]
     openers = liked[build.arrays["volumes"][liked] <= 1]
     taken = set(authors[build.numbers(kept)].tolist())
     for book_id, author in zip(build.ids(openers), authors[openers].tolist(), strict=True):

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 from django.conf import settings
 
+from catalog.books.genres import FICTION, MOST_GENRES, genres_of_tag
 from catalog.imports.formats.base import ImportFormat, RawTable
 from catalog.imports.formats.columns import TableKind, header_key
 from catalog.imports.formats.own_records import OwnRecords, records_of
@@ -14,44 +15,8 @@ from catalog.site.models import Site
 FILES = ["books.csv", "tags.csv", "book_tags.csv", "to_read.csv", "ratings.csv"]
 # No library's own file is likely to be longer.
 MOST_OWN_ROWS = 500_000
-MOST_GENRES = 4
 # Of the count of a book's first genre, what another needs.
 LEAST_SHARE = 0.2
-_TAGS = {
-    "Biography and memoir": "biography memoir memoirs autobiography biographies biography-memoir",
-    "Business": "business economics finance leadership",
-    "Children’s": "childrens children children-s children-s-books kids picture-books middle-grade",
-    "Classics": "classics classic classic-literature",
-    "Comics and graphic novels": "graphic-novels comics graphic-novel manga",
-    "Contemporary": "contemporary contemporary-fiction realistic-fiction chick-lit",
-    "Crime and mystery": "mystery crime mysteries detective",
-    "Dystopian": "dystopian dystopia post-apocalyptic",
-    "Fantasy": "fantasy high-fantasy epic-fantasy",
-    "Food": "cookbooks cooking food",
-    "Historical fiction": "historical-fiction historical-romance",
-    "History": "history american-history",
-    "Horror": "horror",
-    "Humour": "humor humour comedy",
-    "Literary fiction": "literary-fiction literary magical-realism",
-    "Paranormal": "paranormal urban-fantasy vampires paranormal-romance supernatural",
-    "Philosophy": "philosophy",
-    "Plays": "plays theatre",
-    "Poetry": "poetry",
-    "Politics": "politics feminism",
-    "Psychology and self-help": "psychology self-help personal-development",
-    "Religion": "religion christian spirituality theology",
-    "Romance": "romance contemporary-romance historical-romance paranormal-romance",
-    "Science": "science popular-science physics",
-    "Science fiction": "science-fiction sci-fi scifi sf",
-    "Short stories": "short-stories",
-    "Thriller": "thriller thrillers suspense",
-    "Travel": "travel",
-    "Young adult": "young-adult ya teen",
-}
-_GENRES = pd.DataFrame(
-    [(tag, genre) for genre, tags in _TAGS.items() for tag in tags.split()],
-    columns=["tag_name", "genre"],
-)
 
 
 class Goodbooks(ImportFormat):
@@ -136,7 +101,10 @@ def _has_its_rating_headers(table: RawTable) -> bool:
 
 def _genres(tags: RawTable, book_tags: RawTable) -> dict[str, str]:
     """By Goodreads id. Most tags are shelves such as "to-read", which say nothing of a book."""
-    known = tags.rows.astype(str).merge(_GENRES, on="tag_name")
+    known = tags.rows.astype(str)
+    known = known.assign(genre=known.tag_name.map(genres_of_tag)).explode("genre").dropna()
+    # Nearly every book has that tag, which would crowd out the others.
+    known = known[known.genre != FICTION]
     rows = (
         book_tags.rows[book_tags.rows.tag.isin(set(known.tag))].astype(str).merge(known, on="tag")
     )

@@ -26,6 +26,8 @@ class Profile(NamedTuple):
     new_authors_only: bool = False
     age_band: int = 0
     country: int = 0
+    # Not to be offered, and no sign of anything: withdrawn books, and twins of the reader's own.
+    withheld: Ints = NO_BOOKS
 
     @classmethod
     def among(cls, votes: Votes, spans: Ints, demographics: Demographics, reader: int) -> Profile:
@@ -53,7 +55,7 @@ class Profile(NamedTuple):
     def excluded(self, arrays: Arrays) -> Bools:
         """For each book, whether it may not be offered."""
         excluded: Bools = arrays["is_disliked"].copy()
-        excluded[self.read] = excluded[self.unwanted] = True
+        excluded[self.read] = excluded[self.unwanted] = excluded[self.withheld] = True
         if self.new_authors_only:
             known = arrays["authors"][self.read]
             excluded |= np.isin(arrays["authors"], known[known >= 0], kind="table")

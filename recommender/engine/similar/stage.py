@@ -32,11 +32,14 @@ def fit_similar_stage(
     votes = tallies.showable(votes, smallest_group)
     histogram = tallies.histograms(votes.books, votes.scores, votes.shape[1])
     readers = histogram.sum(axis=1)
-    top_rated = popularity.top_rated(histogram, threshold)
+    # Withdrawn books take no place in a popular list, and go on linking other books.
+    offered = histogram.copy()
+    offered[facts.withdrawn] = 0
+    top_rated = popularity.top_rated(offered, threshold)
     is_fallback = not len(top_rated.books)
     if is_fallback:
-        top_rated = popularity.top_rated(histogram, 0)
-    top_rated = popularity.filled(top_rated, popularity.best_so_far(histogram))
+        top_rated = popularity.top_rated(offered, 0)
+    top_rated = popularity.filled(top_rated, popularity.best_so_far(offered))
     options = CosineOptions(min_hidden=smallest_group)
     cosine = neighbours_by_votes(votes, votes.interest, options, share_out)
     # Personal lists rest on the cosine whatever "books like this" goes by.
@@ -50,7 +53,7 @@ def fit_similar_stage(
     weighted_likes = histogram[:, LIKED:] @ INTEREST[LIKED:] + 0.3 * histogram[:, 0]
     # Among books that nobody has read, the newest come first.
     favourites = np.lexsort((-np.arange(len(weighted_likes)), -weighted_likes))
-    favourites = favourites[~is_disliked[favourites]]
+    favourites = favourites[~is_disliked[favourites] & ~np.isin(favourites, facts.withdrawn)]
     openers = favourites[series["volumes"][favourites] <= 1]
     return {
         "authors": facts.authors,
@@ -66,14 +69,14 @@ def fit_similar_stage(
         "is_early": counts <= threshold,
         "is_fallback": np.array(is_fallback),
         **{f"top.{part}": array for part, array in top_rated._asdict().items()},
-        **{f"read.{p}": array for p, array in popularity.most_read(histogram)._asdict().items()},
+        **{f"read.{p}": array for p, array in popularity.most_read(offered)._asdict().items()},
         **cosine.named("cosine"),
         **(chosen.named("chosen") if chosen else {}),
         **content.terms_of_book.named("terms_of_book"),
         **content.books_of_term.named("books_of_term"),
         "field_starts": content.field_starts,
         **series,
-        **index_genres(facts.subjects, histogram, 0 if is_fallback else threshold),
+        **index_genres(facts, offered, 0 if is_fallback else threshold),
     }
 
 

@@ -304,10 +304,8 @@ def test_what_the_api_tells_a_page_shows(world, address, path, pick):
 def test_both_list_the_same_genres(shop, client, api):
     Book.objects.update(subjects="Sea stories")
     rebuild()
-    assert [each["name"] for each in api.get("/api/v1/genres/").json()["results"]] == [
-        "Sea stories"
-    ]
-    assert "Sea stories" in client.get("/genres/").text
+    assert [each["name"] for each in api.get("/api/v1/genres/").json()["results"]] == ["Adventure"]
+    assert "Adventure" in client.get("/genres/").text
 
 
 def test_both_export_the_same_file(world):

@@ -59,34 +59,35 @@ def link(page, relation):
     return found and page.request["PATH_INFO"] + html.unescape(found[1])
 
 
+def every_list(ids, reader_client, api):
+    paths = [*API_LISTS, "starter-books/", "suggestions/?books={book}", "me/recommendations/"]
+    found = {path: titles(api.get("/api/v1/" + path.format(**ids))) for path in paths}
+    for row in api.get("/api/v1/home/").json()["rows"]:
+        found["api", row["kind"]] = [each["book"]["title"] for each in row["results"]]
+    similar = api.get(f"/api/v1/books/{ids['book']}/").json()["similar"]
+    found["api", "book"] = [each["book"]["title"] for each in similar]
+    for row in reader_client.get("/").context["rows"]:
+        found[row.kind] = shown(row.cards)
+    for path, name in {
+        "/popular/": "cards",
+        "/popular/?genre=Sea": "cards",
+        "/welcome/": "cards",
+        "/following/": "books",
+        "/books/{book}/": "similar",
+        "/collections/{collection}/": "fitting",
+    }.items():
+        found[path] = shown(reader_client.get(path.format(**ids)).context[name])
+    [(_, covers)] = reader_client.get("/genres/").context["tiles"]
+    return found | {"genres": [each.title for each in covers]}
+
+
 def test_every_list_leaves_them_out_and_still_fills(ids, reader, reader_client, api_as):
     api = api_as(reader)
 
-    def lists():
-        paths = [*API_LISTS, "starter-books/", "suggestions/?books={book}", "me/recommendations/"]
-        found = {path: titles(api.get("/api/v1/" + path.format(**ids))) for path in paths}
-        for row in api.get("/api/v1/home/").json()["rows"]:
-            found["api", row["kind"]] = [each["book"]["title"] for each in row["results"]]
-        similar = api.get(f"/api/v1/books/{ids['book']}/").json()["similar"]
-        found["api", "book"] = [each["book"]["title"] for each in similar]
-        for row in reader_client.get("/").context["rows"]:
-            found[row.kind] = shown(row.cards)
-        for path, name in {
-            "/popular/": "cards",
-            "/popular/?genre=Sea": "cards",
-            "/welcome/": "cards",
-            "/following/": "books",
-            "/books/{book}/": "similar",
-            "/collections/{collection}/": "fitting",
-        }.items():
-            found[path] = shown(reader_client.get(path.format(**ids)).context[name])
-        [(_, covers)] = reader_client.get("/genres/").context["tiles"]
-        return found | {"genres": [each.title for each in covers]}
-
-    before = lists()
+    before = every_list(ids, reader_client, api)
     unwanted = {name for names in before.values() for name in names[:2]}
     dismiss(reader, unwanted)
-    after = lists()
+    after = every_list(ids, reader_client, api)
     assert [key for key in after if unwanted & set(after[key])] == []
     assert [key for key in after if len(set(after[key])) != len(before[key])] == []
 
