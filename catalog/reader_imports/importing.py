@@ -146,4 +146,7 @@ def _only_part(name: str, content: bytes) -> FilePart:
     needed = [part for part in parts if not part.is_optional]
     if len(needed) > 1 or not parts:
         raise ImportRefused(f"{name} holds {len(needed)} tables. Upload one at a time.")
-    return (needed or parts)[0]
+    part = (needed or parts)[0]
+    if part.converted_by:
+        raise ImportRefused(f"{name} is a catalog, and not the CSV export of a reading site.")
+    return part

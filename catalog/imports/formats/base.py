@@ -50,11 +50,20 @@ class RawTable:
         }
 
     def set_records(self, records: Mapping[int, Mapping[str, str]]) -> None:
-        """Write cells into the rows. Where a record has no cell for a column, it is blank."""
+        """Write cells into the rows, and reject those with a cause under `left_out`.
+
+        A column that only other records have is blank.
+        """
         lines = self.rows.index.tolist()
         for column in {column for record in records.values() for column in record}:
             self.rows[column] = [records[line].get(column, "") for line in lines]
         self.rows = self.rows.astype(object)
+        if "left_out" in self.rows:
+            self.reject(self.rows.left_out[self.rows.left_out.ne("")])
+
+
+def are_only_books(tables: Sequence[RawTable]) -> bool:
+    return all(table.kind == "books" for table in tables)
 
 
 class ImportFormat:
@@ -66,6 +75,8 @@ class ImportFormat:
     description: str
     # The endings by which its files are picked out of a folder or a zip, besides CSV's.
     suffixes: Sequence[str] = ()
+    # The name of the file that lists a folder of the format's, whose subfolders are passed over.
+    index_name = ""
     # For open data: its `title`, `url`, `author`, `licence` and `licence_url`, which pages show.
     credit: Mapping[str, str] = {}
     # Columns and tables beyond the standard ones, for `repair` to use. See columns.py.

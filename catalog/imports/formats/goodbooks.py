@@ -85,8 +85,8 @@ class Goodbooks(ImportFormat):
             raise JobError("Genres need books.csv, tags.csv and book_tags.csv in one import.")
         genres = _genres(tags["tags"], tags["book_tags"]) if tags else {}
         for rows in books:
-            # Translators and illustrators follow the author.
-            rows["author"] = [names.partition(", ")[0] for names in rows.author]
+            # Its commas always part people, where "Homer, Robert Fagles" might be one name.
+            rows["author"] = [names.replace(", ", "; ") for names in rows.author]
             rows["subjects"] = [genres.get(each, "") for each in rows.goodreads_id]
             if "cover_url" in rows:
                 rows["cover_url"] = ["" if "/nophoto/" in url else url for url in rows.cover_url]

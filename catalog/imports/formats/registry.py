@@ -12,6 +12,13 @@ FORMATS = [
     "catalog.imports.formats.marc.format.Marc",
     "catalog.imports.formats.onix.format.Onix",
     "catalog.imports.formats.goodbooks.Goodbooks",
+    "catalog.imports.formats.calibre.Calibre",
+    "catalog.imports.formats.shopify.Shopify",
+    "catalog.imports.formats.woocommerce.WooCommerce",
+    "catalog.imports.formats.kaggle.SevenThousandBooks",
+    "catalog.imports.formats.kaggle.GoodreadsBooks",
+    "catalog.imports.formats.kaggle.BestBooksEver",
+    "catalog.imports.formats.kaggle.AmazonBooks",
     "catalog.imports.formats.own_records.OwnRecords",
     "catalog.imports.formats.book_crossing.BookCrossing",
 ]

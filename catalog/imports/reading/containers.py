@@ -99,7 +99,19 @@ def may_hold_table(path: PurePath) -> bool:
     suffixes = TABLE_SUFFIXES | MAYBE_TABLE_SUFFIXES
     suffixes.update(suffix for each in registry.formats() for suffix in each.suffixes)
     is_hidden = path.name.startswith((".", "~$"))
-    return not is_hidden and path.suffix.lower() in suffixes
+    return not is_hidden and (path.suffix.lower() in suffixes or _is_index(path))
+
+
+def _is_index(path: PurePath) -> bool:
+    return any(path.name.lower() == each.index_name for each in registry.formats())
+
+
+def _tables_in(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+    """Below a Calibre library's index lie the books themselves, some of them text files or zips."""
+    paths = {member: PurePath(member.filename) for member in archive.infolist()}
+    members = [member for member, path in paths.items() if may_hold_table(path)]
+    libraries = {paths[member].parent for member in members if _is_index(paths[member])}
+    return [member for member in members if libraries.isdisjoint(paths[member].parents[1:])]
 
 
 def parts_of(
@@ -132,7 +144,7 @@ def _parts(part: FilePart, depth: int, holding: _Holding) -> list[FilePart]:
         archive = holding.open_zip(part, is_inner=depth > 0)
         if "xl/workbook.xml" in archive.namelist():
             return _sheets(part, archive, holding.most_bytes)
-        members = [m for m in archive.infolist() if may_hold_table(PurePath(m.filename))]
+        members = _tables_in(archive)
         if not members:
             raise ImportRefused(f"{part.name} holds no CSV file. Save each table as CSV or .xlsx.")
         found: list[FilePart] = []
