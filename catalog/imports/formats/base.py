@@ -33,6 +33,8 @@ class RawTable:
     headed_as: str = ""
     # The cause, by line, for each row that has been taken out of `rows`.
     rejected: dict[int, str] = field(default_factory=dict)
+    # Those of them that are sound, and that the source does not offer, such as a shop's drafts.
+    unlisted: set[int] = field(default_factory=set)
 
     def reject(self, causes: pd.Series[Any]) -> None:
         """Take out the rows that have a cause. The report counts them by cause."""
@@ -50,7 +52,7 @@ class RawTable:
         }
 
     def set_records(self, records: Mapping[int, Mapping[str, str]]) -> None:
-        """Write cells into the rows, and reject those with a cause under `left_out`.
+        """Write cells into the rows, and reject as unlisted those with a `left_out` cause.
 
         A column that only other records have is blank.
         """
@@ -59,7 +61,9 @@ class RawTable:
             self.rows[column] = [records[line].get(column, "") for line in lines]
         self.rows = self.rows.astype(object)
         if "left_out" in self.rows:
-            self.reject(self.rows.left_out[self.rows.left_out.ne("")])
+            causes = self.rows.left_out[self.rows.left_out.ne("")]
+            self.unlisted.update(causes.index.tolist())
+            self.reject(causes)
 
 
 def are_only_books(tables: Sequence[RawTable]) -> bool:

@@ -118,7 +118,7 @@ def settle_shared_codes(tables: Sequence[ImportTable]) -> None:
 
 def rejected_books(table: ImportTable, source: str) -> Iterator[tuple[set[str], set[str]]]:
     """For each rejected row, the codes and the titles of the books that it may have meant."""
-    for line in table.rejected:
+    for line in table.rejected.keys() - table.unlisted:
         codes: set[str] = set()
         for cell in table.rejected_cells(line, "code", "other_code"):
             codes.update(_codes(cell, source).codes)

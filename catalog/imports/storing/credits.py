@@ -38,7 +38,9 @@ class CreditReader:
         if len(people) < 2 and all(each.role == Role.AUTHOR for each in people):
             return []
         role = found[first.family].role if first.family in found else Role.AUTHOR.value
-        others = [each for key, each in found.items() if key != first.family]
+        # Cells that list people in different orders may have given one person two entries.
+        by_name = {each.name.key: each for key, each in found.items() if key != first.family}
+        others = [each for key, each in by_name.items() if key != first.key]
         return ([Contributor(first, role)] if first.key else []) + others[:MOST_CREDITS]
 
     def _add(self, found: dict[str, Contributor], text: str) -> None:

@@ -99,3 +99,10 @@ def test_goodbooks_brings_original_titles_co_authors_and_languages(site):
     reeds = book("Reeds")
     assert (reeds.author_name, reeds.other_titles, reeds.language) == ("Homer", "Les Roseaux", "en")
     assert reeds.contributions.count() == 2
+
+
+def test_editions_that_credit_a_family_in_different_orders(site):
+    people = ["Una Moss; Bodie Roe; Brock Roe", "Una Moss; Brock Roe; Bodie Roe"]
+    rows = [(code(at), "Reeds", names) for at, names in enumerate(people)]
+    import_files(table(["ISBN", "Title", "Authors"], *rows))
+    assert book("Reeds").contributions.count() == 3

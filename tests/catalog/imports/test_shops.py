@@ -71,6 +71,12 @@ def test_shopify(site, header):
     assert outcomes(import_files(header + PRODUCTS)[0]) == (0, 0, 6, 3)
 
 
+def test_a_complete_import_withdraws_a_book_that_has_become_a_draft(site):
+    import_files((OLD + PRODUCTS).replace("draft", "active"))
+    import_files(OLD + PRODUCTS, options=["--complete"])
+    assert Book.objects.get(is_withdrawn=True).title == "Secret"
+
+
 @pytest.mark.parametrize(
     ("products", "expected"),
     [
