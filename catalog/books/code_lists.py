@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from catalog.books.codes import code_or_none, is_genuine, is_valid_isbn
+from catalog.books.codes import code_or_none, is_genuine, is_valid_isbn, normalise_code
 
 ROUNDED = "a spreadsheet rounded the ISBN to scientific notation"
 DAMAGED = "an ISBN has too few or too many digits"
@@ -32,6 +32,9 @@ class CodeList(NamedTuple):
 
 def read_codes(text: str) -> CodeList:
     """Two ISBNs are never joined. A cell's only code is kept even if it is no valid ISBN."""
+    parts = text.split("; ")
+    if all(map(is_valid_isbn, parts)):
+        return CodeList(tuple(dict.fromkeys(map(normalise_code, parts))))
     whole = code_or_none(text)
     if whole and (len(whole) == 10 == len(text) or is_genuine(whole)):
         return CodeList((whole,))

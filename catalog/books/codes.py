@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from operator import mul
 
 from stdnum import isbn
 
@@ -14,6 +15,7 @@ COPY_MARK = "copy:"
 EXPORT_PREFIX = "BOOKREC"
 
 _CLEAN = re.compile(r"\d{9}[\dX]", re.ASCII)
+_LONG = re.compile(r"97[89]\d{10}", re.ASCII)
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+")
 _DECORATION = re.compile(r"^\W*ISBN(-?1[03](?=\D))?|\.0$|[\W_]")
 _PLAUSIBLE = re.compile(r"(?=.*\d)[0-9A-Z]{6,32}", re.ASCII)
@@ -28,6 +30,8 @@ def normalise_code(text: str) -> str:
     """Raises ValueError, with the cause. Real data has wrong check digits, so those pass."""
     if _CLEAN.fullmatch(text):
         return text
+    if is_valid_isbn(text):
+        return _short_form(text)
     text = text.encode("ascii", "ignore").decode().strip().upper()
     if not text:
         raise ValueError("no ISBN")
@@ -43,11 +47,21 @@ def normalise_code(text: str) -> str:
         return code.zfill(10)
     if len(code) > 10 and code.isdecimal() and code.startswith("0"):
         code = code.lstrip("0").zfill(10)
-    if _WITH_PRICE.fullmatch(code) and isbn.is_valid(code[:13]):
+    if _WITH_PRICE.fullmatch(code) and is_valid_isbn(code[:13]):
         code = code[:13]
-    if len(code) == 13 and code.startswith("978") and isbn.is_valid(code):
-        return str(isbn.to_isbn10(code))
-    return code
+    return _short_form(code) if is_valid_isbn(code) else code
+
+
+def _short_form(code: str) -> str:
+    """Of a valid ISBN. One that starts with 979 has none."""
+    if len(code) == 10 or not code.startswith("978"):
+        return code
+    return code[3:12] + _check_digit(code[3:12])
+
+
+def _check_digit(nine: str) -> str:
+    # The bytes are 48 above the digits, which the weights make 48 * 45.
+    return "0123456789X"[(sum(map(mul, nine.encode(), range(1, 10))) - 48 * 45) % 11]
 
 
 def code_or_none(text: str) -> str | None:
@@ -60,12 +74,14 @@ def code_or_none(text: str) -> str | None:
 def is_genuine(text: str) -> bool:
     """Whether it is surely an ISBN or an Amazon id, and not some other number."""
     code = code_or_none(text) if len(text.strip()) >= 7 else None
-    return bool(code and (isbn.is_valid(code) or _ASIN.fullmatch(code)))
+    return bool(code and (is_valid_isbn(code) or _ASIN.fullmatch(code)))
 
 
 def is_valid_isbn(digits: str) -> bool:
-    """Of ten or thirteen digits, with nothing between them."""
-    return len(digits) in (10, 13) and bool(isbn.is_valid(digits))
+    """Of ten or thirteen digits, with nothing between them. stdnum takes five times as long."""
+    if _LONG.fullmatch(digits):
+        return (sum(map(int, digits[::2])) + 3 * sum(map(int, digits[1::2]))) % 10 == 0
+    return bool(_CLEAN.fullmatch(digits)) and digits[9] == _check_digit(digits[:9])
 
 
 def long_form(code: str) -> str:

@@ -15,7 +15,9 @@ from catalog.core.text import inert, words
 from catalog.imports.reading.limits import MAX_CELL
 from catalog.ratings.models import MAX_SCORE
 
-_NEEDS_REPAIR = re.compile(r"[^ -%'-~]")
+# What ftfy, which is slow, would leave as it is: no entity, and no two accents side by side, as
+# misread UTF-8 has. The capitals that are missing can be misread UTF-8 even before a space.
+_SOUND = re.compile(r"(?:[ -%'-~]++|&(?= )|[ÀÇÉà-öø-ÿß‘’“”–—…«»āčēěīłńōřśšūżž](?![^ -~]))*+")
 # Book-Crossing encoded accents twice and lost a byte on the way, which ftfy cannot guess.
 _LOST_BYTE = re.compile("Ã[\x83ƒ]?\\?(?:Ã[\x82‚])?Â")
 _SHARP_S = re.compile(r"(?<=[a-z\x80-\xbf])Ã\?")
@@ -31,7 +33,7 @@ _MISSING = {"", "null", "nan", "n/a", "#n/a", "none", "-", "\\n"}
 
 def text(cell: str, longest: int = MAX_CELL) -> str:
     _check_length(cell, longest)
-    if _NEEDS_REPAIR.search(cell):
+    if not _SOUND.fullmatch(cell):
         cell = ftfy.fix_text(_SHARP_S.sub("ÃŸ", _LOST_BYTE.sub("Ã", cell)), _FTFY)
     if cell.startswith("'") and inert(cell[1:]) == cell:
         cell = cell[1:]

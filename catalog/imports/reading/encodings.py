@@ -24,6 +24,8 @@ def encoding_of(file: IO[bytes]) -> str:
     # A block may have ended inside a character, which would rule its encoding out.
     if len(evidence) >= _ENOUGH_EVIDENCE:
         del evidence[1 + max(evidence.rfind(b"\n"), evidence.rfind(b"\r")) :]
+    if _is_utf8(evidence):
+        return "UTF-8"
     name = chardetng_py.detect(bytes(evidence), allow_utf8=True)
     # The detector gives Python's name for Thai, and webencodings knows only the web's.
     return "windows-874" if name == "cp874" else name
@@ -31,3 +33,11 @@ def encoding_of(file: IO[bytes]) -> str:
 
 def _is_plain(data: bytes) -> bool:
     return data.isascii() and _ESCAPE not in data
+
+
+def _is_utf8(data: bytearray) -> bool:
+    """The detector would say so too, after trying every other encoding."""
+    try:
+        return not data.decode().isascii()
+    except UnicodeDecodeError:
+        return False
