@@ -1,3 +1,4 @@
+from operator import itemgetter
 from typing import Any
 
 from django import forms
@@ -12,18 +13,29 @@ from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
 from bookrec.admin import merges, waiting
+from bookrec.admin.book_form import FIELDSETS, BookForm
 from bookrec.web.decorators import errors_as_messages, with_site_lock
 from catalog.books import writes
+from catalog.books.codes import REMOVED_PREFIX
+from catalog.books.languages import language_name
 from catalog.books.models import Author, Book, Edition
 from catalog.books.names import parse_name
 from catalog.collections.visible_books import visible_added_books
 from catalog.search.authors import search_authors
 from catalog.search.books import search_books
 from catalog.site.admin import DiscreetDeletion
-from catalog.workflows.deleting import delete_authors, delete_books
+from catalog.workflows.deleting import books_crediting, delete_authors, delete_books
+from catalog.workflows.editing import forget_edits, set_withdrawn
 from catalog.workflows.splitting import split_edition
 
-MOST_MERGED, MOST_LISTED = 20, 100
+MOST_MERGED, MOST_LISTED, MOST_CHANGED = 20, 100, 2000
+
+
+def _chosen_ids(books: QuerySet[Book]) -> list[int]:
+    ids = list(books.values_list("id", flat=True)[: MOST_CHANGED + 1])
+    if len(ids) > MOST_CHANGED:
+        raise forms.ValidationError(f"Choose at most {MOST_CHANGED:,} books at a time.")
+    return ids
 
 
 class EditionInline(admin.TabularInline[Edition, Book]):
@@ -32,6 +44,9 @@ class EditionInline(admin.TabularInline[Edition, Book]):
     fields = readonly_fields
     can_delete = False
     max_num = 0
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Edition]:
+        return super().get_queryset(request).exclude(code__startswith=REMOVED_PREFIX)
 
     @admin.display(description="")
     def split(self, edition: Edition) -> str:
@@ -47,15 +62,21 @@ class AddedFilter(admin.BooleanFieldListFilter):
         self.title = "added by a reader"
 
 
-class BookForm(forms.ModelForm[Book]):
-    class Meta:
-        one_line = forms.TextInput({"class": "vLargeTextField"})
-        widgets = dict.fromkeys(["title", "series", "subjects"], one_line)
+class LanguageFilter(admin.SimpleListFilter):
+    title = parameter_name = "language"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        codes = Book.objects.in_catalog().exclude(language="").values_list("language", flat=True)
+        return sorted(((code, language_name(code)) for code in codes.distinct()), key=itemgetter(1))
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Book]) -> QuerySet[Book]:
+        return queryset.filter(language=self.value()) if self.value() else queryset
 
 
 @admin.register(Book)
 class BookAdmin(DiscreetDeletion[Book]):
     form = BookForm
+    fieldsets = FIELDSETS
     inlines = [EditionInline]
     list_display = ["title", "author", "year", "series", "volume"]
     list_select_related = ["author"]
@@ -65,8 +86,8 @@ class BookAdmin(DiscreetDeletion[Book]):
     show_full_result_count = False
     list_per_page = 25
     sortable_by = []
-    list_filter = [("is_added", AddedFilter)]
-    actions = ["merge", "accept"]
+    list_filter = [("is_added", AddedFilter), "is_withdrawn", "audience", LanguageFilter]
+    actions = ["merge", "accept", "withdraw", "bring_back", "follow_imports"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Book]:
         return Book.objects.exclude(id__in=self._hidden(request).values("id"))
@@ -123,6 +144,24 @@ class BookAdmin(DiscreetDeletion[Book]):
     def accept(self, request: HttpRequest, books: QuerySet[Book]) -> None:
         waiting.approve(request, books.filter(is_added=True))
 
+    @admin.action(description="Withdraw these", permissions=["change"])
+    def withdraw(self, request: HttpRequest, books: QuerySet[Book]) -> None:
+        with errors_as_messages(request):
+            count = set_withdrawn(_chosen_ids(books), True)
+            self.message_user(request, f"Books withdrawn: {count:,}.", "success")
+
+    @admin.action(description="Bring these back", permissions=["change"])
+    def bring_back(self, request: HttpRequest, books: QuerySet[Book]) -> None:
+        with errors_as_messages(request):
+            count = set_withdrawn(_chosen_ids(books), False)
+            self.message_user(request, f"Books brought back: {count:,}.", "success")
+
+    @admin.action(description="Let imports change these again", permissions=["change"])
+    def follow_imports(self, request: HttpRequest, books: QuerySet[Book]) -> None:
+        with errors_as_messages(request):
+            count = forget_edits(_chosen_ids(books))
+            self.message_user(request, f"Books that follow imports again: {count:,}.", "success")
+
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Book], search_term: str
     ) -> tuple[QuerySet[Book], bool]:
@@ -132,11 +171,11 @@ class BookAdmin(DiscreetDeletion[Book]):
         rank = Case(*(When(id=book_id, then=at) for at, book_id in enumerate(ids)), default=0)
         return queryset.filter(id__in=ids).order_by(rank, "id"), False
 
+    add_view = with_site_lock(admin.ModelAdmin.add_view)
     change_view = with_site_lock(admin.ModelAdmin.change_view)
 
     def save_model(self, request: HttpRequest, obj: Book, form: Any, change: bool) -> None:
-        if form.has_changed():
-            writes.save_edited_book(obj)
+        form.write()
 
     def delete_model(self, request: HttpRequest, obj: Book) -> None:
         delete_books(Book.objects.filter(id=obj.id))
@@ -181,7 +220,7 @@ class AuthorAdmin(DiscreetDeletion[Author]):
         self, objs: Any, request: HttpRequest
     ) -> tuple[list[str], dict[str, int], set[str], list[str]]:
         names, counts, _, _ = super().get_deleted_objects(objs, request)
-        books = Book.with_merged.filter(author__in=objs, is_added=False)[:MOST_LISTED]
+        books = books_crediting(objs)[:MOST_LISTED]
         protected = [f"{book} (merged)" if book.merged_into_id else str(book) for book in books]
         return names, counts, set(), protected
 

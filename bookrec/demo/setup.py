@@ -8,6 +8,7 @@ from django.db import transaction
 
 from bookrec.demo.simulation import READERS, SEED, simulate_ratings
 from bookrec.demo.social import simulate_social_activity
+from catalog.books.codes import title_code
 from catalog.books.models import Book
 from catalog.core import bulk
 from catalog.core.frames import as_rows
@@ -28,14 +29,28 @@ def read_catalog() -> pd.DataFrame:
     return pd.read_csv(path, dtype={"Title": "str", "Volume": "Int64"})
 
 
+def _as_imported(books: pd.DataFrame) -> pd.DataFrame:
+    """These are works and not editions, so they have no ISBN and no number of pages."""
+    rows = books.rename(columns=str.lower)
+    texts = ["series", "contributors", "other_titles", "audience", "format"]
+    rows = rows.fillna(dict.fromkeys(texts, ""))
+    return rows.assign(
+        **dict.fromkeys(["record", "publisher", "cover_url", "call_number", "class_numbers"], ""),
+        code=list(map(title_code, rows.title, rows.author, strict=True)),
+        more_codes=[()] * len(rows),
+        other_titles=rows.other_titles.str.replace("; ", "\n"),
+        language="en",
+        pages=None,
+    )
+
+
 def set_up_demo() -> None:
     if Source.objects.filter(name=SOURCE).exists():
         return
     print("Setting up the demo. This happens once.", file=sys.stderr)
     books = read_catalog()
     with transaction.atomic():
-        rows = books.rename(columns=str.lower).fillna({"series": ""})
-        import_books(rows.assign(code="", record="", publisher="", cover_url=""), Progress())
+        import_books(_as_imported(books), Progress())
         book_ids = {(book.title, book.year): book.id for book in Book.objects.all()}
         source = Source.objects.create(name=SOURCE, is_simulated=True)
         reader_ids = ensure_readers(map(str, range(READERS)), source, public=True)

@@ -13,6 +13,7 @@ STAND_IN_MARK = ":"
 # Keeps barcode 900 apart from record 900.
 COPY_MARK = "copy:"
 EXPORT_PREFIX = "BOOKREC"
+REMOVED_PREFIX = ":not-"
 
 _CLEAN = re.compile(r"\d{9}[\dX]", re.ASCII)
 _LONG = re.compile(r"97[89]\d{10}", re.ASCII)
@@ -108,6 +109,11 @@ def is_copy(code: str) -> bool:
 def title_code(title: str, author: str) -> str:
     folded = f"{words(title) or title}{words(author)}".encode()
     return record_code("", hashlib.blake2b(folded, digest_size=12).hexdigest())
+
+
+def removed_code(code: str) -> str:
+    """For an ISBN that the staff took from a book, so that an import does not put it back."""
+    return REMOVED_PREFIX + code
 
 
 def is_stand_in(code: str) -> bool:

@@ -9,7 +9,7 @@ from datetime import date
 
 import numpy as np
 import pandas as pd
-from django.db.models import Case, OuterRef, QuerySet, Subquery, When
+from django.db.models import Case, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce
 from django.db.models.lookups import Exact
 
@@ -27,9 +27,16 @@ _CHANGEABLE = ["book_id", "score", "batch", "is_vote"]
 _MOST_NAMED = 10_000
 
 
-def relink_ratings(progress: Progress, among: Sequence[int] = ()) -> None:
-    """Attach ratings to the books that their codes now belong to, or only within some books."""
-    ratings = Rating.objects.filter(book__in=among) if among else Rating.objects.all()
+def relink_ratings(
+    progress: Progress, among: Sequence[int] = (), arrived: Collection[str] = ()
+) -> None:
+    """Attach ratings to the books that their codes now belong to.
+
+    With `among`, only within those books, and for the codes that have just `arrived` in them.
+    """
+    ratings = Rating.objects.all()
+    if among:
+        ratings = ratings.filter(Q(book__in=among) | Q(book=None, code__in=arrived))
     edition_book = Subquery(Edition.objects.filter(code=OuterRef("code")).values("book"))
     linked = Coalesce("book", 0, output_field=Rating._meta.pk)
     correct = Coalesce(edition_book, 0, output_field=Rating._meta.pk)

@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 
 from catalog.books.codes import title_code
 from catalog.books.models import Book, Distinction, Edition, Merge, MergedItem
+from catalog.books.writes import settle_availability
 from catalog.collections.models import Item
 from catalog.collections.writes import item_part
 from catalog.core.locks import lock_site
@@ -68,6 +69,7 @@ def undo_merge(merge: Merge) -> None:
     journal.touch(Kind.MERGED_BOOK, told.values_list("reader", "key"))
     merge.delete()
     Distinction.objects.get_or_create(book=book, other=heir)
+    recount_copies(book, heir)
     settle_books(book, heir)
 
 
@@ -106,6 +108,13 @@ def settle_books(*books: Book) -> None:
 
         relink_ratings(Progress(), among=ids)
     Book.objects.filter(id__in=ids).update(revision=record_change(bulk=is_bulk))
+
+
+def recount_copies(*books: Book) -> None:
+    """After one book has become two, each is available as far as its own copies are."""
+    for book in Book.objects.filter(id__in=[book.id for book in books]):
+        settle_availability(book)
+        book.save(update_fields=["is_available", "edited_fields"])
 
 
 def _hiding(book: Book) -> set[int]:

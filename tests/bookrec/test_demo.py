@@ -13,7 +13,10 @@ def test_the_simulation_follows_its_seed():
 def test_the_demo_is_stocked_once_with_real_books_and_coherent_readers(site, api):
     set_up_demo()
     assert Book.objects.count() == len(read_catalog()) >= 400
-    assert not Edition.objects.exists()
+    assert not Edition.objects.printed().exists()
+    omens = api.get(f"/api/v1/books/{book('Good Omens').id}/").json()
+    assert (omens["authors"], omens["language"]) == (["Terry Pratchett", "Neil Gaiman"], "en")
+    assert book("The Stranger").other_title_list == ["The Outsider", "L'Étranger"]
     similar = api.get(f"/api/v1/books/{book('Dune').id}/similar/?limit=10").json()["results"]
     assert {each["basis"] for each in similar} == {"readers"}
     alike = Book.objects.filter(id__in=[each["book"]["id"] for each in similar])

@@ -18,6 +18,7 @@ from catalog.imports.reading.identifying import settle_shared_codes
 from catalog.imports.reading.layout import decode_lines
 from catalog.imports.reading.limits import ImportRefused, SizeLimit
 from catalog.imports.reading.recognition import NotATable, recognise
+from catalog.imports.reading.removed_codes import set_aside_removed_codes
 from catalog.imports.reading.tables import ImportTable
 from catalog.jobs.progress import Progress
 
@@ -66,6 +67,7 @@ def read_import(
     for table in books:
         clean(table, source, None)
     settle_shared_codes(books)
+    set_aside_removed_codes(books)
     for table in tables:
         if table.kind != "books":
             scale = payload["scale"] or _implied_scale(table, recognised + of_source)
