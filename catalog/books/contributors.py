@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from catalog.books.credits import read_credits
 from catalog.books.names import Name, name_of_person
-from catalog.books.roles import AUTHOR
 
 
 class Contributor(NamedTuple):
@@ -16,7 +15,7 @@ class Contributor(NamedTuple):
 def parse_contributors(text: str) -> list[Contributor]:
     """Each person once: the authors in their order, and then the rest in theirs."""
     found: dict[str, Contributor] = {}
-    for credit in sorted(read_credits(text), key=lambda credit: credit.role != AUTHOR):
+    for credit in read_credits(text):
         name = name_of_person(credit.name)
         if name.key:
             found.setdefault(name.key, Contributor(name, credit.role))

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from catalog.books.given_names import is_given_name
 from catalog.books.roles import AUTHOR, is_role, role_in
-from catalog.core.text import words
 
 PARTICLES = {"da", "de", "del", "der", "di", "du", "la", "le", "mac", "mc", "st", "van", "von"}
 # Words in small letters that are part of a name, unlike the "historien" after one.
@@ -15,7 +14,10 @@ _JOINING = PARTICLES | set(
     "af al am and ap auf av bin ben bint d das degli dei della delle dem den des do dos e el et "  # noqa: SIM905
     "i ibn las les los of op te ten ter the und vom with y zu zum zur и".split()
 )
-_PLAIN = re.compile(r"(?:[A-Z][A-Za-z.'-]* ){1,2}[A-Z][A-Za-z'-]*")
+# Most cells have one of these two forms, which are quick to read.
+_PLAIN = re.compile(r"(?:[A-Z][A-Za-z.'-]*+ ){0,3}[A-Z][A-Za-z'-]*+")
+_PLAIN_HEADING = re.compile(r"([^\W\d][\w-]+), ([A-ZÉ][a-zà-ÿ]{3,})(?:,? \d\d[\d.]{2}-[\d.]*)?")
+_NOT_IN_A_NAME = {"by", "and", "with", "al"}
 _INVISIBLE = re.compile("[\x98\x9c\u200b\u200e\u200f\u202a-\u202e\ufeff]")
 _QUOTED = re.compile(r"""(?:^\[|,)\s*u?(['"])(.*?)\1(?=\s*[,\]])""")
 _BRACKETS = re.compile(r"\s*[(\[（]([^()\[\]（）]*)(?:[)\]）]|$)")
@@ -33,7 +35,7 @@ _ABOUT = r"(?:(?:ca|c|b|d|fl|geb)\.? ?|(?:approximately|active|born|died|née? e
 _ERA = r"(?: ?(?:B\.? ?C\.?(?:E\.?)?|A\.D\.?|a[vp]r?\.? J\.?-C\.?|[vn]\. ?Chr\.?))?"
 _DATES = re.compile(
     rf"(?<![^\s,]){_ABOUT}?(?:\d{{1,4}}[.?Xx]{{0,3}}{_ERA} ?[-–] ?{_ABOUT}?[\d.?…]*"
-    rf"|-?\d{{4}}\??\.?){_ERA}(?![^\s,])"
+    rf"|[.-]*\d{{4}}[?.\]]*|\d\d\.\.){_ERA}(?![^\s,])"
 )
 _SUFFIX = r"(?:jr|sr|ii|iii|iv|ph\.?\s?d|m\.\s?d|md|dr|sir|esq|inc|ltd)\b\.?"
 # Book-Crossing has "Kurt, Jr. Vonnegut" and "Arthur Conan, Sir Doyle".
@@ -53,8 +55,12 @@ class Credit(NamedTuple):
 
 
 def read_credits(text: str) -> list[Credit]:
-    if _PLAIN.fullmatch(text) and not text.startswith("By "):
+    """The authors in their order, and then the rest in theirs."""
+    if _PLAIN.fullmatch(text) and _NOT_IN_A_NAME.isdisjoint(text.lower().split()):
         return [Credit(text, AUTHOR)]
+    if heading := _PLAIN_HEADING.fullmatch(text):
+        if not is_role(heading[2]):
+            return [Credit(f"{heading[2]} {heading[1]}", AUTHOR)]
     text = _AND_OTHERS.sub("", _INVISIBLE.sub("", text)).strip()
     if _ONE_NAME.fullmatch(text):
         return [Credit(text, AUTHOR)]
@@ -62,12 +68,13 @@ def read_credits(text: str) -> list[Credit]:
     entries = entries or _BETWEEN_PEOPLE.split(text)
     # Where semicolons part the people, a comma is there to turn a name round.
     are_headings = ";" in text and all("," in entry for entry in entries)
-    return [
+    credited = [
         credit
         for entry in entries
         for credit in _read_entry(" ".join(entry.split()), are_headings)
         if credit.name
     ]
+    return sorted(credited, key=lambda credit: credit.role != AUTHOR)
 
 
 def _read_entry(text: str, is_heading: bool) -> Iterator[Credit]:
@@ -86,7 +93,9 @@ def _split_at_conjunctions(text: str) -> list[str]:
         return [text]
     are_names = all(" " in part and not is_role(part) for part in parts[:2])
     has_capitals = text.islower() or not parts[1][:1].islower() or _LEAD_IN.match(parts[1])
-    return parts if are_names and has_capitals else [text]
+    # A heading's last words may be a calling, with an "et" in it.
+    is_one_heading = "," in parts[0] and "," not in parts[1] and _DATES.search(parts[-1])
+    return parts if are_names and has_capitals and not is_one_heading else [text]
 
 
 def _without_lead_in(text: str) -> tuple[str, str]:
@@ -107,20 +116,16 @@ def _read_people(text: str, is_heading: bool) -> Iterator[Credit]:
         text = text[1:-1]
     names, roles = [], []
     for piece in re.split(rf"[,，]{_OUTSIDE_BRACKETS}", _SUFFIX_AFTER_COMMA.sub("", text)):
-        name, role, is_dated = _read_piece(piece.strip(), is_first=not names)
+        name, role, is_qualified = _read_piece(piece.strip(), not names, text.islower())
         if name:
             names.append(name)
             roles.append(role)
         elif names:
             roles[-1] = roles[-1] or role
-        is_heading = is_heading or (is_dated and len(names) == 2)
+        is_heading = is_heading or (is_qualified and len(names) == 2)
     if len(names) < 2 or not (is_heading or _is_inverted(names)):
         yield from map(Credit, names, roles)
-    elif (
-        len(names) % 2 == 0
-        and all(_is_inverted([*pair]) for pair in batched(names[2:], 2, strict=True))
-        and all(len(name.split()) < 3 and name[0].isupper() for name in names[2::2])
-    ):
+    elif _are_headings(names):
         for at in range(0, len(names), 2):
             yield Credit(_turned_round(*names[at : at + 2]), roles[at] or roles[at + 1])
     else:
@@ -128,8 +133,8 @@ def _read_people(text: str, is_heading: bool) -> Iterator[Credit]:
         yield Credit(_turned_round(*names[:2]), next(filter(None, roles), ""))
 
 
-def _read_piece(text: str, is_first: bool) -> tuple[str, str, bool]:
-    """What stands between two commas: its part of a name, its role, and whether it had dates."""
+def _read_piece(text: str, is_first: bool, is_lower_case: bool) -> tuple[str, str, bool]:
+    """What stands between two commas: the name, the role, and whether it had dates or a calling."""
     role = role_in(" ".join(_BRACKETS.findall(text)))
     text = _BRACKETS.sub("", text).strip()
     before, *after = _DATES.split(text, maxsplit=1)
@@ -138,29 +143,33 @@ def _read_piece(text: str, is_first: bool) -> tuple[str, str, bool]:
         return "", role_in(before), bool(after)
     if rest and is_role(rest):
         role, rest = role_in(rest), ""
-    if after or not is_first:
-        before = _without_calling(before, is_first)
-    elif (last := _ROLE_LAST.search(before)) and is_role(last[1]):
-        if last[1].islower() != before.islower() or last[0].startswith((" -", " –")):
+    last = _ROLE_LAST.search(before.strip())
+    if last and not is_lower_case and is_role(last[1]):
+        if last[1].islower() or not is_first or last[0].startswith((" -", " –")):
             role, before = role_in(last[1]), before[: last.start()]
-    # "Blaise 1978-.... Hofmann" is a heading that a program has turned round.
-    name = f"{before.strip()} {rest if is_first else ''}".strip()
-    return name or (text if is_first else ""), role, bool(after)
+    name = before = before.strip()
+    if not is_lower_case and (after or not is_first):
+        name = _without_calling(before)
+    is_qualified = bool(after) or name != before
+    if is_first:
+        # "Blaise 1978-.... Hofmann" is a heading that a program has turned round.
+        name = f"{name or before} {rest}".strip() or text
+    return name, role, is_qualified
 
 
-def _without_calling(text: str, is_first: bool) -> str:
+def _without_calling(text: str) -> str:
     """Libraries tell namesakes apart as in "Ferro, Marc historien"."""
-    parts = text.split()
-    if not parts or (text.islower() and (is_first or len(parts) == 1)):
-        return text
-    kept = takewhile(lambda word: not word.islower() or word.strip("'’") in _JOINING, parts)
-    return " ".join(kept)
+
+    def is_in_name(word: str) -> bool:
+        return not word.islower() or word.strip("'’") in _JOINING or is_given_name(word)
+
+    return " ".join(takewhile(is_in_name, text.split()))
 
 
 def _is_inverted(names: list[str]) -> bool:
     """ "Hugo, Victor" and "Ruiz Ortega, Ana María" are one person. "Ada Fenn, Tom Lowe" are two."""
     surname, given, *others = (name.split() for name in names)
-    if len([word for word in words(names[0]) if word not in _JOINING]) == 1:
+    if len([word for word in surname if word.lower().rstrip(".") not in _JOINING]) <= 1:
         # "Homer, Ada Fenn, Tom Lowe" is a list.
         return not others or not all(len(name) > 1 for name in (given, *others))
     if len(given) == 1:
@@ -168,6 +177,17 @@ def _is_inverted(names: list[str]) -> bool:
     if given[-1] in _JOINING or len(given[-1].rstrip(".")) == 1:
         return not others
     return not others and all(map(is_given_name, given)) and not is_given_name(surname[0])
+
+
+def _are_headings(names: list[str]) -> bool:
+    """As in "Quill, Nora, Marsh, Ivo"."""
+    if len(names) % 2:
+        return False
+    further = batched(names[2:], 2, strict=True)
+    return all(
+        _is_inverted([*pair]) and pair[0][0].isupper() and len(pair[1].split()) < 3
+        for pair in further
+    )
 
 
 def _turned_round(surname: str, given: str) -> str:

@@ -1,25 +1,22 @@
 """Finding the books that readers name: by ISBN, and then by title and author together."""
 
-from collections import Counter
-from collections.abc import Sequence
-from functools import cache
-from itertools import batched
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import batched, product
 from typing import NamedTuple
 
-from django.db.models import Q
-
+from catalog.books.candidates import Candidate, authors_like, books_by, titles_of
 from catalog.books.keys import keys_of
-from catalog.books.models import Author, Book, BookQuerySet, Edition
-from catalog.books.names import parse_name
-from catalog.books.titles import Title, parse_title, title_key
-from catalog.books.works import Printing, partition
+from catalog.books.likeness import may_be_one_title, wordings
+from catalog.books.models import Book, BookQuerySet, Edition
+from catalog.books.printings import Printing, printing_reader
+from catalog.books.titles import Title, numbered_title
+from catalog.books.works import partition
 
 AT_A_TIME = 2500
 # Of added books that share only a part of a title, a look-up compares so many, and a few more
 # for each citation. That shows whether they are a series, however long it is.
 NAMESAKES, NAMESAKES_A_CITATION = 50, 4
-# For more authors than this, it is quicker to read every name.
-FEW_AUTHORS = 10
 
 
 class Citation(NamedTuple):
@@ -59,9 +56,7 @@ def same_works(citations: Sequence[Citation]) -> list[list[int]]:
 
 
 def citation_of(book: Book) -> Citation:
-    title = book.title
-    if book.volume and not parse_title(title).number:
-        title = f"{title} ({book.series}, #{book.volume})"
+    title = numbered_title(book.title, book.series, book.volume)
     return Citation(title, book.author_name, (book.isbn,) if book.isbn else (), book.year)
 
 
@@ -95,49 +90,70 @@ def added_like(
     ]
 
 
-def _authors_in(families: set[str]) -> list[int]:
-    authors = Author.objects.all()
-    if len(families) <= FEW_AUTHORS:
-        surnames = [Q(key__endswith=each.rpartition(" ")[2]) for each in families if each]
-        authors = authors.filter(Q(*surnames, _connector=Q.OR)) if surnames else authors.none()
-    return [
-        author_id
-        for author_id, key in authors.values_list("id", "key")
-        if key in families or f"{key[0]} {key.rpartition(' ')[2]}" in families
-    ]
-
-
-def _printings(citations: Sequence[Citation]) -> list[Printing]:
-    name_of = cache(parse_name)
-    return [Printing(parse_title(each.title), name_of(each.author), "") for each in citations]
-
-
-def _keys(title: Title) -> set[str]:
-    return {title.key, title_key(title.subtitle)} - {""}
+def _printings(citations: Iterable[Citation | Candidate]) -> list[Printing]:
+    read = printing_reader()
+    return [read(each.title, each.author, "", None) for each in citations]
 
 
 def _by_name(citations: Sequence[Citation], added: list[Book]) -> list[int | None]:
-    """By the rule that merges editions. A title alone finds only a reader's own book."""
+    """By the rule that merges editions, or else where one book alone is nearly the same.
+
+    A title alone finds only a reader's own book.
+    """
     if not citations:
         return []
     wanted = _printings(citations)
-    keys = {key for each in wanted for key in _keys(each.title)}
-    authors = _authors_in({each.name.family for each in wanted})
-    editions = Edition.objects.filter(book__author__in=authors, book__is_added=False)
-    known = list(editions.values_list("book", "title", "author_name"))
-    books = Book.objects.in_catalog().filter(
-        Q(editions=None) | Q(is_edited=True), author__in=authors
-    )
-    known += [(book.id, *citation_of(book)[:2]) for book in books.for_lists().distinct()]
-    in_catalog = {book_id for book_id, _, _ in known}
-    known += [(book.id, *citation_of(book)[:2]) for book in added]
-    known = [row for row in known if not keys.isdisjoint(_keys(parse_title(row[1])))]
+    meanings = authors_like({name.key for each in wanted for name in each.names})
+    credited = books_by(list(meanings))
+    titles = titles_of(list(credited))
+    own = [Candidate(book.id, *citation_of(book)[:2]) for book in added]
+    sought = {wording for each in wanted for wording in wordings(each.title)}
+    known = _worded_as(sought, titles.own + own)
 
     found: list[int | None] = [None] * len(wanted)
-    for work in partition(wanted + _printings([Citation(*row[1:]) for row in known])):
+    works = []
+    for work in partition(wanted + [printing for _, printing in known]):
         rivals = Counter(known[at - len(wanted)][0] for at in work.members if at >= len(wanted))
-        best = max(rivals, key=lambda pk: (pk in in_catalog, rivals[pk], -pk), default=None)
-        for at in work.members:
-            if at < len(wanted):
-                found[at] = best
+        ranks = {pk: (pk in credited, pk not in titles.comics, n, -pk) for pk, n in rivals.items()}
+        cited = [at for at in work.members if at < len(wanted)]
+        best = max(ranks, key=ranks.__getitem__, default=None)
+        for at in cited:
+            found[at] = best
+        if cited and best not in credited:
+            works.append(cited)
+
+    shelf = defaultdict(list)
+    for book_id, printing in known + _worded_as(sought, titles.others):
+        keys = {key for author in credited.get(book_id, ()) for key in meanings[author]}
+        for place in product(keys, wordings(printing.title)):
+            shelf[place].append((book_id, printing.title))
+    for cited, book_id in _nearly_the_same(works, wanted, shelf):
+        for at in cited:
+            found[at] = book_id
     return found
+
+
+def _worded_as(sought: set[str], candidates: list[Candidate]) -> list[tuple[int, Printing]]:
+    return [
+        (candidate.book_id, printing)
+        for candidate, printing in zip(candidates, _printings(candidates), strict=True)
+        if not sought.isdisjoint(wordings(printing.title))
+    ]
+
+
+def _nearly_the_same(
+    works: list[list[int]],
+    wanted: list[Printing],
+    shelf: dict[tuple[str, str], list[tuple[int, Title]]],
+) -> Iterator[tuple[list[int], int]]:
+    """Each cited work that fits one book, which no other fits. The shelf is by author and wording."""
+    claims = defaultdict(list)
+    for cited in works:
+        printing = wanted[cited[0]]
+        places = product([name.key for name in printing.names], wordings(printing.title))
+        near = {each for place in places for each in shelf.get(place, ())}
+        if len(near) <= NAMESAKES:
+            fitting = {pk for pk, title in near if may_be_one_title(printing.title, title)}
+            if len(fitting) == 1:
+                claims[fitting.pop()].append(cited)
+    return ((claimants[0], pk) for pk, claimants in claims.items() if len(claimants) == 1)

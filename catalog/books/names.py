@@ -6,12 +6,11 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from catalog.books.credits import PARTICLES, read_credits
-from catalog.books.roles import AUTHOR
 from catalog.core.text import words
 
 _SUFFIX_WORDS = {"jr", "sr", "ii", "iii", "iv", "phd", "md", "esq"}
 _HONORIFICS = {"sir", "dame", "dr", "prof", "professor", "rev", "reverend"}
-_NOBODY = (["not", "applicable"], ["n", "a"], ["unknown"], ["unknown", "author"])
+_NOBODY = (["not", "applicable"], ["n", "a"])
 _CAPITAL_INSIDE = re.compile(r"\bMc[a-z]")
 _RUN_OF_INITIALS = re.compile(r"[B-DF-HJ-NP-TV-XZ]{2,3}(?= )")
 
@@ -32,8 +31,7 @@ UNKNOWN = Name("", "", "", "")
 def parse_name(text: str) -> Name:
     """The first author of those in the text, or else the first person."""
     credited = read_credits(text)
-    first = min(credited, key=lambda credit: credit.role != AUTHOR, default=None)
-    return name_of_person(first.name) if first else UNKNOWN
+    return name_of_person(credited[0].name) if credited else UNKNOWN
 
 
 def name_of_person(text: str) -> Name:
@@ -61,6 +59,9 @@ def name_of_person(text: str) -> Name:
 
 def best_spelling(spellings: Iterable[str]) -> str:
     """The commonest that is not in capitals; of those, one that kept its accents."""
+    spellings = list(spellings)
+    if len(set(spellings)) == 1:
+        return spellings[0]
     counts = Counter(spellings)
     return min(counts, key=lambda text: (text.isupper(), -counts[text], text.isascii(), text))
 

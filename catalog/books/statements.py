@@ -8,7 +8,7 @@ from catalog.books.roles import is_role
 from catalog.core.text import words
 
 _MEDIUM = re.compile(
-    r"(?i)\s*\[(?:(?:sound|video) ?recording|electronic resource|(?:e-?|audio ?|talking |board )?book"
+    r"(?i) ?\[(?:(?:sound|video) ?recording|electronic resource|(?:e-?|audio ?|talking |board )?book"
     r"(?: on (?:cd|tape))?|text(?: \(large print\))?|large (?:print|type)|braille|microform|kit|cd"
     r"|texte imprimé|enregistrement sonore|(?:ressource|document) électronique|livre audio"
     r"|gros caractères|ensemble multi-?supports?|multimédia multisupport|tonträger|hörbuch"
@@ -16,9 +16,8 @@ _MEDIUM = re.compile(
     r"|grabación sonora|risorsa elettronica|текст|электронный ресурс|звукозапись)\]"
 )
 # Marks of writing direction, and those round an article that sorting skips.
-_MARKS = re.compile(
-    "[\x88\x89\x98\x9c\u200e\u200f\u202a-\u202e]|<<(?=\\w{1,3}['’ ]?>>)|(?<=[\\w' ])>>"
-)
+_MARKS = re.compile("[\x88\x89\x98\x9c\u200e\u200f\u202a-\u202e]")
+_ARTICLE = re.compile(r"^<<(.{1,5})>>")
 _SLASH = re.compile(r" / ?(?![^(]*\))")
 _BY = re.compile(
     r"\[?(?:[Bb]y|par|por|von|door|a cura di|sous la dir\w*\.?)\]? |(?:\S+ ){1,4}(?:by|par) "
@@ -26,18 +25,19 @@ _BY = re.compile(
 
 
 def without_medium(text: str) -> str:
-    if not text.isascii() or "<<" in text:
-        text = _MARKS.sub("", text)
-    return (_MEDIUM.sub("", text) or text) if "[" in text else text
+    if not text.isascii():
+        text = _MARKS.sub("", text) or text
+    if "<<" in text:
+        text = _ARTICLE.sub(r"\1", text)
+    return (_MEDIUM.sub("", text).strip() or text) if "[" in text else text
 
 
 def split_statement(text: str, author: str = "") -> tuple[str, str]:
     """The title, and what follows its " / " if that credits people and is no second title."""
-    if " /" in text:
-        for slash in _SLASH.finditer(text):
-            title, rest = text[: slash.start()], text[slash.end() :].strip()
-            if title.strip() and rest and _is_statement(rest, author):
-                return title, rest.rstrip(" /")
+    for slash in _SLASH.finditer(text):
+        title, rest = text[: slash.start()], text[slash.end() :].strip()
+        if title.strip() and rest and _is_statement(rest, author):
+            return title, rest.rstrip(" /")
     return text, ""
 
 

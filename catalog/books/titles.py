@@ -1,54 +1,41 @@
 """Taking a printed title apart: the work's name, its subtitle, and its place in a series."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from catalog.books.statements import split_statement, without_medium
+from catalog.books.subtitles import adaptation, is_label, is_telling
+from catalog.books.volumes import closing_number, marked_number
 from catalog.core.text import words
 
-_NUMBER_NAMES = {
-    name: str(value)
-    for names in (
-        "one two three four five six seven eight nine ten eleven twelve thirteen fourteen",
-        "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx",
-    )
-    for value, name in enumerate(names.split(), 1)
-}
-_MARKERS = "books?|bk|vols?|volumes?|part|pt|no|number|tome|band|bd|episode|level"
-_DIGITS = r"\d{1,4}(?:[-.]\d{1,4})?"
-_MARKED_NUMBER = re.compile(
-    rf"(?i)(?:\b(?:{_MARKERS})\b[. ]*#?|#)"
-    rf" ?({_DIGITS}|{'|'.join(_NUMBER_NAMES)})\b"
+_TRAILING_BRACKETS = re.compile(
+    r"\(([^()]*+(?:\([^()]*+\)[^()]*+)*+)\)?[\s.]*$|\[([^\[\]]*+)\][\s.]*$"
 )
-_BARE_NUMBER = re.compile(rf"(?:^|(?<=[ ,;]))({_DIGITS}|[IVX]{{1,4}})\.?$")
-_TRAILING_BRACKETS = re.compile(r"\s*(?:\(((?:[^()]|\([^()]*\))*)\)?|\[([^\[\]]*)\])[\s.]*$")
+# Most titles have nothing to take apart.
+_PLAIN = re.compile(r"[^:：;,/=()\[\]<–—\x80-\x9f\u2000-\uffff-]*+(?<=[\w!?])")
+_WIDE_BRACKETS = str.maketrans("（）〈〉【】［］", "()()[][]")
 _INNER_BRACKETS = re.compile(r"\s*\([^()]*\)")
-_SUBTITLE = re.compile(r"(?i)\s*:(?!\d\d\b)\s*|[;,] (?=or,? )| [-–—] (?=an? )")
-_SERIES_WORD = re.compile(
-    r"(?i)\b(series|trilogy|quartet|saga|chronicles|cycle|mysteries|novels)\b"
+_SUBTITLE = re.compile(
+    r":(?!\d\d\b)|：|[;,] (?=(?i:or|ou|oder),? )|-(?<= -) (?=[Aa][Nn]? )|[–—] (?=[Aa][Nn]? )"
 )
+_SERIES_WORDS = {
+    "series",
+    "trilogy",
+    "quartet",
+    "saga",
+    "chronicles",
+    "cycle",
+    "mysteries",
+    "novels",
+}
 _BOOK_CLUB = re.compile(r"(?i)\bbook ?club\b")
 # As in "No. 1 Ladies' Detective Agency".
 _NUMBER_IN_A_NAME = re.compile(r"(?i)(the )?(no\.? ?|#)\d+ (?!of |in )(?=[a-z])")
 _SERIES_FILLER = {"the", "a", "series", "trilogy", "novel", "novels", "mystery", "mysteries", "ser"}
 _SERIES_FILLER |= {"of", "chronicles", "saga", "cycle", "quartet", "books", "sequence"}
-# Subtitles that say what sort of book or printing this is, and nothing of its content.
-_LABEL = re.compile(
-    r"(?i)\b(editions?|ed|classics?|novels?|roman$|novela|romanzo|unabridged|abridged|illustrated"
-    r"|revised|tie-in|anniversary|large print|paperback|hardcover|audio|bestseller|book club)\b"
-)
-_DESCRIPTION = re.compile(
-    r"(?i)(or|by|with|being|how|what|why|eine?|une?|una|and other)\b"
-    r"|(an?|and) .*\b(story|stories|tale|mystery|thriller|memoir|romance|fable|guide|history|life"
-    r"|(auto)?biography|play|comedy|tragedy|adventure|journey|account|study|collection)\b"
-    r"|(\w+ )?(stories|poems|essays|tales|memoirs?|autobiography|thriller|screenplay)$"
-)
-# Subtitles that make it another work, under the name of the original.
-_ADAPTATION = re.compile(
-    r"(?i)((the )?(graphic novel|comic book)|the (manga|play|screenplay))(?=$|[,:])"
-)
-_LONGEST_VOLUME_NAME = 6
 _BUNDLE = re.compile(r"(?i)\b(box(ed)? set|omnibus|complete novels|books in one)\b")
+_ADAPTED_AS = " as "
 ARTICLES = ("the", "a", "an")
 # Publishers number their lines into the thousands. An author's series is shorter.
 _LONGEST_SERIES = 70
@@ -59,7 +46,7 @@ class Title(NamedTuple):
     full: str
     main: str
     key: str
-    # A subtitle that may name a volume ("Sandman: The Wake"), or "".
+    # A subtitle that may tell books apart ("Sandman: The Wake"), or "".
     subtitle: str = ""
     series: str = ""
     # The number as a label, since "1-3" and "1999" tell volumes apart too.
@@ -70,16 +57,33 @@ class Title(NamedTuple):
     is_in_subtitle: bool = False
 
     @property
+    def adaptation(self) -> str:
+        """Such as "graphic" or "play", or "" for the book itself."""
+        return self.key.partition(_ADAPTED_AS)[2]
+
+    @property
     def volume(self) -> int | None:
         is_volume = self.number.isdecimal() and int(self.number) <= _LONGEST_SERIES
         return int(self.number) if is_volume else None
+
+
+class _Note(NamedTuple):
+    """What stood between brackets."""
+
+    series: str = ""
+    number: str = ""
+    is_part: bool = False
+    adapted: re.Match[str] | None = None
+
+
+_NO_NOTE = _Note()
 
 
 def title_key(text: str) -> str:
     parts = words(text.replace("&", " and ").replace("C#", "Csharp"))
     if len(parts) > 1 and parts[0] in ARTICLES:
         del parts[0]
-    elif len(parts) > 1 and text.lower().endswith((", the", ", a")):
+    elif len(parts) > 1 and parts[-1] in ARTICLES and text.lower().endswith((", the", ", a")):
         del parts[-1]
     return "".join(parts) or text
 
@@ -97,59 +101,89 @@ def display_title(text: str, author: str = "") -> str:
 
     The author, if known, tells a name after a slash from a second title.
     """
-    return _trim(split_statement(without_medium(text), author)[0])
+    text = without_medium(text)
+    return _trim(split_statement(text, author)[0] if " /" in text else text)
 
 
 def parse_title(text: str, author: str = "") -> Title:
-    text = display_title(text, author)
-    series = number = ""
-    while ("(" in text or "[" in text) and (found := _TRAILING_BRACKETS.search(text)):
-        if not found.start():
-            break
-        text = text[: found.start()]
-        note_series, note_number = _read_note(found[1] or found[2] or "")
-        if note_number or (note_series and not number):
-            series, number = note_series, note_number
-    text = _trim(text)
+    if _PLAIN.fullmatch(text):
+        return Title(text, text, title_key(text))
+    text, note = _take_notes(display_title(text, author))
+    if not note.adapted and _PLAIN.fullmatch(text):
+        return Title(text, text, title_key(text), "", note.series, note.number, note.is_part)
     main, *rest = _SUBTITLE.split(text, maxsplit=1)
-    if rest and (adapted := _ADAPTATION.match(rest[0])):
-        main, rest = f"{main}: {adapted[0]}", [rest[0][adapted.end() :].strip(" ,:")]
-    if not rest or not main or not rest[0]:
-        return Title(text, text, title_key(text), "", series, number)
+    main, subtitle = main.rstrip(), rest[0].strip(" []") if rest else ""
+    if not main:
+        return Title(text, text, title_key(text), "", note.series, note.number, note.is_part)
+    key = title_key(main)
+    if note.adapted:
+        main, text = f"{main} ({note.adapted[0]})", f"{text} ({note.adapted[0]})"
+    adapted = note.adapted
+    if subtitle and not adapted and (adapted := adaptation(subtitle)):
+        main, subtitle = f"{main}: {adapted[0]}", subtitle[adapted.end() :].strip(" ,:;")
+    if adapted:
+        key = f"{key}{_ADAPTED_AS}{adapted.lastgroup}"
+    series, number, is_part, _ = note
+    if not subtitle:
+        return Title(main, main, key, "", series, number, is_part)
 
-    subtitle, key = rest[0], title_key(main)
-    if marked := _MARKED_NUMBER.search(subtitle):
-        before, after = subtitle[: marked.start()], subtitle[marked.end() :].strip()
-        number = number if "-" in number else _as_number(marked[1])
+    if marked := marked_number(subtitle):
+        before, after = marked.before, marked.after
+        number = number if "-" in number else marked.number
         if after[:3].lower() in ("of ", "in "):
             return Title(main, main, key, "", _series_name(after[3:]), number)
         if before and not after:
             return Title(text, main, key, "", _series_name(before), number, is_in_subtitle=True)
         return Title(text, main, key, "", main, number, is_part=True)
-    if _LABEL.search(subtitle) and len(subtitle.split()) <= _LONGEST_VOLUME_NAME:
-        return Title(main, main, key, "", series, number)
-    describes = _DESCRIPTION.match(subtitle) or (
-        len(subtitle.split()) > _LONGEST_VOLUME_NAME and ":" not in subtitle
-    )
-    return Title(text, main, key, "" if describes else subtitle, series, number)
+    if is_label(subtitle):
+        return Title(main, main, key, "", series, number, is_part)
+    return Title(text, main, key, subtitle if is_telling(subtitle) else "", series, number, is_part)
 
 
-def _read_note(note: str) -> tuple[str, str]:
-    """The series and number in what stood between brackets."""
-    note = _INNER_BRACKETS.sub("", note).strip()
-    if _BOOK_CLUB.search(note):
-        return "", ""
+def numbered_title(title: str, series: str, volume: int | None) -> str:
+    """A book's title, with its place in its series where `parse_title` will find it."""
+    if volume and not parse_title(title).number:
+        return f"{title} ({series}, #{volume})"
+    return title
+
+
+def _take_notes(text: str) -> tuple[str, _Note]:
+    """The title without the brackets at its end, and what they said."""
+    note = _NO_NOTE
+    if not text.isascii():
+        text = text.translate(_WIDE_BRACKETS)
+    while ("(" in text or "[" in text) and (found := _TRAILING_BRACKETS.search(text)):
+        before = text[: found.start()].rstrip()
+        # Libraries bracket a subtitle that is only on the cover.
+        if not before or before.endswith(" :"):
+            break
+        text, inside = before, found[1] or found[2] or ""
+        read = _read_note(inside)
+        if read.adapted:
+            note = note._replace(adapted=read.adapted)
+        if read.number or (read.series and not note.number):
+            note = read._replace(adapted=note.adapted) if note.adapted else read
+    return _trim(text), note
+
+
+# Many editions name the same publisher's line.
+@lru_cache(maxsize=4096)
+def _read_note(note: str) -> _Note:
+    series, mark, number = note.partition(", #")
+    if mark and number.isascii() and number.isdecimal():
+        # As Goodreads writes it.
+        return _Note(_series_name(series), str(int(number[:4])))
+    note = (_INNER_BRACKETS.sub("", note) if "(" in note else note).strip()
+    adapted = adaptation(note)
+    if "club" in note.lower() and _BOOK_CLUB.search(note):
+        return _NO_NOTE
     opening = _NUMBER_IN_A_NAME.match(note)
-    start = opening.end() if opening else 0
-    if found := _MARKED_NUMBER.search(note, start) or _BARE_NUMBER.search(note):
-        after = note[found.end() :].strip()
-        name = after[3:] if after[:3].lower() in ("of ", "in ") else note[: found.start()]
-        return _series_name(name), _as_number(found[1])
-    return (_series_name(note) if _SERIES_WORD.search(note) else ""), ""
-
-
-def _as_number(text: str) -> str:
-    return _NUMBER_NAMES.get(text.lower()) or text.lstrip("0") or "0"
+    if found := marked_number(note, opening.end() if opening else 0) or closing_number(note):
+        is_named_after = found.after[:3].lower() in ("of ", "in ")
+        name = _series_name(found.after[3:] if is_named_after else found.before)
+        return _Note(name, found.number, found.is_part and not name, adapted)
+    is_series = not _SERIES_WORDS.isdisjoint(words(note))
+    return _Note(_series_name(note) if is_series else "", adapted=adapted)
 
 
 def _series_name(text: str) -> str:

@@ -9,8 +9,9 @@ import pandas as pd
 
 from catalog.books.codes import normalise_code
 from catalog.books.names import parse_name
+from catalog.books.printings import Printing
 from catalog.books.titles import parse_title, series_key
-from catalog.books.works import Printing, group_works
+from catalog.books.works import group_works
 from catalog.imports.formats.columns import BOOKS, HEADERS, RATINGS
 from catalog.imports.reading import cells
 from catalog.imports.reading.cleaning import clean

@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from catalog.books.names import parse_name
+from catalog.books.printings import Printing
 from catalog.books.titles import parse_title
-from catalog.books.works import Printing, group_works
+from catalog.books.works import group_works
 
 
 def works(*editions):
