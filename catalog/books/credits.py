@@ -22,7 +22,11 @@ _INVISIBLE = re.compile("[\x98\x9c\u200b\u200e\u200f\u202a-\u202e\ufeff]")
 _QUOTED = re.compile(r"""(?:^\[|,)\s*u?(['"])(.*?)\1(?=\s*[,\]])""")
 _BRACKETS = re.compile(r"\s*[(\[（]([^()\[\]（）]*)(?:[)\]）]|$)")
 _OUTSIDE_BRACKETS = r"(?![^()\[\]]{0,80}[)\]])"
-_BETWEEN_PEOPLE = re.compile(rf"[;|/\n、；／]{_OUTSIDE_BRACKETS}")
+_BETWEEN_PEOPLE = re.compile(
+    rf"(?:[;|/\n、；／]|,(?= *(?:\w+ed|[Bb]y)(?: by | \())){_OUTSIDE_BRACKETS}"
+)
+# The French national library puts a full stop between the dates and the role.
+_COMMA = re.compile(rf"(?:[,，]|(?<=[\d.-]\))\.(?= )){_OUTSIDE_BRACKETS}")
 _CONJUNCTION = re.compile(
     rf",? (?:(?i:&|and|with)|(?:et|und|avec|y|e|и)(?= [^\Wa-zà-ÿ]\S* \w)) {_OUTSIDE_BRACKETS}"
 )
@@ -43,7 +47,9 @@ _SUFFIX_AFTER_COMMA = re.compile(rf"(?i),\s*{_SUFFIX}")
 _AND_OTHERS = re.compile(
     r"(?i)[\s.,…]*\[?\b(?:et\.? al(?:ii)?|and others|et autres|u\. ?a)\b\.?\]?"
 )
-_LEAD_IN = re.compile(r"((?:\S+ ){0,6}?)(?:[Bb]y|par|por|a cura di|direction de):? (?=\w)")
+_LEAD_IN = re.compile(
+    r"((?:\S+ ){0,6}?)(?:[Bb]y(?: \(\w+\))?|par|por|a cura di|direction de):? (?=\w)"
+)
 _ROLE_FIRST = re.compile(r"(\w{3,}[.:]?) (?:(?:de|von|di) )?(?=\w)")
 _ROLE_LAST = re.compile(r"(?: [-–])? (\S+)$")
 _ONE_NAME = re.compile(r"[A-Za-z]{1,2}/[A-Za-z]{1,2}")
@@ -115,7 +121,7 @@ def _read_people(text: str, is_heading: bool) -> Iterator[Credit]:
     if text.startswith("[") and text.endswith("]") and not role_in(text):
         text = text[1:-1]
     names, roles = [], []
-    for piece in re.split(rf"[,，]{_OUTSIDE_BRACKETS}", _SUFFIX_AFTER_COMMA.sub("", text)):
+    for piece in _COMMA.split(_SUFFIX_AFTER_COMMA.sub("", text)):
         name, role, is_qualified = _read_piece(piece.strip(), not names, text.islower())
         if name:
             names.append(name)

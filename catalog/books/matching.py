@@ -127,9 +127,11 @@ def _by_name(citations: Sequence[Citation], added: list[Book]) -> list[int | Non
         keys = {key for author in credited.get(book_id, ()) for key in meanings[author]}
         for place in product(keys, wordings(printing.title)):
             shelf[place].append((book_id, printing.title))
+    taken = set(found)
     for cited, book_id in _nearly_the_same(works, wanted, shelf):
-        for at in cited:
-            found[at] = book_id
+        if book_id not in taken:
+            for at in cited:
+                found[at] = book_id
     return found
 
 

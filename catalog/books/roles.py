@@ -29,7 +29,18 @@ _TERMS = {
         colaborador""",
 }
 _ROLES = {"".join(words(term)): role for role, terms in _TERMS.items() for term in terms.split()}
-_FILLERS = {"joint", "co", "goodreads", "series", "general", "cover", "scientifique", "and", "et"}
+_FILLERS = {
+    "joint",
+    "co",
+    "goodreads",
+    "series",
+    "general",
+    "cover",
+    "scientifique",
+    "and",
+    "et",
+    "du",
+}
 
 
 def role_in(note: str) -> str:

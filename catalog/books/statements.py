@@ -4,7 +4,7 @@ import re
 
 from catalog.books.credits import read_credits
 from catalog.books.given_names import is_given_name
-from catalog.books.roles import is_role
+from catalog.books.roles import is_role, role_in
 from catalog.core.text import words
 
 _MEDIUM = re.compile(
@@ -19,9 +19,8 @@ _MEDIUM = re.compile(
 _MARKS = re.compile("[\x88\x89\x98\x9c\u200e\u200f\u202a-\u202e]")
 _ARTICLE = re.compile(r"^<<(.{1,5})>>")
 _SLASH = re.compile(r" / ?(?![^(]*\))")
-_BY = re.compile(
-    r"\[?(?:[Bb]y|par|por|von|door|a cura di|sous la dir\w*\.?)\]? |(?:\S+ ){1,4}(?:by|par) "
-)
+_DONE_BY = re.compile(r"(?:\S+ ){1,4}(?:by|par) ")
+_BY = re.compile(r"\[?(?:[Bb]y|par|por|von|door|a cura di|sous la dir\w*\.?)\]? ")
 
 
 def without_medium(text: str) -> str:
@@ -44,6 +43,8 @@ def split_statement(text: str, author: str = "") -> tuple[str, str]:
 def _is_statement(text: str, author: str) -> bool:
     if _BY.match(text) or (text[0].islower() and is_role(text.split()[0])):
         return True
+    if (found := _DONE_BY.match(text)) and (text[0].islower() or role_in(found[0])):
+        return True
     first = text.partition(";")[0]
     credited = read_credits(first)
     if not credited or text.endswith("/"):
@@ -53,7 +54,12 @@ def _is_statement(text: str, author: str) -> bool:
     if any(person >= set(words(name)) or person <= set(words(name)) for person in people):
         return True
     parts = name.split()
-    if not 2 <= len(parts) <= 4 or parts[0] in ("The", "A", "An") or not parts[-1].istitle():
+    if (
+        _DONE_BY.match(text)
+        or not 2 <= len(parts) <= 4
+        or parts[0] in ("The", "A", "An")
+        or not parts[-1].istitle()
+    ):
         return False
     is_punctuated = text.endswith(".") or " ; " in text
     return is_punctuated or (not author and is_given_name(parts[0]))

@@ -7,7 +7,8 @@ from catalog.core.text import words
 
 # In each line, the words for 1, 2, 3 and so on.
 _COUNTING = """
-    one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen \
+        sixteen seventeen eighteen nineteen twenty
     i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx
     un deux trois quatre cinq
     eins zwei drei vier fünf
@@ -59,13 +60,14 @@ _WORDED = [
     re.compile(
         rf"(?i)\b(?P<number>{_ORDINAL}|\d{{1,2}}(?:\.|[^\W\d]{{1,3}})) {_MARKER}(?=$|[.,:;])"
     ),
+    # With a number that is spelled in a language that is not listed.
+    re.compile(rf"(?i)^(?!band|tom |part )(?P<part>{_OF_WORK}) (?P<number>\S+)$"),
+    re.compile(r"(?i)^(?P<number>\S+) (?P<part>kötet|díl|osa|cilt|kitap|deel|том|часть|книга)$"),
 ]
 _EAST_ASIAN = re.compile(
     r"[第제卷巻]? ?(?P<number>\d{1,3}|[一二三四五六七八九十]{1,3}) ?(?P<part>[巻卷部冊册集話권부])"
     r"|^(?P<half>[上中下前後后상중하])[巻卷冊册編篇권]?$"
 )
-# A word for "volume", and then a number that is spelled in a language that is not listed.
-_UNLISTED = re.compile(rf"(?i)(?P<part>{_OF_WORK}) (?P<number>\S+)$")
 _BARE = re.compile(
     rf"(?:^|(?<=[ ,;]))(?P<number>{_DIGITS}|[IVX]{{1,4}}|[一二三四五六七八九十])\.?$"
 )
@@ -87,7 +89,7 @@ def marked_number(text: str, start: int = 0) -> Numbering | None:
     if has_marker or "#" in text:
         found = _MARKER_FIRST.search(text, start)
     if has_marker and not found:
-        found = _WORDED[0].search(text) or _WORDED[1].search(text) or _UNLISTED.match(text)
+        found = next(filter(None, (pattern.search(text) for pattern in _WORDED)), None)
     if not found and not text.isascii():
         found = _EAST_ASIAN.search(text)
     return _numbering(text, found) if found else None

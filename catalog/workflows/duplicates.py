@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from rapidfuzz.fuzz import ratio
 
-from catalog.books.models import Author, Book, Distinction
-from catalog.books.titles import title_key
+from catalog.books.models import Author, Book, Distinction, Format
+from catalog.books.titles import parse_title, title_key
 from catalog.jobs.models import Job
 from catalog.jobs.progress import Progress
 from catalog.ratings.counts import reader_counts
@@ -21,6 +21,9 @@ LARGEST_GROUP = 60
 # The least similarity, out of 100.
 SIMILAR_TITLES, SIMILAR_NAMES = 93, 80
 SAME_TITLE, SAME_AUTHOR = "Same title, similar author", "Same author, similar title"
+SUBTITLE, NO_AUTHOR = "Same author and title, other subtitle", "Same title, author missing"
+# More books than this under one title are a series, or the title is a common one.
+MOST_NAMESAKES = 3
 _NUMBER = re.compile(r"\d+|[ivx]+$")
 
 
@@ -29,6 +32,9 @@ class ComparedBook(NamedTuple):
     title: str
     author: str
     volume: int | None
+    # The key of the title without its subtitle.
+    main: str
+    is_comic: bool
 
 
 class LikelyDuplicate(NamedTuple):
@@ -47,14 +53,17 @@ class _StoredPair(NamedTuple):
 def run_search(job: Job, progress: Progress) -> dict[str, Any]:
     progress("Looking for duplicates")
     authors = dict(Author.objects.values_list("id", "key"))
-    rows = (
-        Book.objects.in_catalog()
-        .filter(author__isnull=False)
-        .values_list("id", "title", "author", "volume")
-    )
+    rows = Book.objects.in_catalog().values_list("id", "title", "author", "volume", "format")
     books = [
-        ComparedBook(pk, title_key(title), authors.get(author, ""), volume)
-        for pk, title, author, volume in rows
+        ComparedBook(
+            pk,
+            title_key(title),
+            authors.get(author, ""),
+            volume,
+            parse_title(title).key,
+            form == Format.COMIC,
+        )
+        for pk, title, author, volume, form in rows
     ]
     readers = reader_counts(Rating.objects.all())
     pairs = []
@@ -78,14 +87,26 @@ def open_pairs(job: Job, count: int) -> list[LikelyDuplicate]:
 
 
 def _alike(books: Sequence[ComparedBook]) -> Iterator[tuple[ComparedBook, ComparedBook, str]]:
-    by_title, by_author = defaultdict(list), defaultdict(list)
+    by_title, by_author, by_main_title = defaultdict(list), defaultdict(list), defaultdict(list)
     for book in books:
         by_title[book.title].append(book)
-        by_author[book.author].append(book)
+        if book.author:
+            by_author[book.author].append(book)
+            by_main_title[book.author, book.main].append(book)
     for group in by_title.values():
         for one, other in combinations(group[:LARGEST_GROUP], 2):
-            if _may_be_one_volume(one, other) and _is_one_person(one.author, other.author):
+            if not _may_be_one_volume(one, other):
+                continue
+            if not one.author or not other.author:
+                if len(group) <= MOST_NAMESAKES:
+                    yield one, other, NO_AUTHOR
+            elif _is_one_person(one.author, other.author):
                 yield one, other, SAME_TITLE
+    for group in by_main_title.values():
+        if len(group) <= MOST_NAMESAKES:
+            for one, other in combinations(group, 2):
+                if one.title != other.title and _may_be_one_volume(one, other):
+                    yield one, other, SUBTITLE
     for group in by_author.values():
         # A slip near the start of a title leaves it beside its twin in the backward order.
         near = {
@@ -95,7 +116,8 @@ def _alike(books: Sequence[ComparedBook]) -> Iterator[tuple[ComparedBook, Compar
         }
         for one, other in map(sorted, near):
             if (
-                one.title != other.title
+                one.main != other.main
+                and one.title != other.title
                 and _may_be_one_volume(one, other)
                 and ratio(one.title, other.title) >= SIMILAR_TITLES
             ):
@@ -103,7 +125,7 @@ def _alike(books: Sequence[ComparedBook]) -> Iterator[tuple[ComparedBook, Compar
 
 
 def _may_be_one_volume(one: ComparedBook, other: ComparedBook) -> bool:
-    if _NUMBER.findall(one.title) != _NUMBER.findall(other.title):
+    if one.is_comic != other.is_comic or _NUMBER.findall(one.title) != _NUMBER.findall(other.title):
         return False
     return one.volume is None or other.volume is None or one.volume == other.volume
 

@@ -3,20 +3,38 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from catalog.books.names import parse_name
-from catalog.books.printings import Printing
-from catalog.books.titles import parse_title
+from catalog.books.printings import printing_reader
 from catalog.books.works import group_works
 
 
 def works(*editions):
     """Each edition is "title / author", or only a title."""
-    parts = [(edition + " / Ann Author").split(" / ")[:2] for edition in editions]
-    printings = [Printing(parse_title(t), parse_name(a), f"{t}{a}") for t, a in parts]
+    parts = [(*edition.split(" / "), "Ann Author")[:2] for edition in editions]
+    read = printing_reader()
+    printings = [read(title, author, f"{title}{author}", None) for title, author in parts]
     return list(group_works(printings))
 
 
 SAME = [
-    ("Into Thin Air", "Into Thin Air: Everest Disaster"),
+    ("Into Thin Air", "Into Thin Air: An Account of the Everest Disaster"),
+    ("Thin Air: A Year on Mt. Everest", "Thin Air: A Year on Mount Everest", "Thin Air"),
+    ("Far Off: Home After 20 Years at Sea", "Far Off: Home After Twenty Years at Sea"),
+    ("Tides: How the Moon Moves the Great Oceans", "Tides: How the Moon Moves the Gre"),
+    ("Kim", "Kim: The Corrected Text", "Kim (Penguin Classics)", "Kim: Signet Classics"),
+    ("Circé", "Circé : roman /", "Circé : [récit] /", "Circé [Texte imprimé] /"),
+    ("Lasher (Bay Witches Series)", "Lasher: The Bay Witches"),
+    ("Orn (Orn, #1)", "Orn: The Last Empire (Orn, #1)"),
+    ("Сад (Книга первая)", "Сад (Книга 1)"),
+    ("Garten (Zweiter Band)", "Garten (Band 2)", "Garten (Bd. II)"),
+    ("Mort: The Graphic Novel", "Mort (Graphic Novel)", "Mort: A Graphic Adaptation"),
+    (
+        "Tidings / Nora Quill & Ivo Marsh",
+        "Tidings / Marsh, Ivo; Quill, Nora",
+        "Tidings / Nora Quill",
+    ),
+    ("Voyage / Theron/Ivo Marsh", "Voyage / Theron/Ada Fenn", "Voyage / Theron"),
+    ("Utopia / Sir Thomas More", "Utopia / More, Thomas, Saint, 1478-1535"),
+    ("Beowulf / Anonymous", "Beowulf (Penguin Classics) / Anonymous"),
     ("Typing School (No. 1 Ladies' Agency)", "Typing School (No. 1 Ladies' Agency, 4)"),
     ("Hernani / Victor Hugo", "Hernani / Hugo, Victor, 1802-1885"),
     ("Omens / Neil Gaiman", "Omens / Neil Gaiman & Terry Pratchett"),
@@ -38,6 +56,34 @@ SAME = [
     ("Tehanu / Ursula K. Le Guin", "Tehanu / Ursula LeGuin", "Tehanu / Le Guin, Ursula K."),
 ]
 DIFFERENT = [
+    ("Iron Rivers", "Iron Rivers: The Finale"),
+    ("Tokyo Nights", "Tokyo Nights : Re"),
+    ("Watchman: Embers", "Watchman: Glass House - A Tale for a Long Winter"),
+    ("Port: The Complete Guide to Ships & Engines", "Port: The Complete Guide to Moons & Docks"),
+    ("Birds: A Guide to the Eastern States", "Birds: A Guide to the Western States"),
+    ("Cooking: The Basics", "Cooking: The Classics"),
+    ("Wars: The Clone Fleet", "Wars: The Clone Fleet Gambit"),
+    ("Algèbre : cours pour la première année", "Algèbre : cours pour la première année : corrigés"),
+    ("Bat: Hush, Vol. 1", "Bat: Nightfall, Vol. 1"),
+    ("Orn", "Orn (Orn, #2)"),
+    ("Jardin", "Jardin (Tome 2)", "Jardin (Troisième partie)", "Jardin : t. 4"),
+    ("Ogród (Tom pierwszy)", "Ogród (Tom drugi)"),
+    ("Лес (Часть первая)", "Лес (Часть вторая)", "Лес (Том 3)"),
+    ("Kert (Első kötet)", "Kert (Második kötet)"),
+    ("حديقة (الجزء الأول)", "حديقة (الجزء الثاني)", "حديقة (الجزء ٣)"),
+    (
+        "庭（上）",
+        "庭（下）",
+        "家 (第1巻)",
+        "家（第２巻）",
+        "家 (第三巻)",
+        "정원 (1권)",
+        "정원 (2권)",
+    ),
+    ("Kindred", "Kindred: A Graphic Novel Adaptation", "Kindred (Manga)"),
+    ("Dusk Falls", "Dusk Falls [graphic novel]"),
+    ("Odes / Nora Quill, Ivo Marsh", "Odes / Ada Fenn, Ivo Marsh", "Odes / Ivo Marsh"),
+    ("Poems / Anonymous", "Poems. / Anonymous", "Venise / Collectif", "Venise. / Collectif"),
     ("Moon: Night Goddess - Book #1", "Moon: Night Shade - Book #3"),
     ("Diary (1931-1934)", "Diary (1934-1939)", "Foo (I)", "Foo (II)"),
     ("Sandman: A Game of You", "Sandman: The Wake"),
@@ -74,6 +120,25 @@ def test_a_work_takes_its_plain_title_its_series_and_a_proper_name():
     )
     assert (work.title, work.author.display) == ("Dune Messiah", "Frank Herbert")
     assert (work.series, work.volume) == ("Dune Chronicles", 2)
+
+
+def test_a_graphic_edition_is_not_the_prose_book():
+    read = printing_reader()
+    forms = [True, False, None, True]
+    found = group_works([read("Kindred", "Ann Author", "", is_comic) for is_comic in forms])
+    assert sorted(work.members for work in found) == [[0, 3], [1, 2]]
+
+
+def test_a_statement_supplies_a_missing_author_and_nothing_else_joins_such_records():
+    read = printing_reader()
+    titles = ["The salt road / by Nora Quill.", "Poems /", "Poems /"]
+    printings = [read(title, "", str(at), None) for at, title in enumerate(titles)]
+    found = group_works([*printings, read("The Salt Road", "Quill, Nora", "", None)])
+    assert [(work.title, work.author.display) for work in found] == [
+        ("The Salt Road", "Nora Quill"),
+        ("Poems", ""),
+        ("Poems", ""),
+    ]
 
 
 def test_volumes_show_their_number_once():
@@ -121,6 +186,6 @@ def test_the_order_of_editions_does_not_change_the_works(editions, random):
     assert sorted(each for work in before for each in work) == sorted(editions)
 
 
-@given(st.lists(st.text("ab1 ():,.#[]-é", min_size=1).filter(str.strip), max_size=6))
+@given(st.lists(st.text("ab1 ():,.#[]-é/=上", min_size=1).filter(str.strip), max_size=6))
 def test_any_title_gives_a_work_with_a_title(titles):
     assert all(work.title for work in works(*titles))
