@@ -50,7 +50,7 @@ _AND_OTHERS = re.compile(
 _LEAD_IN = re.compile(
     r"((?:\S+ ){0,6}?)(?:[Bb]y(?: \(\w+\))?|par|por|a cura di|direction de):? (?=\w)"
 )
-_ROLE_FIRST = re.compile(r"(\w{3,}[.:]?) (?:(?:de|von|di) )?(?=\w)")
+_ROLE_FIRST = re.compile(r"(\w{3,}[.:]?) (?:(?:de|von|di) )?(?!(?i:of) )(?=\w)")
 _ROLE_LAST = re.compile(r"(?: [-–])? (\S+)$")
 _ONE_NAME = re.compile(r"[A-Za-z]{1,2}/[A-Za-z]{1,2}")
 
@@ -64,9 +64,8 @@ def read_credits(text: str) -> list[Credit]:
     """The authors in their order, and then the rest in theirs."""
     if _PLAIN.fullmatch(text) and _NOT_IN_A_NAME.isdisjoint(text.lower().split()):
         return [Credit(text, AUTHOR)]
-    if heading := _PLAIN_HEADING.fullmatch(text):
-        if not is_role(heading[2]):
-            return [Credit(f"{heading[2]} {heading[1]}", AUTHOR)]
+    if (heading := _PLAIN_HEADING.fullmatch(text)) and not is_role(heading[2]):
+        return [Credit(f"{heading[2]} {heading[1]}", AUTHOR)]
     text = _AND_OTHERS.sub("", _INVISIBLE.sub("", text)).strip()
     if _ONE_NAME.fullmatch(text):
         return [Credit(text, AUTHOR)]
@@ -111,8 +110,7 @@ def _without_lead_in(text: str) -> tuple[str, str]:
         if role or not found[1] or found[1].islower():
             return role, text[found.end() :]
     if (found := _ROLE_FIRST.match(text)) and is_role(found[1]) and not text.istitle():
-        if not text.startswith(("of ", "Of ", "OF "), len(found[1]) + 1):
-            return role_in(found[1]), text[found.end() :]
+        return role_in(found[1]), text[found.end() :]
     return "", text
 
 
@@ -130,7 +128,7 @@ def _read_people(text: str, is_heading: bool) -> Iterator[Credit]:
             roles[-1] = roles[-1] or role
         is_heading = is_heading or (is_qualified and len(names) == 2)
     if len(names) < 2 or not (is_heading or _is_inverted(names)):
-        yield from map(Credit, names, roles)
+        yield from map(Credit, names, roles, strict=True)
     elif _are_headings(names):
         for at in range(0, len(names), 2):
             yield Credit(_turned_round(*names[at : at + 2]), roles[at] or roles[at + 1])
@@ -149,9 +147,10 @@ def _read_piece(text: str, is_first: bool, is_lower_case: bool) -> tuple[str, st
         return "", role_in(before), bool(after)
     if rest and is_role(rest):
         role, rest = role_in(rest), ""
-    last = _ROLE_LAST.search(before.strip())
-    if last and not is_lower_case and is_role(last[1]):
-        if last[1].islower() or not is_first or last[0].startswith((" -", " –")):
+    if not is_lower_case and (last := _ROLE_LAST.search(before.strip())) and is_role(last[1]):
+        # "Ada Reader" may be a name, unlike "Ada Fenn - Reader" and "Fenn, Ada Reader".
+        is_set_off = last[1].islower() or not is_first or last[0].startswith((" -", " –"))
+        if is_set_off:
             role, before = role_in(last[1]), before[: last.start()]
     name = before = before.strip()
     if not is_lower_case and (after or not is_first):

@@ -20,7 +20,7 @@ class Keys(NamedTuple):
 
 
 def keys_of(title: str, author: str) -> Keys:
-    parts, name = parse_title(title), parse_name(author)
+    parts, name = parse_title(title, author), parse_name(author)
     subtitle = title_key(parts.subtitle)
     return Keys(
         _digest(name.key, parts.key, subtitle, parts.number),

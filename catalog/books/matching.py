@@ -9,7 +9,7 @@ from catalog.books.candidates import Candidate, authors_like, books_by, titles_o
 from catalog.books.keys import keys_of
 from catalog.books.likeness import may_be_one_title, wordings
 from catalog.books.models import Book, BookQuerySet, Edition
-from catalog.books.printings import Printing, printing_reader
+from catalog.books.printings import Printing, PrintingReader
 from catalog.books.titles import Title, numbered_title
 from catalog.books.works import partition
 
@@ -91,8 +91,8 @@ def added_like(
 
 
 def _printings(citations: Iterable[Citation | Candidate]) -> list[Printing]:
-    read = printing_reader()
-    return [read(each.title, each.author, "", None) for each in citations]
+    read = PrintingReader().read
+    return [read(each.title, each.author) for each in citations]
 
 
 def _by_name(citations: Sequence[Citation], added: list[Book]) -> list[int | None]:
@@ -148,7 +148,10 @@ def _nearly_the_same(
     wanted: list[Printing],
     shelf: dict[tuple[str, str], list[tuple[int, Title]]],
 ) -> Iterator[tuple[list[int], int]]:
-    """Each cited work that fits one book, which no other fits. The shelf is by author and wording."""
+    """Each cited work that fits one book, which no other fits.
+
+    The shelf holds books' titles by author and wording.
+    """
     claims = defaultdict(list)
     for cited in works:
         printing = wanted[cited[0]]

@@ -1,11 +1,12 @@
 """What an edition calls itself, read from its title and author."""
 
-from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
 from catalog.books.contributors import parse_contributors
+from catalog.books.genres import COMICS, genres_of
 from catalog.books.names import UNKNOWN, Name
+from catalog.books.roles import AUTHOR
 from catalog.books.statements import split_statement
 from catalog.books.subtitles import keywords
 from catalog.books.titles import Title, parse_title
@@ -64,15 +65,28 @@ def read_makers(author: str) -> Makers:
     return Makers(first.name, tuple(each.name for each in others if each.role == first.role))
 
 
-def printing_reader() -> Callable[[str, str, str, bool | None], Printing]:
-    """A function of title, author, code and `is_comic`, which reads each author only once."""
-    makers_of = cache(read_makers)
+class PrintingReader:
+    """Reads each distinct author only once."""
 
-    def read(title: str, author: str, code: str, is_comic: bool | None) -> Printing:
-        name, coauthors = makers_of(author or split_statement(title)[1])
-        return Printing(parse_title(title, author), name, code, coauthors, is_comic)
+    def __init__(self) -> None:
+        self._makers_in = cache(read_makers)
 
-    return read
+    def makers(self, title: str, author: str) -> Makers:
+        """A statement after the title stands in for a missing author."""
+        return self._makers_in(author or split_statement(title)[1])
+
+    def read(self, title: str, author: str, code: str = "") -> Printing:
+        name, coauthors = self.makers(title, author)
+        return Printing(parse_title(title, author), name, code, coauthors)
+
+
+def with_facts(printing: Printing, form: str, subjects: str, contributors: str) -> Printing:
+    """With what a record's format, subjects and further credits say of it."""
+    is_comic = None
+    if form or subjects:
+        is_comic = form == "comic" or COMICS in genres_of(subjects)
+    further = [each.name for each in parse_contributors(contributors) if each.role == AUTHOR]
+    return printing._replace(coauthors=(*printing.coauthors, *further), is_comic=is_comic)
 
 
 def is_generic(printing: Printing) -> bool:

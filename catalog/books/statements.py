@@ -8,8 +8,9 @@ from catalog.books.roles import is_role, role_in
 from catalog.core.text import words
 
 _MEDIUM = re.compile(
-    r"(?i) ?\[(?:(?:sound|video) ?recording|electronic resource|(?:e-?|audio ?|talking |board )?book"
-    r"(?: on (?:cd|tape))?|text(?: \(large print\))?|large (?:print|type)|braille|microform|kit|cd"
+    r"(?i) ?\[(?:(?:sound|video) ?recording|electronic resource|text(?: \(large print\))?"
+    r"|(?:e-?|audio ?|talking |board )?book(?: on (?:cd|tape))?|large (?:print|type)|braille"
+    r"|microform|kit|cd"
     r"|texte imprimé|enregistrement sonore|(?:ressource|document) électronique|livre audio"
     r"|gros caractères|ensemble multi-?supports?|multimédia multisupport|tonträger|hörbuch"
     r"|elektronische ressource|medienkombination|texto impreso|recurso electrónico"

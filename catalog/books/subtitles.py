@@ -35,7 +35,8 @@ _SORTS = (
     r"|повесть|рассказы"
 )
 _SORT = re.compile(
-    rf"(?i)(or|ou|oder|by|with|being|and other)\b|(an? ([\w.'-]+ ){{0,4}}|(short|true|eine?|une?) )?({_SORTS})$"
+    r"(?i)(or|ou|oder|by|with|being|and other)\b"
+    rf"|(an? ([\w.'-]+ ){{0,4}}|(short|true|eine?|une?) )?({_SORTS})$"
 )
 _DESCRIPTION = re.compile(
     r"(?i)(an?|how|what|why|eine?|une?|una|and)\b"
@@ -44,7 +45,8 @@ _DESCRIPTION = re.compile(
 # These make it another work, under the name of the original.
 _ADAPTATION = re.compile(
     r"(?i)(?:(?:the|an?|la|le|el|der|die|en) )?(?:(?:official|authorized|original) )?"
-    r"(?:(?P<graphic>graphic (?:novel|adaptation|edition|history|novel adaptation)|comics?(?: book)?"
+    r"(?:(?P<graphic>graphic (?:novel|adaptation|edition|history|novel adaptation)"
+    r"|comics?(?: book)?"
     r"|(?:adaptation en )?bande dessinée(?: originale)?|bd|roman graphique|novela gráfica|cómic"
     r"|fumetto|графический роман|комикс|コミック版?|漫画版?)|(?P<manga>manga(?: edition)?)"
     r"|(?<=the )(?P<play>play)|(?<=the )(?P<screenplay>screenplay))(?=$|[,:;]| \W| vol)"

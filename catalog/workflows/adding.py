@@ -59,7 +59,7 @@ def draft_books(reader: Reader, citations: Sequence[Citation]) -> list[Book]:
     """Unsaved. This is the slow half of adding them, and needs no lock."""
     books = []
     for citation in citations:
-        title = parse_title(citation.title)
+        title = parse_title(citation.title, citation.author)
         book = Book(
             title=title.full,
             series=title.series,

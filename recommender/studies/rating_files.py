@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from catalog.books.codes import normalise_code
-from catalog.books.names import parse_name
-from catalog.books.printings import Printing
-from catalog.books.titles import parse_title, series_key
+from catalog.books.printings import PrintingReader
+from catalog.books.titles import series_key
 from catalog.books.works import group_works
 from catalog.imports.formats.columns import BOOKS, HEADERS, RATINGS
 from catalog.imports.reading import cells
@@ -157,9 +156,8 @@ def _works(codes: list[str], books: list[ImportTable]) -> tuple[np.ndarray, Fact
     known = {row.code: row for table in books for row in table.rows.itertuples()}
     at = [position for position, code in enumerate(codes) if code in known]
     rows = [known[codes[position]] for position in at]
-    found = group_works(
-        [Printing(parse_title(str(r.title)), parse_name(str(r.author)), str(r.code)) for r in rows]
-    )
+    read = PrintingReader().read
+    found = group_works([read(str(r.title), str(r.author), str(r.code)) for r in rows])
     works = np.full(len(codes), -1)
     for number, work in enumerate(found):
         works[[at[member] for member in work.members]] = number

@@ -1,16 +1,15 @@
 """Working out what a books file changes: which editions are new, and whose book each is."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from statistics import mode
 from typing import NamedTuple
 
 from catalog.books.codes import is_copy
 from catalog.books.models import Book, Edition
-from catalog.books.names import Name, parse_name
-from catalog.books.titles import parse_title
-from catalog.books.works import Printing, Work, group_works
+from catalog.books.printings import Printing, PrintingReader, with_facts
+from catalog.books.works import Work, group_works
 
 
 class EditionFields(NamedTuple):
@@ -95,27 +94,17 @@ def plan_books(rows: Sequence[BookRow]) -> list[PlannedBook]:
         ).values_list("code", "id", "book", "is_pinned", *EditionFields._fields)
     }
     new = _apply_rows(rows, stored)
-    name_of: Callable[[str], Name] = cache(parse_name)
     touched = [e for e in stored.values() if e.row is not None or e.is_changed] + new
     if not touched:
         return []
     known = [*stored.values(), *_books_without_editions()]
-    families = set()
-    if known:
-        families = {name_of(edition.fields.author_name).family for edition in touched}
-    # A retitled edition may leave its book, which must then be described without it.
     retitled = {edition.book_id for edition in known if not edition.keeps_book}
-    families |= {name_of(e.fields.author_name).family for e in known if e.book_id in retitled}
     vacated = retitled - {edition.book_id for edition in known if edition.keeps_book}
-    editions = [e for e in known if name_of(e.fields.author_name).family in families] + new
-
-    ties = _ties(rows)
-    printings = [
-        Printing(
-            parse_title(e.fields.title), name_of(e.fields.author_name), ties.get(e.code, e.code)
-        )
-        for e in editions
-    ]
+    # A retitled edition may leave its book, which must then be described without it.
+    touched += [edition for edition in known if edition.book_id in retitled]
+    reader = PrintingReader()
+    editions = _by_the_same_people(known, touched, reader) + new
+    printings = _read_printings(editions, rows, reader)
     planned: list[PlannedBook] = []
     existing: dict[int, PlannedBook] = {}
     for work in group_works(printings):
@@ -137,6 +126,41 @@ def plan_books(rows: Sequence[BookRow]) -> list[PlannedBook]:
             if edition.book_id and edition.book_id in former and edition.book_id != book_id:
                 existing[book_id].absorbs += (edition.book_id,)
     return [*existing.values(), *planned]
+
+
+def _by_the_same_people(
+    known: list[PlannedEdition], touched: list[PlannedEdition], reader: PrintingReader
+) -> list[PlannedEdition]:
+    if not known:
+        return []
+    makers = {reader.makers(e.fields.title, e.fields.author_name) for e in touched}
+    families = {name.family for first, others in makers for name in (first, *others)}
+    return [
+        e
+        for e in known
+        if reader.makers(e.fields.title, e.fields.author_name).first.family in families
+    ]
+
+
+def _read_printings(
+    editions: list[PlannedEdition], rows: Sequence[BookRow], reader: PrintingReader
+) -> list[Printing]:
+    ties = _ties(rows)
+    printings = [
+        reader.read(e.fields.title, e.fields.author_name, ties.get(e.code, e.code))
+        for e in editions
+    ]
+    namesakes = Counter(
+        each.title.key for each, e in zip(printings, editions, strict=True) if not e.is_twin
+    )
+    for at, edition in enumerate(editions):
+        details = NO_DETAILS if edition.row is None else rows[edition.row].details
+        has_facts = edition.fields.format or details is not NO_DETAILS
+        # The rest is slow to read, and matters only between editions of one title.
+        if has_facts and namesakes[printings[at].title.key] > 1:
+            facts = edition.fields.format, details.subjects, details.contributors
+            printings[at] = with_facts(printings[at], *facts)
+    return printings
 
 
 def _apply_rows(rows: Sequence[BookRow], stored: dict[str, PlannedEdition]) -> list[PlannedEdition]:

@@ -124,7 +124,7 @@ def test_a_title_loses_only_what_the_catalog_added(text, author, expected):
     assert display_title(text, author) == expected
 
 
-PIECES = [*"Ann|de|ed.|by|1950-|é|and|Jr.|author".split("|"), *" ,;/()[]'.-&"]
+PIECES = [*["Ann", "de", "ed.", "by", "1950-", "é", "and", "Jr.", "author"], *" ,;/()[]'.-&"]
 
 
 @given(st.lists(st.sampled_from([*PIECES, " ", ", "]), max_size=12).map("".join))

@@ -3,15 +3,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from catalog.books.names import parse_name
-from catalog.books.printings import printing_reader
+from catalog.books.printings import PrintingReader
 from catalog.books.works import group_works
 
 
 def works(*editions):
     """Each edition is "title / author", or only a title."""
     parts = [(*edition.split(" / "), "Ann Author")[:2] for edition in editions]
-    read = printing_reader()
-    printings = [read(title, author, f"{title}{author}", None) for title, author in parts]
+    read = PrintingReader().read
+    printings = [read(title, author, f"{title}{author}") for title, author in parts]
     return list(group_works(printings))
 
 
@@ -123,17 +123,19 @@ def test_a_work_takes_its_plain_title_its_series_and_a_proper_name():
 
 
 def test_a_graphic_edition_is_not_the_prose_book():
-    read = printing_reader()
+    read = PrintingReader().read
     forms = [True, False, None, True]
-    found = group_works([read("Kindred", "Ann Author", "", is_comic) for is_comic in forms])
+    found = group_works(
+        [read("Kindred", "Ann Author")._replace(is_comic=is_comic) for is_comic in forms]
+    )
     assert sorted(work.members for work in found) == [[0, 3], [1, 2]]
 
 
 def test_a_statement_supplies_a_missing_author_and_nothing_else_joins_such_records():
-    read = printing_reader()
+    read = PrintingReader().read
     titles = ["The salt road / by Nora Quill.", "Poems /", "Poems /"]
-    printings = [read(title, "", str(at), None) for at, title in enumerate(titles)]
-    found = group_works([*printings, read("The Salt Road", "Quill, Nora", "", None)])
+    printings = [read(title, "", str(at)) for at, title in enumerate(titles)]
+    found = group_works([*printings, read("The Salt Road", "Quill, Nora")])
     assert [(work.title, work.author.display) for work in found] == [
         ("The Salt Road", "Nora Quill"),
         ("Poems", ""),
