@@ -149,6 +149,7 @@ FILE_UPLOAD_PERMISSIONS = 0o600
 
 JOB_HANDLERS = {
     "import": "catalog.imports.pipeline.run_import",
+    "fetch": "catalog.imports.schedules.fetching.run_fetch",
     "reindex": "catalog.search.indexing.run_reindex",
     "rebuild": "recommender.building.rebuild.run_rebuild",
     "evaluate": "recommender.studies.jobs.run_evaluation",
@@ -202,6 +203,7 @@ CELERY_WORKER_CONCURRENCY = len(JOB_HANDLERS) + 8
 # What each worker does every so many seconds. All are quick, light, and safe to repeat.
 SCHEDULE = {
     "catalog.imports.tasks.discard_uploads": 60,
+    "catalog.imports.schedules.timing.start_due": 10,
     "catalog.jobs.tasks.sweep": 2,
     "catalog.search.tasks.reindex_if_stale": 10,
     "catalog.readers.tasks.forget_expired": 3600,

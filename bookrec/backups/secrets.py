@@ -7,8 +7,12 @@ from django.db.models import Field
 
 # No row of these is written, nor read from an earlier release's backup.
 SECRET_TABLES = {"django_session"}
-# A backup has the field's default in place of each value, and a restore makes another.
-SECRET_COLUMNS = {"readers_invitation": ["code"], "site_site": ["setup_token_hash"]}
+# A backup has the field's default in place of each value, and a restore makes or asks for another.
+SECRET_COLUMNS = {
+    "imports_schedule": ["secret_address"],
+    "readers_invitation": ["code"],
+    "site_site": ["setup_token_hash"],
+}
 
 
 def replace_secrets(

@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
 from catalog.core import folders
+from catalog.imports.schedules.timing import describe_problems
 from catalog.jobs import queue, retries
 from catalog.search.models import FOLDER_KIND, SearchIndex
 from catalog.site.models import Revision
@@ -60,6 +61,7 @@ def examine() -> dict[str, Any]:
         ),
     }
     problems = [problem for problem, holds in checks.items() if holds] + retries.describe_kills()
+    problems += describe_problems()
     personal = Build.objects.published(Build.Stage.PERSONAL).first()
     return {
         "status": "degraded" if problems else "ok",

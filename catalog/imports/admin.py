@@ -8,13 +8,17 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
 
 from catalog.imports import uploads
 from catalog.imports.formats.columns import HEADERS, STANDARD_KINDS
-from catalog.imports.models import Import, delete_files, import_payload
+from catalog.imports.models import OPTIONS, Import, Schedule, delete_files, import_payload
+from catalog.imports.schedules.admin import ScheduleAdmin
 from catalog.jobs import queue
 from catalog.jobs.admin import ReadOnlyAdmin
 from catalog.site.models import Site
+
+admin.site.register(Schedule, ScheduleAdmin)
 
 
 @admin.register(Import)
@@ -31,7 +35,9 @@ class ImportAdmin(ReadOnlyAdmin[Import]):
     def get_urls(self) -> list[URLPattern]:
         download = self.admin_site.admin_view(self.rejected_view)
         delete = self.admin_site.admin_view(require_POST(self.delete_files_view))
+        cancel = self.admin_site.admin_view(require_POST(self.cancel_view))
         return [
+            path("<int:job_id>/cancel/", cancel, name="cancel_import"),
             path("<int:job_id>/rejected.csv", download, name="rejected_rows"),
             path("<int:job_id>/delete-files/", delete, name="delete_import_files"),
             *super().get_urls(),
@@ -76,19 +82,26 @@ class ImportAdmin(ReadOnlyAdmin[Import]):
         if not self.has_add_permission(request):
             raise PermissionDenied
         data = request.POST if request.method == "POST" else None
-        form = ImportPreviewForm(data, job.payload, Site.load().show_publisher_covers)
-        if not form.is_valid():
+        form = ImportPreviewForm(data, job, Site.load().show_publisher_covers)
+        if not form.is_valid() or form.questions:
             title = "Check what was recognised"
             return self._page(request, "preview", title=title, form=form, job=job)
         covers = form.cleaned_data["show_covers"]
         Site.objects.update_or_create(id=1, defaults={"show_publisher_covers": covers})
         queue.confirm(job, form.payload)
+        if request.user.is_superuser:
+            # What was corrected in a schedule's import holds for its later ones.
+            options = {name: form.payload[name] for name in OPTIONS}
+            Schedule.objects.filter(last_import=job).update(options=options)
         return redirect("admin:imports_import_change", job.id)
 
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
         job = self._job(request, object_id)
+        if "HX-Request" in request.headers and (job.is_finished or job.questions):
+            # The page was polling for progress, and now has something else to show.
+            return HttpResponseClientRefresh()
         if job.status == Import.Status.DRAFT:
             return self._confirm(request, job)
         return self._page(request, "report", title=f"Import of {job.file_names}", job=job)
@@ -99,6 +112,15 @@ class ImportAdmin(ReadOnlyAdmin[Import]):
             raise Http404
         file = default_storage.open(job.result["rejected_path"])
         return FileResponse(file, as_attachment=True, filename=f"import-{job_id}-rejected.csv")
+
+    def cancel_view(self, request: HttpRequest, job_id: int) -> HttpResponse:
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+        job = self._job(request, str(job_id))
+        if job.status == Import.Status.DONE:
+            messages.warning(request, "This import had finished, so it could not be cancelled.")
+        queue.cancel(job)
+        return redirect("admin:imports_import_change", job.id)
 
     def delete_files_view(self, request: HttpRequest, job_id: int) -> HttpResponse:
         if not self.has_add_permission(request):

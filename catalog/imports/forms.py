@@ -1,4 +1,3 @@
-import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -9,10 +8,11 @@ from django.forms import BoundField
 from catalog.imports.formats import registry
 from catalog.imports.formats.base import RAW
 from catalog.imports.formats.columns import LOANS, TO_READ
-from catalog.imports.models import MAX_SCALE
-from catalog.imports.reading.files import open_parts, read_import
-from catalog.imports.reading.layout import decode_lines
-from catalog.imports.reading.recognition import NotATable, RecognisedFile, recognise
+from catalog.imports.models import MAX_SCALE, Import, without_options
+from catalog.imports.questions import Questions, questions_about, unanswered
+from catalog.imports.reading.files import head_lines, open_parts, read_import, recognise_as_stated
+from catalog.imports.reading.recognition import NotATable, RecognisedFile
+from catalog.imports.unmatched import find_unmatched
 from catalog.jobs.progress import Progress
 from catalog.jobs.queue import JobError
 
@@ -61,6 +61,13 @@ class ImportOptionsForm(forms.Form):
         choices=[("", "—"), (LOANS, "Loans or purchases"), (TO_READ, "Books to read")],
     )
 
+    complete = forms.BooleanField(
+        label="These files are the source’s whole catalog",
+        required=False,
+        help_text="The source’s other books are withdrawn: they leave search and lists, and stay "
+        "on readers’ shelves.",
+    )
+
     def clean_source(self) -> str:
         return str(self.cleaned_data["source"]).lower()
 
@@ -79,6 +86,7 @@ class FilePreview(NamedTuple):
     # Each column's header, and the choice of what it holds.
     columns: list[tuple[str, BoundField]]
     rows: list[list[str]]
+    left_out: list[str]
 
 
 class ImportPreviewForm(ImportOptionsForm):
@@ -92,9 +100,12 @@ class ImportPreviewForm(ImportOptionsForm):
     )
     field_order = ["public_readers", "show_covers"]
 
-    def __init__(self, data: Any, payload: dict[str, Any], show_covers: bool) -> None:
-        super().__init__(data, initial={"show_covers": show_covers})
-        self.payload, self._readings = payload, readings_of(payload)
+    def __init__(self, data: Any, job: Import, show_covers: bool) -> None:
+        super().__init__(data, initial=job.payload | {"show_covers": show_covers})
+        self.payload = job.payload
+        self._readings, self.left_out_files = readings_of(job.payload)
+        # What the job stopped to ask, until the choices change.
+        self.questions = _for_page(job.questions)
         if not any(reading.is_unrated or not reading.kinds for reading in self._readings.values()):
             del self.fields["unrated"]
         self.options = [self[name] for name in self.fields]
@@ -112,43 +123,66 @@ class ImportPreviewForm(ImportOptionsForm):
                 )
 
     def previews(self) -> Iterator[FilePreview]:
-        for file, reading in self._readings.items():
+        for file, recognised in self._readings.items():
+            reading = recognised.restated(self._chosen(file))
             kinds = [each.name.replace("_", " ") for each in reading.kinds]
             if reading.is_unrated:
                 kinds[-1] = reading.unrated_kind or "readers’ books with no ratings"
             header = reading.layout.header
             columns = [(name, self[f"column-{file}-{at}"]) for at, name in enumerate(header)]
-            yield FilePreview(reading.name, kinds, columns, reading.sample[:PREVIEW_ROWS])
+            rows = reading.sample[:PREVIEW_ROWS]
+            yield FilePreview(reading.name, kinds, columns, rows, reading.left_out_columns)
+
+    def _chosen(self, file: int) -> dict[int, str]:
+        """What was sent for each of a file's columns, by its position from 0."""
+        data = getattr(self, "cleaned_data", {})
+        names = (f"column-{file}-{at}" for at in range(len(self._readings[file].layout.header)))
+        return {
+            at: data[name] for at, name in enumerate(names) if name in self.data and name in data
+        }
 
     def clean(self) -> None:
         data = self.cleaned_data
+        self.questions = {}
         if self.errors:
             return
-        columns = {}
+        columns = dict(self.payload["columns"])
         for file, reading in self._readings.items():
-            names = [f"column-{file}-{at}" for at in range(len(reading.layout.header))]
-            chosen = {str(at): data[name] for at, name in enumerate(names, 1) if name in self.data}
+            chosen = self._chosen(file)
             used = [column for column in chosen.values() if column]
             if len(used) > len(set(used)):
                 raise forms.ValidationError(f"{reading.name} has two columns that hold the same.")
-            columns[str(file)] = chosen
+            if chosen:
+                columns[str(file)] = {str(at + 1): column for at, column in chosen.items()}
         self.payload = self.payload | {"columns": columns}
         self.payload |= {name: data[name] for name in ImportOptionsForm.base_fields if name in data}
+        # The button that says yes carries the keys of the questions that its page showed.
+        answered = [*self.payload.get("answered", ()), *self.data.get("answered", "").splitlines()]
+        self.payload["answered"] = answered
         try:
-            read_import(self.payload, Progress(), heads_only=True)
+            contents = read_import(self.payload, Progress(), heads_only=True)
+            unmatched = find_unmatched(contents) if contents.is_whole else []
+            questions = questions_about(contents, unmatched, self.payload)
         except JobError as refusal:
-            # It names the command's options, which are fields here.
-            raise forms.ValidationError(re.sub(r" \(--.*?\)", "", str(refusal))) from None
+            raise forms.ValidationError(without_options(str(refusal))) from None
+        if unanswered(questions, self.payload):
+            self.questions = _for_page(questions)
 
 
-def readings_of(payload: dict[str, Any]) -> dict[int, RecognisedFile]:
-    """By position among the upload's parts."""
-    readings = {}
+def readings_of(payload: dict[str, Any]) -> tuple[dict[int, RecognisedFile], list[str]]:
+    """The tables, by position among the upload's parts, and the names of all that is no table."""
+    readings, others = {}, list(payload.get("unopened", ()))
     with open_parts(payload["files"]) as parts:
         for at, part in enumerate(parts):
+            others += part.unopened
             try:
-                readings[at] = recognise(part.name, decode_lines(part.head()), {})
+                readings[at] = recognise_as_stated(part.name, head_lines(part), at, payload)
             except NotATable:
                 if not part.is_optional:
                     raise
-    return readings
+                others.append(part.name)
+    return readings, others
+
+
+def _for_page(questions: Questions) -> Questions:
+    return {key: without_options(text) for key, text in questions.items()}

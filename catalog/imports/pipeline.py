@@ -1,8 +1,8 @@
 """The import job, behind both the admin and `import_csv`."""
 
 import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -10,19 +10,29 @@ import pandas as pd
 
 from catalog.books.models import Book, Merge
 from catalog.core import bulk
-from catalog.imports import rejected
+from catalog.imports import cancelling, rejected
 from catalog.imports.formats import registry
 from catalog.imports.formats.columns import RATING_KINDS
+from catalog.imports.questions import WITHDRAWAL, questions_about, unanswered
 from catalog.imports.reading.files import CheckedImport, read_import
-from catalog.imports.report import RowOutcomes, file_report, rejection_causes, remark_notes
+from catalog.imports.report import (
+    RowOutcomes,
+    describe_left_out,
+    file_report,
+    rejection_causes,
+    remark_notes,
+)
 from catalog.imports.storing.books import choose_lead_editions, import_books
 from catalog.imports.storing.favourites import update_favourites
 from catalog.imports.storing.mending import mend_codes
 from catalog.imports.storing.ratings import import_ratings
 from catalog.imports.storing.readers import import_users
-from catalog.imports.withdrawing import check_withdrawal, list_books
+from catalog.imports.unmatched import Unmatched, find_unmatched
+from catalog.imports.withdrawing import list_books
+from catalog.jobs.lease import CancelRequested
 from catalog.jobs.models import Job
 from catalog.jobs.progress import Progress
+from catalog.jobs.queue import NOTHING_SAVED, JobCancelled, NeedsAnswer
 from catalog.ratings.linking import relink_ratings
 from catalog.readers.models import Source
 from catalog.search.indexing import reindex
@@ -31,17 +41,48 @@ from catalog.workflows.admitting import settle_added_books
 
 
 def run_import(job: Job, progress: Progress) -> dict[str, Any]:
+    if not job.cancel_requested:
+        with suppress(CancelRequested):
+            return _import(job, progress)
+    if not cancelling.has_begun_writing(job):
+        raise JobCancelled(NOTHING_SAVED)
+    progress("Tidying up", 0.88)
+    _link_to_new_books(Progress())
+    _finish()
+    raise JobCancelled(cancelling.describe_saved(job))
+
+
+def _import(job: Job, progress: Progress) -> dict[str, Any]:
+    is_resumed = cancelling.has_begun_writing(job)
     with _without_garbage_collection(), bulk.tuned_for_bulk():
         # Every file is read and checked before the first write.
         contents = read_import(job.payload, progress.span(0, 0.2))
-        check_withdrawal(contents, job.payload)
-        report = _store(contents, job, progress.span(0.2, 1))
+        progress("Checking what would be left out", 0.2)
+        unmatched, left_out = find_unmatched(contents), describe_left_out(contents)
+        questions = questions_about(contents, unmatched, job.payload)
+        if not is_resumed:
+            if open_questions := unanswered(questions, job.payload):
+                raise NeedsAnswer({"questions": open_questions, "left_out": left_out})
+            cancelling.note_first_write(job)
+        report = _store(contents, unmatched, job, is_resumed, progress.span(0.2, 1))
     bulk.checkpoint()
-    report["notes"] += [f"{name} is not a table, and was passed over." for name in contents.skipped]
-    return report
+    return report | {
+        "left_out": left_out,
+        "left_out_files": [{"name": file.name, "cause": file.cause} for file in contents.left_out],
+        "warnings": [each.message for each in unmatched if each.message],
+        # These let a schedule repeat the import.
+        "layouts": contents.layouts,
+        "answered": [key for key in questions if key != WITHDRAWAL],
+    }
 
 
-def _store(contents: CheckedImport, job: Job, progress: Progress) -> dict[str, Any]:
+def _store(
+    contents: CheckedImport,
+    unmatched: Sequence[Unmatched],
+    job: Job,
+    is_resumed: bool,
+    progress: Progress,
+) -> dict[str, Any]:
     tables = contents.tables
     kinds = ["ratings" if table.kind in RATING_KINDS else table.kind for table in tables]
     rows = {
@@ -67,8 +108,7 @@ def _store(contents: CheckedImport, job: Job, progress: Progress) -> dict[str, A
         notes += list_books(contents, job.payload, rows["books"], outcomes["books"])
         count = Book.objects.in_catalog().count()
         notes.append(f"Books in the catalog, with the editions of a work as one: {count:,}.")
-        relink_ratings(progress.span(0.3, 0.35))
-        settle_added_books(Book.objects.outside_catalog())
+        _link_to_new_books(progress.span(0.3, 0.35))
     notes += [kind.note for kind in registry.table_kinds() if kind.note and kind.name in rows]
     if rows.keys() & {"users", "ratings"}:
         source, is_new = Source.objects.get_or_create(name=contents.source)
@@ -84,27 +124,37 @@ def _store(contents: CheckedImport, job: Job, progress: Progress) -> dict[str, A
         # The ratings were matched to books outside the lock, so a merge may have come between.
         if Merge.objects.filter(created_at__gte=job.created_at, book__is_added=False).exists():
             relink_ratings(Progress())
-    if job.attempts > 1:
+    if is_resumed:
         notes.append(
             "The import was interrupted and resumed. Rows saved before count as unchanged."
         )
-    if Revision.load().last_bulk_change != revision or job.attempts > 1:
+    if Revision.load().last_bulk_change != revision or is_resumed:
         progress("Indexing for search", 0.88)
-        bulk.refresh_statistics()
-        choose_lead_editions()
-        update_favourites()
-        reindex()
+        _finish()
 
     files = []
     for table, kind in zip(tables, kinds, strict=True):
         own, outcomes[kind] = np.split(outcomes[kind], [len(table.rows)])
-        files.append(file_report(table, own))
+        waiting = sum(each.rows for each in unmatched if each.table is table)
+        files.append(file_report(table, own, waiting))
     return {
         "notes": notes,
         "files": files,
         "causes": rejection_causes(tables),
         "rejected_path": rejected.save(job.id, tables),
     }
+
+
+def _link_to_new_books(progress: Progress) -> None:
+    relink_ratings(progress)
+    settle_added_books(Book.objects.outside_catalog())
+
+
+def _finish() -> None:
+    bulk.refresh_statistics()
+    choose_lead_editions()
+    update_favourites()
+    reindex()
 
 
 @contextmanager

@@ -8,7 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from catalog.imports.reading.files import CheckedImport
 from catalog.imports.reading.tables import ImportTable
+
+MOST_FILES_NAMED = 20
 
 RowOutcomes = NDArray[np.int8]
 
@@ -19,7 +22,7 @@ class RowOutcome(IntEnum):
     UPDATED = 2
 
 
-def file_report(table: ImportTable, outcomes: RowOutcomes) -> dict[str, Any]:
+def file_report(table: ImportTable, outcomes: RowOutcomes, unmatched: int) -> dict[str, Any]:
     counts = np.bincount(outcomes, minlength=len(RowOutcome)).tolist()
     return {
         "name": table.name,
@@ -29,6 +32,8 @@ def file_report(table: ImportTable, outcomes: RowOutcomes) -> dict[str, Any]:
         "updated": counts[RowOutcome.UPDATED],
         "unchanged": counts[RowOutcome.UNCHANGED],
         "rejected": len(table.rejected),
+        "unmatched": unmatched,
+        "left_out_columns": list(table.left_out_columns),
     }
 
 
@@ -40,6 +45,21 @@ def remark_notes(tables: Sequence[ImportTable]) -> list[str]:
         for table in tables
         for cause, lines in table.remarks.items()
     ]
+
+
+def describe_left_out(contents: CheckedImport) -> list[str]:
+    """A sentence for each file that is not imported, and for each that has such columns."""
+    files = sorted(contents.left_out, key=lambda file: not file.is_table)
+    sentences = [f"{file.name} is left out: {file.cause}." for file in files[:MOST_FILES_NAMED]]
+    if more := files[MOST_FILES_NAMED:]:
+        sentences.append(f"More files that are left out: {len(more):,}.")
+    sentences += [
+        f"Columns of {table.name} that are left out: {', '.join(table.left_out_columns)}."
+        for table in contents.tables
+        if table.left_out_columns
+    ]
+    # One file may hold several tables.
+    return list(dict.fromkeys(sentences))
 
 
 def rejection_causes(tables: Sequence[ImportTable]) -> list[dict[str, Any]]:

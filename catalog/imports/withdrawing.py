@@ -61,14 +61,6 @@ def plan_withdrawal(contents: CheckedImport, payload: dict[str, Any]) -> Withdra
     return Withdrawal(source, len(listed), dropped, len(dropped.difference(elsewhere)), unreadable)
 
 
-def check_withdrawal(contents: CheckedImport, payload: dict[str, Any]) -> None:
-    """Before the first write."""
-    if payload.get("complete"):
-        doubt = plan_withdrawal(contents, payload).doubt
-        if doubt and not payload.get("confirmed"):
-            raise ImportRefused(f"{doubt} Nothing was changed. Confirm it if that is right.")
-
-
 def list_books(
     contents: CheckedImport, payload: dict[str, Any], rows: pd.DataFrame, outcomes: RowOutcomes
 ) -> list[str]:

@@ -34,36 +34,32 @@ def progress_bar() -> Iterator[queue.Watcher]:
 
 
 @using_site()
-def run_and_wait(kind: str, payload: dict[str, Any], in_order: bool = False) -> Job:
-    """Run a job in this process, or follow the worker that claims it first.
-
-    `in_order` first ends earlier jobs of its kind, which would otherwise write over it later.
-    """
-    processes.offer_to_be_killed_first()
+def run_and_wait(kind: str, payload: dict[str, Any]) -> Job:
+    """Run a job in this process, or follow the worker that claims it first."""
     job = Job.objects.create(kind=kind, payload=payload)
-    with progress_bar() as show:
-        try:
-            earlier = Job.objects.unfinished().filter(kind=kind, id__lt=job.id).order_by("id")
-            for each in [*(earlier if in_order else ()), job]:
-                _see_through(each, show)
-        except KeyboardInterrupt:
-            Job.objects.filter(id=job.id).unfinished().update(
-                status=Job.Status.FAILED, error="Stopped by the operator.", finished_at=Now()
-            )
-            raise CommandError(
-                "Stopped. Run the command again to finish.", returncode=130
-            ) from None
+    try:
+        see_through(job)
+    except KeyboardInterrupt:
+        Job.objects.filter(id=job.id).unfinished().update(
+            status=Job.Status.FAILED, error="Stopped by the operator.", finished_at=Now()
+        )
+        raise CommandError("Stopped. Run the command again to finish.", returncode=130) from None
     if job.status == Job.Status.FAILED:
         raise CommandError(job.error)
     return job
 
 
-def _see_through(job: Job, show: queue.Watcher) -> None:
-    while True:
-        retries.requeue_expired()
-        queue.run(job.id, show)
-        job.refresh_from_db()
-        if job.is_finished:
-            return
-        show(job.activity or job.error or f"Waiting for another {job.kind} to end", job.progress)
-        time.sleep(0.2)
+def see_through(*jobs: Job) -> None:
+    """Run or follow each in turn, until it has ended or needs an answer."""
+    processes.offer_to_be_killed_first()
+    with progress_bar() as show:
+        for job in jobs:
+            while True:
+                retries.requeue_expired()
+                queue.run(job.id, show)
+                job.refresh_from_db()
+                if job.is_finished or job.status == Job.Status.DRAFT:
+                    break
+                waiting = f"Waiting for another {job.kind} to end"
+                show(job.activity or job.error or waiting, job.progress)
+                time.sleep(0.2)

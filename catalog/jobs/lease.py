@@ -23,6 +23,10 @@ class LeaseLost(Exception):
     """The job was given to another worker."""
 
 
+class CancelRequested(Exception):
+    """Raised once, where a job reports its progress. It may then tidy up."""
+
+
 def claim(job_id: int) -> Job | None:
     """Start a job that is due, unless it is taken or another of its kind is running."""
     due = Job.objects.due().filter(id=job_id)
@@ -53,6 +57,7 @@ class Lease:
         self._held = held(job)
         self._progress = ("", 0.0)
         self._lost = False
+        self._is_cancelled = self._has_heard = job.cancel_requested
         self._released = threading.Event()
         self._thread = threading.Thread(target=self._renew_until_released, daemon=True)
         self._thread.start()
@@ -60,6 +65,9 @@ class Lease:
     def report(self, activity: str, share: float) -> None:
         if self._lost:
             raise LeaseLost
+        if self._is_cancelled and not self._has_heard:
+            self._has_heard = True
+            raise CancelRequested
         self._progress = (activity[:300], share)
 
     def release(self, status: Job.Status, **fields: Any) -> None:
@@ -82,6 +90,7 @@ class Lease:
                 self._lost = not self._held.update(
                     activity=saved[0], progress=saved[1], leased_until=Now() + DURATION
                 )
+                self._is_cancelled = self._held.filter(cancel_requested=True).exists()
             except DatabaseError as error:
                 logger.warning("Could not renew a job's lease: %s", error)
                 connection.close()

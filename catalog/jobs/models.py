@@ -20,7 +20,7 @@ class JobQuerySet(models.QuerySet["Job"]):
         return self.filter(has_waited, is_next, status=Job.Status.QUEUED)
 
     def end_attempt(self, status: Job.Status, **fields: Any) -> int:
-        finished_at = None if status == Job.Status.QUEUED else Now()
+        finished_at = Now() if status in Job.ENDINGS else None
         return self.update(
             status=status, activity="", leased_until=None, finished_at=finished_at, **fields
         )
@@ -35,6 +35,9 @@ class Job(models.Model):
         RUNNING = "running"
         DONE = "done"
         FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    ENDINGS = (Status.DONE, Status.FAILED, Status.CANCELLED)
 
     kind = models.CharField(max_length=20)
     payload = models.JSONField(default=dict)
@@ -42,8 +45,9 @@ class Job(models.Model):
     activity = models.CharField(max_length=300, blank=True)
     progress = models.FloatField(default=0)
     result = models.JSONField(default=dict)
-    # Why it failed, or why it waits for another try.
+    # Why it failed or waits for another try, or how far it came before it was cancelled.
     error = models.TextField(blank=True)
+    cancel_requested = models.BooleanField(default=False, db_default=False)
     # Also identifies the lease: a worker whose attempt is not the latest has lost it.
     attempts = models.PositiveIntegerField(default=0)
     # How many attempts ended with the death of their process, which mostly means too little memory.
@@ -69,7 +73,7 @@ class Job(models.Model):
 
     @property
     def is_finished(self) -> bool:
-        return self.status in (self.Status.DONE, self.Status.FAILED)
+        return self.status in self.ENDINGS
 
 
 class KindManager(models.Manager[Any]):

@@ -8,7 +8,7 @@ from celery import current_app
 from django.conf import settings
 from django.core.cache import cache
 from django.db import transaction
-from django.db.models import Min
+from django.db.models import Min, Q
 from django.utils.module_loading import import_string
 from kombu.exceptions import KombuError
 
@@ -19,6 +19,7 @@ from catalog.jobs.models import Job
 from catalog.jobs.progress import Progress
 
 WORKER_SILENCE_SECONDS = 20
+NOTHING_SAVED = "Cancelled. Nothing had been saved."
 
 Handler = Callable[[Job, Progress], dict[str, Any]]
 Watcher = Callable[[str, float], None]
@@ -30,6 +31,17 @@ class JobError(Exception):
     """A failure whose message is meant for the operator, and needs no traceback."""
 
 
+class JobCancelled(Exception):
+    """The job has stopped as it was asked to. The message says how far it had come."""
+
+
+class NeedsAnswer(Exception):
+    """The job becomes a draft again, with `result`, until the operator confirms it."""
+
+    def __init__(self, result: dict[str, Any]) -> None:
+        self.result = result
+
+
 def enqueue(kind: str, payload: dict[str, Any]) -> Job:
     job = Job.objects.create(kind=kind, payload=payload)
     transaction.on_commit(lambda: _wake(job.id))
@@ -38,8 +50,19 @@ def enqueue(kind: str, payload: dict[str, Any]) -> Job:
 
 def confirm(draft: Job, payload: dict[str, Any]) -> None:
     drafts = Job.objects.filter(id=draft.id, status=Job.Status.DRAFT)
-    if drafts.update(status=Job.Status.QUEUED, payload=payload):
+    if drafts.update(status=Job.Status.QUEUED, payload=payload, result={}, cancel_requested=False):
         transaction.on_commit(lambda: _wake(draft.id))
+
+
+def cancel(job: Job) -> None:
+    """For kinds whose handler catches CancelRequested, and notes a result before it first writes.
+
+    A job that has such a result is run once more, to tidy up.
+    """
+    row = Job.objects.filter(id=job.id)
+    unbegun = Q(status=Job.Status.DRAFT) | Q(status=Job.Status.QUEUED, result={})
+    row.filter(unbegun).end_attempt(Job.Status.CANCELLED, error=NOTHING_SAVED)
+    row.unfinished().update(cancel_requested=True, not_before=None)
 
 
 def enqueue_once(kind: str) -> Job:
@@ -74,6 +97,10 @@ def _run(job: Job, watcher: Watcher | None) -> None:
         result = handler(job, Progress(report))
     except JobError as error:
         lease.release(Job.Status.FAILED, error=str(error))
+    except JobCancelled as stop:
+        lease.release(Job.Status.CANCELLED, error=str(stop))
+    except NeedsAnswer as question:
+        lease.release(Job.Status.DRAFT, result=question.result, progress=0)
     except LeaseLost:
         lease.release(Job.Status.QUEUED)
     except Exception as error:

@@ -1,4 +1,5 @@
 import json
+import sys
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,15 +11,17 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 
 from catalog.core.restore_lock import using_site
 from catalog.imports.download import download
+from catalog.imports.folders import files_in
 from catalog.imports.formats import registry
 from catalog.imports.formats.columns import LOANS, TO_READ
 from catalog.imports.forms import ImportOptionsForm
 from catalog.imports.models import Import, discard_finished_uploads, import_payload
-from catalog.imports.reading import containers
 from catalog.imports.reading.files import EVERY_FILE
 from catalog.imports.reading.layout import columns_named
 from catalog.imports.reading.limits import ImportRefused, SizeLimit
-from catalog.jobs.console import run_and_wait
+from catalog.jobs import queue
+from catalog.jobs.console import see_through
+from catalog.jobs.models import Job
 from catalog.workflows.setup import migrate
 from recommender.building.console import rebuild_and_describe
 
@@ -49,6 +52,16 @@ class Command(BaseCommand):
             choices=list(registry.downloadable()),
             help="Fetch this open data set, as public data.",
         )
+        parser.add_argument(
+            "--complete",
+            action="store_true",
+            help=f"{fields['complete'].label}. {helps['complete']}",
+        )
+        parser.add_argument(
+            "--yes",
+            action="store_true",
+            help="Go on even if most of a file would be of no use, or most books withdrawn.",
+        )
         parser.add_argument("--json", action="store_true", help="Print the report as JSON.")
         parser.add_argument(
             "--no-rebuild", action="store_true", help="Leave the rebuild for later."
@@ -65,6 +78,8 @@ class Command(BaseCommand):
         if options["paths"] and options["download"]:
             raise CommandError("--download is public data. Import your own files on their own.")
         choices = form.cleaned_data | {"columns": {EVERY_FILE: _columns(options["column"])}}
+        choices["yes"] = options["yes"]
+        self.stderr.style_func = str
         migrate()
         try:
             with TemporaryDirectory() as folder:
@@ -76,18 +91,48 @@ class Command(BaseCommand):
         except ImportRefused as refusal:
             raise CommandError(str(refusal)) from None
         try:
-            report = run_and_wait(Import.KIND, payload, in_order=True).result
+            report = self._run(Import.objects.create(kind=Import.KIND, payload=payload))
         finally:
             discard_finished_uploads()
-        self.stderr.style_func = str
         if options["json"]:
-            self.stdout.write(json.dumps({"files": report["files"]}))
+            keys = ("files", "left_out_files", "warnings")
+            self.stdout.write(json.dumps({key: report[key] for key in keys}))
         else:
             self.stdout.write("\n".join(map(_describe_file, report["files"])))
         for remark in _remarks(report):
             self.stderr.write(remark)
         if not options["no_rebuild"]:
             self.stderr.write(rebuild_and_describe(only_if_changed=True))
+
+    def _run(self, job: Import) -> dict[str, Any]:
+        try:
+            # Earlier imports end first, since they would otherwise write over this one later.
+            earlier = Job.objects.unfinished().filter(kind=Import.KIND, id__lt=job.id)
+            see_through(*earlier.order_by("id"), job)
+            while job.questions:
+                self._ask(job)
+                see_through(job)
+        except KeyboardInterrupt:
+            queue.cancel(job)
+            self.stderr.write("Cancelling")
+            see_through(job)
+        if job.status != Job.Status.DONE:
+            is_cancelled = job.status == Job.Status.CANCELLED
+            raise CommandError(job.error, returncode=130 if is_cancelled else 1)
+        return dict(job.result)
+
+    def _ask(self, job: Import) -> None:
+        doubts = "\n".join([*job.result["left_out"], *job.questions.values()])
+        refusal = "Nothing was imported. To import the files as they are, add --yes."
+        if not sys.stdin.isatty():
+            queue.cancel(job)
+            raise CommandError(f"{doubts}\n{refusal}")
+        self.stderr.write(f"{doubts}\nImport anyway? [y/N] ", ending="")
+        self.stderr.flush()
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            queue.cancel(job)
+            raise CommandError(refusal)
+        queue.confirm(job, job.payload | {"yes": True})
 
 
 def _columns(statements: list[str]) -> dict[str, str]:
@@ -105,22 +150,20 @@ def _columns(statements: list[str]) -> dict[str, str]:
 def _payload(paths: list[Path], options: dict[str, Any]) -> dict[str, Any]:
     found: list[Path] = []
     optional: list[str] = []
-    for path in paths:
-        if not path.is_dir():
-            found.append(path)
-            continue
-        inside = [each for each in sorted(path.iterdir()) if each.is_file()]
-        tables = [each for each in inside if containers.may_hold_table(each)]
-        maybe = [each for each in tables if each.suffix.lower() in containers.MAYBE_TABLE_SUFFIXES]
-        if not tables:
-            raise CommandError(f"{path} holds no CSV file or zip.")
-        found += tables
-        optional += map(str, maybe)
+    unopened: list[str] = []
     try:
+        for path in paths:
+            if path.is_dir():
+                inside = files_in(path)
+                found += inside.tables
+                optional += map(str, inside.optional)
+                unopened += inside.unopened
+            else:
+                found.append(path)
         SizeLimit().spend(files=len(found))
         with ExitStack() as stack:
             files = [File(stack.enter_context(path.open("rb"))) for path in found]
-            return import_payload(files, optional=optional, **options)
+            return import_payload(files, optional=optional, unopened=unopened, **options)
     except OSError as error:
         raise CommandError(f"Cannot read {error.filename}: {error.strerror}.") from None
 
@@ -141,4 +184,5 @@ def _remarks(report: dict[str, Any]) -> list[str]:
         if isinstance(default_storage, FileSystemStorage):
             path = default_storage.path(path)
         remarks.append(f"The rejected rows are in the admin, and in {path}")
-    return [*remarks, *report["notes"]]
+    warnings = [f"Warning: {each}" for each in report["warnings"]]
+    return [*remarks, *report["notes"], *report["left_out"], *warnings]

@@ -44,6 +44,8 @@ class FilePart:
     is_optional: bool
     open: Callable[[], IO[bytes]]
     converted_by: str = ""
+    # On the first part of a zip, the names of its members that can hold no table.
+    unopened: Sequence[str] = ()
 
     def head(self) -> bytes:
         with _unpacking(self.name):
@@ -98,8 +100,7 @@ class _Holding:
 def may_hold_table(path: PurePath) -> bool:
     suffixes = TABLE_SUFFIXES | MAYBE_TABLE_SUFFIXES
     suffixes.update(suffix for each in registry.formats() for suffix in each.suffixes)
-    is_hidden = path.name.startswith((".", "~$"))
-    return not is_hidden and (path.suffix.lower() in suffixes or _is_index(path))
+    return not is_hidden(path) and (path.suffix.lower() in suffixes or _is_index(path))
 
 
 def _is_index(path: PurePath) -> bool:
@@ -112,6 +113,10 @@ def _tables_in(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
     members = [member for member, path in paths.items() if may_hold_table(path)]
     libraries = {paths[member].parent for member in members if _is_index(paths[member])}
     return [member for member in members if libraries.isdisjoint(paths[member].parents[1:])]
+
+
+def is_hidden(path: PurePath) -> bool:
+    return path.name.startswith((".", "~$"))
 
 
 def parts_of(
@@ -154,6 +159,12 @@ def _parts(part: FilePart, depth: int, holding: _Holding) -> list[FilePart]:
             inner = FilePart(path.name, is_optional, partial(archive.open, member))
             found += _parts(inner, depth + 1, holding)
             SizeLimit().spend(files=len(found))
+        others = sorted(
+            m.filename for m in set(archive.infolist()) - set(members) if not m.is_dir()
+        )
+        if found:
+            shown = [name for name in others if not is_hidden(PurePath(name))]
+            found[0].unopened = [*found[0].unopened, *shown]
         return found
 
 

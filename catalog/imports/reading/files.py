@@ -1,9 +1,10 @@
 """Reading and checking all of an import's files, before anything is written."""
 
-from collections.abc import Iterator, Sequence
+import io
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from typing import IO, Any, cast
+from dataclasses import dataclass, field
+from typing import IO, Any, NamedTuple, cast
 
 from django.core.files.storage import default_storage
 
@@ -13,27 +14,42 @@ from catalog.imports.formats.columns import EXPECTED_COLUMNS
 from catalog.imports.formats.own_records import records_of
 from catalog.imports.reading import cells
 from catalog.imports.reading.cleaning import clean
-from catalog.imports.reading.containers import FilePart, parts_of
+from catalog.imports.reading.containers import HEAD_BYTES, FilePart, parts_of
+from catalog.imports.reading.encodings import encoding_of
 from catalog.imports.reading.identifying import settle_shared_codes
 from catalog.imports.reading.layout import decode_lines
 from catalog.imports.reading.limits import ImportRefused, SizeLimit
-from catalog.imports.reading.recognition import NotATable, recognise
+from catalog.imports.reading.recognition import NotATable, RecognisedFile, recognise
 from catalog.imports.reading.removed_codes import set_aside_removed_codes
+from catalog.imports.reading.stating import as_before
 from catalog.imports.reading.tables import ImportTable
 from catalog.jobs.progress import Progress
 
 # In a payload's `columns`, the key of what is stated for every file. The others are positions.
 EVERY_FILE = "*"
+_UNKNOWN_TYPE = "not a type of file that can be imported"
+
+
+class LeftOutFile(NamedTuple):
+    name: str
+    cause: str
+    # It has rows and columns, so the operator may have meant it to be imported.
+    is_table: bool = False
 
 
 @dataclass
 class CheckedImport:
-    tables: list[ImportTable]
-    # The names of files and sheets that are not tables.
-    skipped: list[str]
-    source: str
+    tables: list[ImportTable] = field(default_factory=list)
+    left_out: list[LeftOutFile] = field(default_factory=list)
+    # How each file was read, so that a later import can read its like in the same way.
+    layouts: list[dict[str, Any]] = field(default_factory=list)
+    # The names of the files that end as one does whose writing was broken off.
+    cut_short: list[str] = field(default_factory=list)
+    # False if only the start of some file was read.
+    is_whole: bool = True
+    source: str = ""
     # Those that recognise any of the tables.
-    formats: list[ImportFormat]
+    formats: list[ImportFormat] = field(default_factory=list)
 
 
 @contextmanager
@@ -53,7 +69,8 @@ def read_import(
     payload: dict[str, Any], progress: Progress, heads_only: bool = False
 ) -> CheckedImport:
     """`heads_only` tries the first rows of each file, which is quick enough for a request."""
-    tables, skipped = _read_tables(payload, progress, heads_only)
+    contents = _read_tables(payload, progress, heads_only)
+    tables = contents.tables
     if not tables:
         raise ImportRefused(f"No file has the columns expected: {EXPECTED_COLUMNS}.")
     defaults = (each.default_source(tables) for each in registry.formats())
@@ -76,34 +93,81 @@ def read_import(
     if not payload["source"]:
         for each in of_source:
             each.check_default_source(tables)
-    return CheckedImport(tables, skipped, source, recognised)
+    contents.source, contents.formats = source, recognised
+    return contents
 
 
-def _read_tables(
-    payload: dict[str, Any], progress: Progress, heads_only: bool
-) -> tuple[list[ImportTable], list[str]]:
-    tables, skipped, stated = [], [], payload["columns"]
+def head_lines(part: FilePart) -> list[str]:
+    """Its first lines, in the encoding that the whole of it will be read in."""
+    head = part.head()
+    encoding = encoding_of(io.BytesIO(head))
+    # A few accents may be taken for another language's, which the rest of the file puts right.
+    return decode_lines(head, encoding if encoding == "UTF-8" else encoding_of(part.open()))
+
+
+def recognise_as_stated(
+    name: str, lines: list[str], at: int, payload: dict[str, Any]
+) -> RecognisedFile:
+    """`at` is the file's position among the import's parts."""
+    if own := payload["columns"].get(str(at)):
+        stated = {int(position) - 1: column for position, column in own.items()}
+        return recognise(name, lines, {}).restated(stated)
+    reading = recognise(name, lines, payload["columns"].get(EVERY_FILE, {}))
+    return reading.restated(_earlier_layout(reading, payload).get("stated", {}))
+
+
+def codes_in(tables: Sequence[ImportTable]) -> set[str]:
+    """All that the books of these cleaned tables will be found by."""
+    codes: set[str] = set()
+    for table in tables:
+        if table.kind == "books":
+            codes.update(table.rows.code.tolist(), *table.rows.more_codes.tolist())
+    return codes
+
+
+def _read_tables(payload: dict[str, Any], progress: Progress, heads_only: bool) -> CheckedImport:
+    contents = CheckedImport()
     with open_parts(payload["files"]) as parts:
-        if not heads_only:
+        unopened = [*payload.get("unopened", ()), *(n for part in parts for n in part.unopened)]
+        contents.left_out += [LeftOutFile(name, _UNKNOWN_TYPE) for name in unopened]
+        if heads_only:
+            contents.is_whole = all(len(p.open().read(HEAD_BYTES)) < HEAD_BYTES for p in parts)
+        else:
             allowance = SizeLimit()
             for part in parts:
                 progress(f"Reading {part.name}")
                 part.measure(allowance)
         for at, part in enumerate(parts):
             progress(f"Reading {part.name}", at / len(parts))
-            lines = decode_lines(part.head() if heads_only else part.read())
-            own = stated.get(str(at))
+            lines = head_lines(part) if heads_only else decode_lines(part.read())
             try:
-                reading = recognise(part.name, lines, own or stated.get(EVERY_FILE, {}))
-                for table in reading.tables(lines, payload["unrated"]):
-                    table.converted_by = part.converted_by
-                    tables.append(table)
+                reading = recognise_as_stated(part.name, lines, at, payload)
             except NotATable:
-                is_left_out = own and not any(own.values())
-                if not part.is_optional and not is_left_out:
+                if not part.is_optional:
                     raise
-                skipped.append(part.name)
-    return tables, skipped
+                contents.left_out.append(LeftOutFile(part.name, "it is not a table"))
+                continue
+            earlier, own = _earlier_layout(reading, payload), payload["columns"].get(str(at))
+            ends_line = lines[-1].endswith("\n")
+            contents.layouts.append(
+                {"header": reading.layout.header, "columns": reading.held, "ends_line": ends_line}
+            )
+            stated = list(own.values()) if own else earlier.get("columns")
+            holds_nothing = stated is not None and not any(stated)
+            if not reading.kinds and (part.is_optional or holds_nothing):
+                cause = "its columns are not recognised"
+                contents.left_out.append(LeftOutFile(part.name, cause, bool(reading.sample)))
+                continue
+            for table in reading.tables(lines, payload["unrated"]):
+                table.converted_by = part.converted_by
+                contents.tables.append(table)
+            if (earlier.get("ends_line") and not ends_line) or table.ends_in_broken_row:
+                contents.cut_short.append(part.name)
+    return contents
+
+
+def _earlier_layout(reading: RecognisedFile, payload: dict[str, Any]) -> Mapping[str, Any]:
+    return as_before(reading.layout.header, payload.get("layouts", ()))
 
 
 def _implied_scale(table: ImportTable, formats: Sequence[ImportFormat]) -> int | None:
@@ -121,7 +185,4 @@ def _implied_scale(table: ImportTable, formats: Sequence[ImportFormat]) -> int |
 
 def _known_records(books: Sequence[ImportTable], source: str) -> set[str]:
     """The source's own ids and barcodes that have a book, in this import or in the catalog."""
-    known = set(records_of(source).values_list("code", flat=True))
-    for table in books:
-        known.update(table.rows.code, *table.rows.more_codes)
-    return known
+    return codes_in(books).union(records_of(source).values_list("code", flat=True))

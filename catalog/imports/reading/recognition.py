@@ -21,6 +21,7 @@ from catalog.imports.formats.columns import (
 from catalog.imports.reading import cells
 from catalog.imports.reading.layout import Layout, columns_named, find_header, guess_layout
 from catalog.imports.reading.limits import MAX_COLUMNS, ImportRefused
+from catalog.imports.reading.stating import by_position
 from catalog.imports.reading.tables import ImportTable, read_rows
 
 _LOAN_WORDS = re.compile(r"loan|borrow|patron|checkout|checkedout|duedate|datedue|purchase")
@@ -63,6 +64,35 @@ class RecognisedFile:
             return TO_READ
         return LOANS if _LOAN_WORDS.search(f"{name} {header}") else ""
 
+    @property
+    def held(self) -> list[str]:
+        """Which of our columns each of the file's is imported as, or ""."""
+        used = {name for kind in self.kinds for name in registry.columns_of(kind)}
+        if BOOKS in self.kinds:
+            used.update(name for name in self.columns if name.startswith(RAW))
+        names = {at: name for name, at in self.columns.items() if name in used}
+        return [names.get(at, "") for at in range(len(self.layout.header))]
+
+    @property
+    def left_out_columns(self) -> list[str]:
+        """Without the unnamed ones that are blank or only number the rows."""
+        left_out = []
+        for at, (header, held) in enumerate(zip(self.layout.header, self.held, strict=True)):
+            values = [row[at].strip() for row in self.sample]
+            if not held and (header.strip() or (any(values) and not _is_index(values))):
+                left_out.append(header.strip()[:60] or f"column {at + 1}")
+        return left_out
+
+    def restated(self, stated: Mapping[int, str]) -> RecognisedFile:
+        """`stated` gives our column, or "" for none, by position from 0."""
+        columns = self.columns
+        for at, column in sorted(stated.items()):
+            columns = {other: place for other, place in columns.items() if place != at}
+            columns |= {column: at} if column else {}
+        if columns.get("other_code") == columns.get("code"):
+            columns = {name: at for name, at in columns.items() if name != "other_code"}
+        return replace(self, columns=columns)
+
     def tables(self, lines: list[str], unrated: str = "") -> list[ImportTable]:
         """One for each kind of thing in the file."""
         self._check(unrated)
@@ -76,6 +106,7 @@ class RecognisedFile:
             present[BOOKS] += [name for name in columns if name.startswith(RAW)]
         wanted = {name: columns[name] for names in present.values() for name in names}
         whole = read_rows(self.name, lines, self.layout, wanted, fewest, self.own_format)
+        whole.left_out_columns = self.left_out_columns
 
         tables = []
         for kind in kinds:
@@ -127,15 +158,8 @@ def recognise(
     else:
         columns = _by_content(values)
 
-    stated = {header_key(key): column for key, column in stated.items()}
-    for at, header in enumerate(layout.header):
-        column = stated.get(str(at + 1), stated.get(header_key(header)))
-        if column is not None:
-            columns = {other: place for other, place in columns.items() if place != at}
-            columns |= {column: at} if column else {}
-    if columns.get("other_code") == columns.get("code"):
-        columns.pop("other_code", None)
-    return RecognisedFile(name, layout, sample, columns)
+    places = by_position(name, layout.header, stated, lambda at: _holds_isbns(values[at]))
+    return RecognisedFile(name, layout, sample, columns).restated(places)
 
 
 def _is_header(header: list[str]) -> bool:

@@ -13,6 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from catalog.imports.formats.base import ImportFormat, RawTable
+from catalog.imports.formats.book_rows import DAMAGED
 from catalog.imports.reading.layout import Layout
 from catalog.imports.reading.limits import MAX_COLUMNS, ImportRefused
 
@@ -52,6 +53,20 @@ class ImportTable(RawTable):
     positions: Mapping[str, int] = field(default_factory=dict)
     # For rows that were kept though a cell was left out: their lines, by cause.
     remarks: dict[str, list[int]] = field(default_factory=dict)
+    # The headers of the file's columns that are not imported.
+    left_out_columns: Sequence[str] = ()
+
+    @property
+    def ends_in_broken_row(self) -> bool:
+        """As a file does whose writing was broken off. Ask before its cells are cleaned."""
+        text, last = self.text, max([*self.rows.index[-1:], *self.rejected], default=0)
+        if not last:
+            return False
+        _, cells = next(_records(text.lines, last - 1, text.width, text.dialect))
+        is_short = cells is None or len(cells) < text.width
+        return DAMAGED in self.rejected.get(last, "") or (
+            is_short and not text.lines[-1].endswith("\n")
+        )
 
     def remark(self, causes: Mapping[Any, str]) -> None:
         """`causes` are by line, and "" where there is none."""

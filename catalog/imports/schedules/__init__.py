@@ -1,0 +1,1 @@
+"""Imports that repeat, from a folder or an address."""
