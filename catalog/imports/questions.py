@@ -31,6 +31,11 @@ def questions_about(
         return questions
     if payload.get("complete") and (doubt := _doubt_about_withdrawal(contents, payload)):
         questions[WITHDRAWAL] = doubt
+    if payload.get("is_scheduled"):
+        questions |= {
+            f"cut:{name}": f"{name} ends in the middle of a row, as if it had been cut short."
+            for name in contents.cut_short
+        }
     questions |= _mostly_rejected(contents)
     return questions | {
         f"unmatched:{each.table.name}": each.message for each in unmatched if each.is_doubtful
