@@ -25,13 +25,12 @@ ADMIN_PAGES = ["", "books/book/", "readers/reader/", "imports/import/", "recomme
 
 
 def library_files(folder: Path, books: int | None) -> dict[str, str]:
-    """The first records of the catalog and their loans, under headers that need no mapping."""
+    """The first records of the catalog, and their loans."""
     catalog = pd.read_csv(folder / "catalog.csv", dtype=str, nrows=books)
     loans = pd.read_csv(folder / "loans.csv", dtype=str)
-    tables = {"catalog.csv": catalog, "loans.csv": loans[loans.Record.isin(catalog.Record)]}
     return {
-        name: table.rename(columns={"Record": "Record-ID"}).to_csv(index=False)
-        for name, table in tables.items()
+        "catalog.csv": catalog.to_csv(index=False),
+        "loans.csv": loans[loans.Record.isin(catalog.Record)].to_csv(index=False),
     }
 
 

@@ -1,7 +1,6 @@
 """The catalog and one source's readers, in Book-Crossing's tables."""
 
 import csv
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
@@ -11,18 +10,16 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from catalog.books.codes import EXPORT_PREFIX, is_stand_in
-from catalog.books.matching import citation_of
-from catalog.books.models import Book, Edition
+from catalog.books.models import Book
 from catalog.core.text import inert
+from catalog.imports.exported_books import BOOKS, COPIES, DETAILS, ExportedBooks
 from catalog.ratings.models import Rating, Shelf
 from catalog.readers.models import Reader, Source
 from catalog.readers.visibility import Visibility
 
-BOOKS = ["ISBN", "Book-Title", "Book-Author", "Year-Of-Publication", "Publisher"]
-COVERS = ["Image-URL-S", "Image-URL-M", "Image-URL-L"]
-DETAILS = ["Series", "Volume", "Subjects", "Description"]
+RATINGS = ["User-ID", "ISBN", "Book-Rating"]
 # They are written only if they have rows.
-OPTIONAL_FILES = ("Details.csv", "To-Read.csv")
+OPTIONAL_FILES = ("Details.csv", "Copies.csv", "To-Read.csv")
 AT_A_TIME = 20_000
 
 
@@ -39,19 +36,25 @@ def export_tables(folder: Path, source: Source | None, accounts: bool) -> dict[s
         pk: isbn or f"{EXPORT_PREFIX}{pk}"
         for pk, isbn in Book.objects.in_catalog().values_list("id", "isbn")
     }
-    details: list[Sequence[Any]] = []
+    catalog = ExportedBooks(source.name if source else "")
     users = readers.order_by("id").values_list(name, "location", "age").iterator(AT_A_TIME)
     to_read = _ratings(ratings.filter(shelf=Shelf.TO_READ, score=None), name, leads)
     read = ratings.filter(Q(shelf=Shelf.READ) | Q(score__isnull=False))
+    # When a member read a book is for them to tell.
+    dated = not accounts and read.exclude(finished_on=None).exists()
     tables: dict[str, tuple[list[str], Iterable[Sequence[Any]]]] = {
-        "Books.csv": (BOOKS + COVERS, _books(details)),
-        "Ratings.csv": (["User-ID", "ISBN", "Book-Rating"], _ratings(read, name, leads)),
+        "Books.csv": (BOOKS, catalog.editions()),
+        "Ratings.csv": (
+            [*RATINGS, "Date"] if dated else RATINGS,
+            _ratings(read, name, leads, dated),
+        ),
         # Readers are promised that nobody sees their hints.
         "Users.csv": (
             ["User-ID", "Location", "Age"],
             ((row[0], "", "") if accounts else row for row in users),
         ),
-        "Details.csv": (BOOKS[:3] + DETAILS, details),
+        "Details.csv": (DETAILS, catalog.details),
+        "Copies.csv": (COPIES, catalog.copies),
         "To-Read.csv": (["User-ID", "ISBN"], (row[:2] for row in to_read)),
     }
     counts = {}
@@ -70,48 +73,33 @@ def _remove_earlier_export(path: Path, header: list[str]) -> None:
     """A file of that name under another header is not ours."""
     with suppress(FileNotFoundError):
         with path.open("rb") as file:
-            is_ours = file.readline().rstrip() == ",".join(header).encode()
+            # Columns are only ever added at the end.
+            is_ours = file.readline().rstrip().split(b",")[:7] == [
+                each.encode() for each in header[:7]
+            ]
         if is_ours:
             path.unlink()
 
 
-def _books(details: list[Sequence[Any]]) -> Iterator[Sequence[Any]]:
-    """A row an edition. What Book-Crossing has no column for goes into `details`."""
-    editions = defaultdict(list)
-    fields = ("book", "code", "title", "author_name", "year", "publisher", "cover_url", "is_pinned")
-    for book_id, *edition in (
-        Edition.objects.printed().order_by("id").values_list(*fields).iterator(AT_A_TIME)
-    ):
-        editions[book_id].append(edition)
-    for book in Book.objects.in_catalog().for_lists().order_by("id").iterator(AT_A_TIME):
-        bare = (book.export_code, "", "", book.year, "", book.cover_url, True)
-        rows = []
-        for code, title, author, year, publisher, cover_url, is_pinned in editions.get(
-            book.id, [bare]
-        ):
-            # Under the book's own name, the operator's corrections and merges carry over.
-            if is_pinned or book.is_edited:
-                title, author = citation_of(book).title, book.author_name
-            rows.append((code, title, author, year, publisher, "", "", cover_url))
-        yield from rows
-        code, title, author, *_ = rows[0]
-        if book.subjects or book.description or (book.series and book.series not in title):
-            details.append(
-                (code, title, author, book.series, book.volume, book.subjects, book.description)
-            )
-
-
 def _ratings(
-    ratings: QuerySet[Rating], name: str, leads: dict[int, str]
+    ratings: QuerySet[Rating], name: str, leads: dict[int, str], dated: bool = False
 ) -> Iterator[Sequence[Any]]:
-    fields = (f"reader__{name}", "code", "book", "score", "is_vote")
-    for reader, code, book_id, score, is_vote in (
+    fields = (f"reader__{name}", "code", "book", "score", "is_vote", "started_on", "finished_on")
+    for reader, code, book_id, score, is_vote, started_on, finished_on in (
         ratings.order_by("id").values_list(*fields).iterator(AT_A_TIME)
     ):
-        if code and not is_stand_in(code):
+        if not code or is_stand_in(code):
+            # The loan of another copy has a date to add, and no score to rival the vote's.
+            counts = is_vote or (dated and finished_on and not score)
+            if not counts or book_id not in leads:
+                continue
+            code = leads[book_id]
+        if not dated:
             yield reader, code, score or 0
-        elif is_vote and book_id in leads:
-            yield reader, leads[book_id], score or 0
+            continue
+        if started_on:
+            yield reader, code, score or 0, started_on
+        yield reader, code, score or 0, finished_on
 
 
 def _write(path: Path, header: list[str], rows: Iterable[Sequence[Any]]) -> int:

@@ -47,6 +47,8 @@ class CreditReader:
         if text not in self._people:
             self._people[text] = parse_contributors(text)
         families = set()
+        # "Ada Fenn" as the author, and "Ada Fenn [editor]; ..." as the contributors.
+        is_whole_list = len(found) == 1
         for person in self._people[text]:
             # Within one cell, Ada Fenn and Ana Fenn are two people.
             key = person.name.family
@@ -54,7 +56,8 @@ class CreditReader:
             if rival and (key in families or not _may_be_one(rival.name, person.name)):
                 key = f"{key} {person.name.key}"
             families.add(key)
-            found.setdefault(key, person)
+            if key not in found or (found[key].role == Role.AUTHOR and is_whole_list):
+                found[key] = person
 
 
 def _may_be_one(name: Name, other: Name) -> bool:
