@@ -98,6 +98,8 @@ def read_export(name: str, lines: list[str], report: UploadReport) -> list[Expor
         author=cells.name,
         authors=lambda cell: cells.name(cell.partition(",")[0]),
     )
+    is_total = table.rows.title.isin(["Total", "TOTAL"]) & table.rows.author.eq("")
+    table.reject(table.rows.title[is_total & table.rows.authors.eq("")].map(lambda _: "a total"))
     _check_scale(name, table.rows.stars)
     dated = ("started", "finished", "added", "changed", "readings")
     dates = DateReader(cell for each in dated for cell in table.rows[each])

@@ -57,9 +57,16 @@ _NO_SUBJECTS = {
     "shop",
     "media",
     "printbooks",
+    "ebooks",
+    "audiobooks",
+    "paperback",
+    "hardback",
+    "hardcover",
     "uncategorized",
     "uncategorised",
 }
+# A count below zero, in each way that a spreadsheet writes one.
+_OVERSOLD = re.compile(r"'?[-−(]\d+\)?|\d+-")
 _LONGEST_LIST = 5000
 
 
@@ -187,6 +194,8 @@ def _row(product: Product, variant: Variant) -> Facts:
     for role in ROLES:
         credits += [f"{name} [{role}]" for name in row.pop(role, "").split(";") if name.strip()]
     row["contributors"] = "; ".join(filter(None, credits))
+    if _OVERSOLD.fullmatch(row.get("available", "")):
+        row["available"] = "0"
     # The shop's orders name a book by its SKU.
     row["barcode"] = row.get("barcode") or variant.sku
     return row | {"left_out": product.left_out or variant.left_out}

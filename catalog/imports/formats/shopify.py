@@ -44,7 +44,7 @@ _RAW_HEADERS = {
     **{f"value_{at}": [f"Option{at} Value"] for at in _OPTIONS},
 }
 # "Author (product.metafields.custom.author)"
-_METAFIELD = re.compile(r"(.*?)\s*\(product\.metafields\.[^()]*\.([^.()]*)\)")
+_METAFIELD = re.compile(r"(?i)(.*)[(（]product\.metafields\..*\.(.*)")
 # What a spreadsheet may have made of FALSE and TRUE.
 _NO, _YES = ("false", "no", "0", "faux", "falsch"), ("true", "yes", "1", "vrai", "wahr")
 
@@ -61,7 +61,7 @@ class Shopify(ImportFormat):
         headers = _HEADERS | {RAW + name: each for name, each in _RAW_HEADERS.items()}
         taken = {header_key(name) for names in headers.values() for name in names}
         for label in header:
-            metafield = _METAFIELD.fullmatch(label[:300])
+            metafield = _METAFIELD.fullmatch(label[:300].strip())
             names = metafield.groups() if metafield else (label,)
             fact = next(filter(None, map(fact_named, names)), "")
             if fact and header_key(label) not in taken:

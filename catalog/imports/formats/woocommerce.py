@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from catalog.books.codes import is_genuine
+from catalog.core.text import words
 from catalog.imports.formats.base import RAW, ImportFormat, RawTable
 from catalog.imports.formats.columns import header_key
 from catalog.imports.formats.markup import plain_text
@@ -68,11 +69,11 @@ class WooCommerce(ImportFormat):
                 line: _product(line, row) for line, row in rows.items() if line not in variations
             }
             # A variation names its parent by SKU, or else by id.
-            parents = {f"id:{rows[line].get('record')}": line for line in products}
-            parents |= {sku: line for line in products if (sku := _raw(rows[line], "sku"))}
+            parents = {_key(f"id:{rows[line].get('record')}"): line for line in products}
+            parents |= {sku: line for line in products if (sku := _key(_raw(rows[line], "sku")))}
             orphans = {}
             for line, row in variations.items():
-                if (parent := parents.get(_raw(row, "parent"))) is None:
+                if (parent := parents.get(_key(_raw(row, "parent")))) is None:
                     orphans[line] = {"left_out": "a variation whose product is not in the file"}
                 else:
                     _add_variation(products[parent], parent, _variant(line, row))
@@ -84,12 +85,17 @@ class WooCommerce(ImportFormat):
 
 def _fact_in(label: str) -> str:
     """Of a custom field, such as "Meta: _book_author", or of a column that the shop has added."""
-    return fact_named(label.removeprefix("Meta:"))
+    return fact_named(header_key(label).removeprefix("meta"))
 
 
 def _raw(row: Facts, name: str) -> str:
     # An apostrophe is put before a cell that a spreadsheet would run, such as -1.
     return row.get(RAW + name, "").strip().removeprefix("'")
+
+
+def _key(reference: str) -> str:
+    """The same after a spreadsheet has turned 12 into 12.0."""
+    return " ".join(words(reference.strip().removesuffix(".0")))
 
 
 def _values(cell: str) -> list[str]:

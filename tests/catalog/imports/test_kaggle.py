@@ -101,8 +101,8 @@ def test_goodbooks_brings_original_titles_co_authors_and_languages(site):
     assert reeds.contributions.count() == 2
 
 
-def test_editions_that_credit_a_family_in_different_orders(site):
-    people = ["Una Moss; Bodie Roe; Brock Roe", "Una Moss; Brock Roe; Bodie Roe"]
+def test_editions_that_spell_an_author_in_several_ways(site):
+    people = ["Una Moss", "Una Bea Moss; Una Moss"]
     rows = [(code(at), "Reeds", names) for at, names in enumerate(people)]
     import_files(table(["ISBN", "Title", "Authors"], *rows))
-    assert book("Reeds").contributions.count() == 3
+    assert book("Reeds").author_name == "Una Moss"

@@ -36,7 +36,7 @@ water.</p><p>More.</p>",Fen Press,Book,"Marshes, Pages: 212",true,Format,Hardcov
 '{isbn(1)},https://example.org/r.jpg,active,Una Moss,science-fiction
 reeds,,,,,,,,Paperback,R2,shopify,3,'{isbn(2)},,,,
 reeds,,,,,,,,,,,,,https://example.org/back.jpg,,,
-kelp,Kelp,,Sea Books,,Author: Al Roe,true,Title,Default Title,{isbn(3)},shopify,-1,,,active,,
+kelp,Kelp,,Sea Books,,Author: Al Roe,true,Title,Default Title,{isbn(3)},shopify,(1),,,active,,
 dunes,Dunes,<p>By Bo Lund</p>,Sea Books,Novels,,true,Volume,1,,,0,,,active,,
 dunes,,,,,,,,2,,,0,,,,,
 soon,Secret,,Fen Press,Book,,true,Title,Default Title,,shopify,1,{isbn(4)},,draft,Una Moss,
@@ -49,7 +49,7 @@ def authors():
     return {each.title: each.author_name for each in Book.objects.all()}
 
 
-@pytest.mark.parametrize("header", [OLD, NEW], ids=["old", "new"])
+@pytest.mark.parametrize("header", [OLD, NEW, OLD.upper()], ids=["old", "new", "capitals"])
 def test_shopify(site, header):
     [report] = import_files(header + PRODUCTS)
     assert (report["rows"], report["rejected"]) == (9, 3)
@@ -111,7 +111,7 @@ WOO = f"""\
 ID,Type,SKU,"GTIN, UPC, EAN, or ISBN",Name,Published,Short description,Description,In stock?,\
 Categories,Parent,Attribute 1 name,Attribute 1 value(s),Attribute 2 name,Attribute 2 value(s),\
 Meta: _book_pages
-1,variable,reeds,,Reeds,1,Short.,Mud.\\nWater.,1,"Books, Books > Fiction, Books > Fiction > Sea, \
+1.0,variable,reeds,,Reeds,1,Short.,Mud.\\nWater.,1,"Books, Books > Fiction, Books > Fiction > Sea, \
 Mind\\, Body",,Author,"Una Moss, Al Roe",Format,"Paperback, Hardcover",212
 2,variation,,{isbn(1)},Reeds - Paperback,1,,,0,,reeds,Format,Paperback,,,
 3,variation,,{isbn(2)},Reeds - Hardcover,1,,,backorder,,id:1,Format,Hardcover,,,

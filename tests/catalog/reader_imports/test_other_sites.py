@@ -133,6 +133,6 @@ def test_a_lookalike_is_refused_if_its_shelves_or_privacy_would_be_lost(reader, 
 
 def test_a_lookalike_with_plain_headers_keeps_shelves_and_privacy(reader):
     upload_library(reader, "title,author,status,private\nReeds,Una Moss,TBR,yes")
-    upload_library(reader, "title,authors,rating\nKelp,Una Moss,\nFens,Una Moss,3")
+    upload_library(reader, "title,authors,rating\nKelp,Una Moss,\nFens,Una Moss,3\nTotal,,3")
     assert shelves(reader) == {"Reeds": "to-read", "Kelp": "to-read", "Fens": "read"}
     assert reader.ratings.get(is_private=True).book.title == "Reeds"
