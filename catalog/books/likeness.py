@@ -4,20 +4,17 @@ These rules are looser than those for merging editions. They serve where only on
 the reader can correct the match.
 """
 
-import re
-
 from rapidfuzz.fuzz import ratio
 
 from catalog.books.names import UNKNOWN
 from catalog.books.printings import Printing
-from catalog.books.subtitles import keywords
+from catalog.books.subtitles import LONGEST_NAME, keywords
 from catalog.books.titles import Title, series_key
 from catalog.books.works import partition
 
 # Out of 100: enough for Dostoevsky and Dostoyevsky, and not for Marsh and March.
 _SIMILAR_SURNAMES = 85
 _SURNAME_START = 4
-_AND_OTHERS = re.compile(r"(?i),? (?:and|&) other .*")
 
 
 def surname_start(key: str) -> str:
@@ -45,7 +42,7 @@ def may_be_one_person(key: str, other: str) -> bool:
 
 def wordings(title: Title) -> set[str]:
     """Titles that may be one book's share one of these."""
-    parts = (title.full, _AND_OTHERS.sub("", title.main), title.main, title.subtitle)
+    parts = (title.full, title.main, title.subtitle)
     return {title.key, *map(_wording, parts)} - {""}
 
 
@@ -58,7 +55,11 @@ def may_be_one_title(one: Title, other: Title) -> bool:
         return True
     if one.number != other.number and not (_has_own_title(one) and _has_own_title(other)):
         return False
-    return _wording(_AND_OTHERS.sub("", one.full)) == _wording(_AND_OTHERS.sub("", other.full))
+    short, long = sorted([one, other], key=lambda title: len(title.full))
+    if len(keywords(short.subtitle)) >= LONGEST_NAME:
+        # Catalogs cut long subtitles short.
+        return _wording(long.full).startswith(_wording(short.full))
+    return _wording(short.full) == _wording(long.full)
 
 
 def _wording(text: str) -> str:

@@ -12,7 +12,11 @@ def fill_in(apps: Any, schema_editor: Any) -> None:
     books = Book._base_manager
     heirs = books.filter(is_added=True, is_removed=False, merged_into__isnull=False)
     books.filter(is_added=False, id__in=heirs.values("merged_into")).update(was_added=True)
+    set_keys(apps, schema_editor)
 
+
+def set_keys(apps: Any, schema_editor: Any) -> None:
+    books = apps.get_model("books", "Book")._base_manager
     statement = (
         "UPDATE books_book SET exact_key = %s, title_key = %s, subtitle_key = %s WHERE id = %s"
     )

@@ -11,7 +11,7 @@ NEAR = [
         "Ivo Marsh",
     ),
     ("The Tide: And Other Tales", "Ada Fenn", "The Tide and Other Tales", "Ada Fenn"),
-    ("The Reef and Other Stories", "Ada Fenn", "The Reef", "Ada Fenn"),
+    ("Reef: The Log of Ann Roe", "Ada Fenn", "Reef: The Log of Ann Roe, Maine, 1896", "Ada Fenn"),
     ("Ropes Definitive Guide", "Tom Lowe", "Ropes: The Definitive Guide", "Tom Lowe"),
     ("Lost Quay", "Sir Arthur Penn Brandt", "Lost Quay", "Arthur Penn Brandt"),
     ("Five Vows", "Don Miguel Ortega", "Five Vows", "Miguel Ortega"),
@@ -51,6 +51,7 @@ def test_other_books_are_not_matched(site):
         ("Odes", "Ivo Marsh"),
         ("Annual (Yearbooks, #1)", "Ivo Marsh"),
         ("Atlas", ""),
+        ("The Reef and Other Stories", "Ivo Marsh"),
     ]
     import_files(table(HEADER[:2], *books))
     others = [
@@ -62,6 +63,7 @@ def test_other_books_are_not_matched(site):
         ("Port: The Complete Guide to Moons and Docks", "Nora Quill"),
         ("Poems", "Wright"),
         ("Odes", "Ivo March"),
+        ("The Reef", "Ivo Marsh"),
         ("Atlas", ""),
     ]
     assert [found(each) for each in others] == [[None]] * len(others)
