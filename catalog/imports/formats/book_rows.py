@@ -46,18 +46,16 @@ class BookRow(NamedTuple):
 def with_header(rows: Iterable[BookRow]) -> Iterator[Sequence[str]]:
     yield [LEFT_OUT if name == "left_out" else HEADERS[name][0] for name in BookRow._fields]
     for row in rows:
-        yield _cut_to_fit(row) if max(map(len, row)) > MAX_NAME else row
+        names = (row.title, row.series, row.publisher, row.author)
+        fits = max(map(len, names)) <= MAX_NAME and max(map(len, row)) <= LONGEST_CELL
+        yield row if fits else _cut_to_fit(row)
 
 
 def _cut_to_fit(row: BookRow) -> BookRow:
     """A very long title or summary is sound cataloguing, and no reason to lose the book."""
-    if max(map(len, row)) > LONGEST_CELL:
-        row = BookRow._make(_cut(cell, LONGEST_CELL) for cell in row)
     longest = {"title": MAX_TITLE, "series": MAX_NAME, "publisher": MAX_NAME, "author": MAX_NAME}
-    for name, most in longest.items():
-        if len(cell := getattr(row, name)) > most:
-            row = row._replace(**{name: _cut(cell, most)})
-    return row
+    cells = row._asdict().items()
+    return BookRow._make(_cut(cell, longest.get(name, LONGEST_CELL)) for name, cell in cells)
 
 
 def _cut(cell: str, most: int) -> str:

@@ -1,9 +1,12 @@
 """A record's copies and its number, which each library system puts in fields of its own."""
 
+import re
 from typing import NamedTuple
 
 from catalog.imports.formats.marc.record import Record, subfield, subfields
 
+# Koha's withdrawn, lost, damaged and not for loan, unless they are 0, and the day a loan is due.
+_KOHA_AWAY = re.compile(r"\x1f(?:[0147]-?[1-9]|q\d)")
 _ON_SHELF = ("available", "reshelving", "disponible")
 
 
@@ -41,9 +44,7 @@ def _is_koha_copy(field: str) -> bool:
 
 
 def _koha(field: str) -> Copy:
-    # Withdrawn, lost, damaged, not for loan, and the day on which a loan is due.
-    is_available = not any(status.strip("0-") for status in subfields(field, "0147q"))
-    return Copy(subfield(field, "p"), subfield(field, "o"), is_available)
+    return Copy(subfield(field, "p"), subfield(field, "o"), not _KOHA_AWAY.search(field))
 
 
 def _evergreen(field: str) -> Copy:

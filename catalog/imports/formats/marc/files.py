@@ -17,6 +17,7 @@ END_OF_FIELD, END_OF_RECORD = "\x1e", b"\x1d"
 
 # A leader and the directory's first entry.
 _START = re.compile(rb"[\d ]{5}[a-zA-Z ][ -~]{6}[\d ]{5}[ -~]{3}[4 ][ -~]{3}\d{12}")
+_TAG, _OFFSET = re.compile(r"(?s)(...).{9}"), re.compile(r"(?s).{7}(.{5})")
 # OAI-PMH and SRU wrap each record in one of their own, under the same name.
 _WRAPPER = re.compile(r"[<:/](?:header|metadata|recordData)\b")
 # What editors and file transfers put between records.
@@ -66,13 +67,13 @@ def _parse(data: bytes) -> Record | None:
     if not fields or fields.pop().strip():
         return None
     directory = head[LEADER_LENGTH:]
-    places = range(0, len(directory), ENTRY_LENGTH)
     if len(data) > LONGEST_LAWFUL:
         tags = _tags_of_long_record(directory, len(fields))
     elif len(directory) == ENTRY_LENGTH * len(fields):
+        tags, offsets = _TAG.findall(directory), _OFFSET.findall(directory)
         # The fields need not be in the directory's order.
-        entries = sorted([directory[at + 7 : at + 12] + directory[at : at + 3] for at in places])
-        tags = [entry[5:] for entry in entries]
+        if offsets != sorted(offsets):
+            tags = [tag for _, tag in sorted(zip(offsets, tags, strict=True))]
     else:
         return None
     if len(tags) != len(fields) or _was_spliced(data):

@@ -12,7 +12,7 @@ from catalog.imports.formats.marc.people import people
 from catalog.imports.formats.marc.record import Record, subfield, subfields, unpunctuated
 from catalog.imports.formats.own_records import OwnRecords
 
-_ISBN = re.compile(r"(?<!\d)(?:97[89][- ]?)?(?:\d[- ]?){8,9}[\dXx](?![\dXx])")
+_ISBN = re.compile(r"(?<!\d)(?:\d{13}|(?:97[89][- ]?)?(?:\d[- ]?){8,9}[\dXx])(?![\dXx])")
 _SET = re.compile(r"\bset\b", re.IGNORECASE)
 _YEAR = re.compile(r"(?<!\d)(?:1[4-9]|20)\d\d(?!\d)")
 _COVER = re.compile(r"\x1f[3yz](?:[^\x1f]* )?(?:cover|thumbnail)|\x1fqimage/", re.IGNORECASE)
@@ -90,7 +90,7 @@ def _adopt_unpaired_fields(record: Record) -> None:
 def _isbns(record: Record) -> str:
     """Not cancelled ones ($z), nor a set's, which would join its volumes into one book."""
     fields = record.all("020")
-    own = [field for field in fields if not _SET.search(field)]
+    own = [field for field in fields if "set" not in field.lower() or not _SET.search(field)]
     if not own and "\x1fn" not in record.first("245") and "\x1fp" not in record.first("245"):
         own = list(fields)
     found = [_ISBN.search(subfield(field, "a")) for field in own]

@@ -24,9 +24,10 @@ _CONTENT_CAUSES = {
     "computer program": SOFTWARE,
     "three-dimensional form": OBJECT,
 }
-_VIDEO = re.compile(r"video|\bdvd|blu-?ray")
+_VIDEO = re.compile(r"video|dvd|blu-?ray")
 _AUDIO = re.compile(r"sound (?:rec|dis|cas)|audio ?(?:book|dis|cas|file)")
-_COMIC = re.compile(r"(?:graphic novels?|comics?|manga|bandes? dessinées?)\b", re.IGNORECASE)
+_COMICS = r"(?:[Gg]raphic [Nn]ovels?|[Cc]omics?|[Mm]anga|[Bb]andes? dessinées?)\b"
+_COMIC_GENRE, _COMIC_FORM = re.compile(f"\x1fa{_COMICS}"), re.compile(f"\x1fv{_COMICS}")
 _PAGES = re.compile(
     r"(?<!\d)(\d{1,5})\]? ?(?:unnumbered )?(?:p\b|pp|p[aá]g|leaves|[sс]\b|seit)", re.I
 )
@@ -50,7 +51,7 @@ def why_left_out(record: Record) -> str:
         return "a serial, not a book"
     if kind == "i":
         return ""
-    if contents and all(content in _CONTENT_CAUSES for content in contents):
+    if contents and _CONTENT_CAUSES.keys() >= set(contents):
         return _CONTENT_CAUSES[contents[0]]
     # Libraries list the tools and devices that they lend under this name, as if they were books.
     if "library of things" in record.first("245").lower() and "020" not in record.fields:
@@ -62,7 +63,7 @@ def book_format(record: Record) -> str:
     medium, fixed = _medium(record), record.first("008")
     if record.leader[6] == "i" or (_AUDIO.search(medium) and not pages(record)):
         return Format.AUDIO
-    if "6" in fixed[24:28] or any(map(_COMIC.match, _forms(record))):
+    if "6" in fixed[24:28] or _is_comic(record):
         return Format.COMIC
     if form := _FORMS.get(fixed[23:24]):
         return form
@@ -84,7 +85,8 @@ def _medium(record: Record) -> str:
     return f"{subfield(record.first('245'), 'h')} {subfield(record.first('300'), 'a')}".lower()
 
 
-def _forms(record: Record) -> list[str]:
-    """What its headings say that it is, and not what it is about."""
-    genres = [subfield(field, "a") for field in record.all("655") if "\x1fx" not in field]
-    return genres + [subfield(field, "v") for field in record.all("650", "651", "600")]
+def _is_comic(record: Record) -> bool:
+    """By what its headings say that it is, and not what it is about."""
+    genres = [field for field in record.all("655") if "\x1fx" not in field]
+    topics = "".join(record.all("650", "651", "600"))
+    return bool(_COMIC_FORM.search(topics) or _COMIC_GENRE.search("".join(genres)))

@@ -4,19 +4,23 @@ pymarc makes an object of every subfield, which takes longer than all that we do
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 SUBFIELD = "\x1f"
 
 
-class Record(NamedTuple):
+@dataclass(slots=True)
+class Record:
     leader: str
     # By tag. A data field is its two indicators, then SUBFIELD, a code and a value for each.
     fields: dict[str, list[str]]
 
     def all(self, *tags: str) -> Sequence[str]:
-        fields = self.fields
-        return [field for tag in tags if tag in fields for field in fields[tag]]
+        fields, found = self.fields, []
+        for tag in tags:
+            if tag in fields:
+                found += fields[tag]
+        return found
 
     def first(self, tag: str) -> str:
         return self.fields[tag][0] if tag in self.fields else ""

@@ -1,6 +1,7 @@
 """What a book is about and whom it is for: headings, class numbers and audience."""
 
 import re
+from functools import lru_cache
 
 from catalog.books.models import Audience
 from catalog.imports.formats.marc.record import SUBFIELD, Record, subfield, subfields, unpunctuated
@@ -17,8 +18,8 @@ _LC = re.compile(r"[A-Z]{1,3} ?\d+(?:\.\d+)?")
 
 def subjects(record: Record) -> list[str]:
     fields = record.all("650", "651", "600", "610", "611", "630", "648", "655")
-    if subfield(record.first("040"), "b") in ("", "eng") and any(f[1:2] == "0" for f in fields):
-        fields = [field for field in fields if not _is_translation(field)]
+    if subfield(record.first("040"), "b") in ("", "eng") and "0" in [f[1:2] for f in fields]:
+        fields = [field for field in fields if field[1:2] == "0" or not _is_translation(field)]
     keywords = [word for field in record.all("653") for word in subfields(field, "a")]
     return [*map(_heading, fields), *map(unpunctuated, keywords)]
 
@@ -29,6 +30,8 @@ def _is_translation(field: str) -> bool:
     return field[1:2] == "6"
 
 
+# A catalog uses each heading many times.
+@lru_cache(maxsize=2**14)
 def _heading(field: str) -> str:
     parts: list[str] = []
     for part in field.split(SUBFIELD)[1:]:
