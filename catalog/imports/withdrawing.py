@@ -8,6 +8,7 @@ from catalog.books.models import Edition
 from catalog.core.text import words
 from catalog.imports.formats.book_crossing import BookCrossing
 from catalog.imports.formats.own_records import OwnRecords
+from catalog.imports.reading.deletions import deleted_codes
 from catalog.imports.reading.files import CheckedImport
 from catalog.imports.reading.identifying import rejected_books
 from catalog.imports.reading.limits import ImportRefused
@@ -66,16 +67,17 @@ def list_books(
 ) -> list[str]:
     """After the books are stored. Returns notes for the operator."""
     named, notes = editions_in(rows), []
+    deleted = deleted_codes(_catalogs(contents), contents.source)
     if payload.get("complete"):
         plan = plan_withdrawal(contents, payload)
         named = named[~named.book_id.isin(plan.dropped)]
-        withdrawn, back = update_listings(rows, named, plan.source, outcomes, plan.dropped)
+        withdrawn, back = update_listings(rows, named, plan.source, outcomes, deleted, plan.dropped)
         notes.append(f"Books withdrawn, as {plan.source} no longer lists them: {withdrawn:,}.")
         if kept := len(plan.dropped) - plan.count:
             notes.append(f"Books that it left out, and that another source lists: {kept:,}.")
     else:
         source = _listing_source(contents, payload, set(named.book_id.tolist()), stored_listings())
-        withdrawn, back = update_listings(rows, named, source, outcomes)
+        withdrawn, back = update_listings(rows, named, source, outcomes, deleted)
         if withdrawn:
             notes.append(f"Books that the files mark as withdrawn: {withdrawn:,}.")
     if back:

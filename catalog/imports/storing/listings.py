@@ -45,12 +45,20 @@ def update_listings(
     named: pd.DataFrame,
     source: str,
     outcomes: RowOutcomes,
+    deleted: Collection[str],
     dropped: Collection[int] | None = None,
 ) -> tuple[int, int]:
     """Returns how many books were withdrawn, and how many came back.
 
-    `named` is from `editions_in`. A complete import gives the books that it has `dropped`.
+    `named` is from `editions_in`. `deleted` are the codes of records that the files delete.
+    A complete import gives the books that it has `dropped`.
     """
+    unlisted = {
+        edition_id: book_id
+        for codes in batched(deleted, bulk.CHUNK_ROWS, strict=False)
+        for edition_id, book_id in Edition.objects.filter(code__in=codes).values_list("id", "book")
+    }
+    named = named[~named.edition_id.isin(unlisted.keys())]
     stated = rows[["available", "withdrawn"]].astype("boolean").iloc[named.row]
     named = named.assign(available=stated.available.array, withdrawn=stated.withdrawn.array)
     # A book goes when all the copies that say are withdrawn.
@@ -70,6 +78,9 @@ def update_listings(
     is_stale = own.book_id.isin(gone)
     if dropped is not None:
         is_stale |= own.book_id.isin(current.book_id) & ~own.edition_id.isin(wanted.index)
+    # A deleted record takes only its own listing, so a book stays while it has another.
+    is_stale |= own.edition_id.isin(unlisted.keys())
+    gone |= set(unlisted.values())
     _write(wanted, own, source)
     changed = _settle_books(gone, own.id[is_stale])
 
