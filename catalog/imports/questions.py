@@ -4,12 +4,15 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from catalog.imports.formats.book_rows import DELETED, OTHER_MEDIA
 from catalog.imports.reading.files import CheckedImport
 from catalog.imports.unmatched import Unmatched
 from catalog.imports.withdrawing import plan_withdrawal
 
 # The report shows a few rejected rows at a glance, so they are not worth a question.
 FEWEST_REJECTED = 10
+# With fewer books than this for each record that is left out, it may be the wrong file.
+FEW_BOOKS = 0.25
 # Nobody looks at a schedule's files, so it asks before it withdraws more than both of these.
 USUAL_SHARE, USUAL_COUNT = 0.1, 10
 WITHDRAWAL = "withdrawal"
@@ -64,9 +67,14 @@ def _doubt_about_withdrawal(contents: CheckedImport, payload: dict[str, Any]) ->
 
 def _mostly_rejected(contents: CheckedImport) -> Iterator[tuple[str, str]]:
     for table in contents.tables:
-        rejected, kept = len(table.rejected), len(table.rows)
+        causes, kept = Counter(table.rejected.values()), len(table.rows)
+        # A deletion is acted on, and many a library has more films and albums than books.
+        kept += causes.pop(DELETED, 0)
+        if kept >= FEW_BOOKS * len(table.rejected):
+            kept += sum(causes.pop(cause, 0) for cause in OTHER_MEDIA)
+        rejected = causes.total()
         if rejected > kept and rejected >= FEWEST_REJECTED:
-            [(cause, _)] = Counter(table.rejected.values()).most_common(1)
+            [(cause, _)] = causes.most_common(1)
             text = (
                 f"{table.name}: {rejected:,} of {rejected + kept:,} rows would be rejected. "
                 f"The commonest cause: {cause}."

@@ -29,7 +29,8 @@ def save(job_id: int, tables: Sequence[ImportTable]) -> str | None:
     writer.writerow(["File", "Line", "Cause", "Row"])
     for table in tables:
         for line, cause in sorted(table.rejected.items()):
-            writer.writerow([inert(table.name), line, cause, inert(table.text.row_at(line))])
+            row = inert(table.text.row_at(line))
+            writer.writerow([inert(table.name), table.place_of(line), cause, row])
     content = ContentFile(text.getvalue().encode("utf-8-sig"))
     return default_storage.save(f"{FOLDER}/import-{job_id}-rejected.csv", content)
 

@@ -41,7 +41,7 @@ def remark_notes(tables: Sequence[ImportTable]) -> list[str]:
     """Of cells that were left out of rows that were kept."""
     return [
         f"{table.name}: rows kept without one of their values: {len(lines):,}, "
-        f"first on line {min(lines)}: {cause}."
+        f"first {_where(table)} {table.place_of(min(lines))}: {cause}."
         for table in tables
         for cause, lines in table.remarks.items()
     ]
@@ -67,7 +67,17 @@ def rejection_causes(tables: Sequence[ImportTable]) -> list[dict[str, Any]]:
     for table in tables:
         first_lines = {cause: line for line, cause in sorted(table.rejected.items(), reverse=True)}
         causes += [
-            {"name": table.name, "cause": cause, "rows": rows, "first_line": first_lines[cause]}
+            {
+                "name": table.name,
+                "cause": cause,
+                "rows": rows,
+                "first_line": table.place_of(first_lines[cause]),
+                "where": _where(table),
+            }
             for cause, rows in Counter(table.rejected.values()).most_common(20)
         ]
     return causes
+
+
+def _where(table: ImportTable) -> str:
+    return "in record" if table.converted_by else "on line"

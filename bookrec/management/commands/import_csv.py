@@ -177,7 +177,7 @@ def _describe_file(file: dict[str, Any]) -> str:
 
 def _remarks(report: dict[str, Any]) -> list[str]:
     remarks = [
-        "{name}: {rows:,} rejected, first on line {first_line}: {cause}.".format(**cause)
+        "{name}: {rows:,} rejected, first {where} {first_line}: {cause}.".format(**cause)
         for cause in report["causes"]
     ]
     if path := report["rejected_path"]:

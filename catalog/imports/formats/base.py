@@ -77,7 +77,7 @@ class ImportFormat:
     name: str
     # For the admin's upload page.
     description: str
-    # The endings by which its files are picked out of a folder or a zip, besides CSV's.
+    # Endings that pick a file out of a folder or a zip even if `converts` does not know it.
     suffixes: Sequence[str] = ()
     # The name of the file that lists a folder of the format's, whose subfolders are passed over.
     index_name = ""

@@ -14,6 +14,8 @@ DAMAGED = "the record is damaged or cut short"
 DELETED = "the record is marked as deleted"
 VIDEO, MUSIC, MAP = "a video, not a book", "music, not a book", "a map or an atlas, not a book"
 SOFTWARE, OBJECT = "a game or software, not a book", "a picture, a kit or an object, not a book"
+SERIAL = "a serial, not a book"
+OTHER_MEDIA = (VIDEO, MUSIC, MAP, SOFTWARE, OBJECT, SERIAL)
 
 
 class BookRow(NamedTuple):

@@ -23,6 +23,8 @@ from catalog.imports.reading.limits import ImportRefused, SizeLimit
 TABLE_SUFFIXES = {".csv", ".tsv", ".gz", ".xlsx", ".zip"}
 # Folders and zips also hold read-me files, so these are passed over unless they are tables.
 MAYBE_TABLE_SUFFIXES = {".txt"}
+# Earlier copies, and transfers that have not finished.
+LEFTOVER_SUFFIXES = {".bak", ".old", ".tmp", ".part", ".filepart", ".crdownload"}
 HEAD_BYTES = 2**18
 DEEPEST = 2
 # For a workbook's texts, which are held in memory, and for a file's inner zips, held on the disk.
@@ -97,10 +99,22 @@ class _Holding:
         return archive
 
 
-def may_hold_table(path: PurePath) -> bool:
+def may_hold_table(path: PurePath, open_file: Callable[[], IO[bytes]]) -> bool:
+    """By its name, or else by its first bytes."""
+    if is_hidden(path) or path.suffix.lower() in LEFTOVER_SUFFIXES:
+        return False
     suffixes = TABLE_SUFFIXES | MAYBE_TABLE_SUFFIXES
     suffixes.update(suffix for each in registry.formats() for suffix in each.suffixes)
-    return not is_hidden(path) and (path.suffix.lower() in suffixes or _is_index(path))
+    if path.suffix.lower() in suffixes or _is_index(path):
+        return True
+    try:
+        with open_file() as file:
+            start = file.read(START_BYTES)
+    except (*_DAMAGE, ValueError):
+        # It is reported as left out, like any other file that is of no known type.
+        return False
+    # A format with an index goes by that name, since other databases start with the same bytes.
+    return any(each.converts(start) for each in registry.formats() if not each.index_name)
 
 
 def _is_index(path: PurePath) -> bool:
@@ -110,9 +124,13 @@ def _is_index(path: PurePath) -> bool:
 def _tables_in(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
     """Below a Calibre library's index lie the books themselves, some of them text files or zips."""
     paths = {member: PurePath(member.filename) for member in archive.infolist()}
-    members = [member for member, path in paths.items() if may_hold_table(path)]
-    libraries = {paths[member].parent for member in members if _is_index(paths[member])}
-    return [member for member in members if libraries.isdisjoint(paths[member].parents[1:])]
+    libraries = {path.parent for path in paths.values() if _is_index(path)}
+    return [
+        member
+        for member, path in paths.items()
+        if libraries.isdisjoint(path.parents[1:])
+        and may_hold_table(path, partial(archive.open, member))
+    ]
 
 
 def is_hidden(path: PurePath) -> bool:
@@ -176,8 +194,13 @@ def _as_table(part: FilePart, start: bytes) -> FilePart:
 
 
 def _converted(part: FilePart, file_format: ImportFormat) -> Iterator[Sequence[object]]:
+    file = part.open()
     try:
-        yield from file_format.convert(part.open())
+        for row in file_format.convert(file):
+            # The rows are measured later, but a gzipped file may hold far more than they do.
+            if isinstance(file, gzip.GzipFile):
+                SizeLimit().spend(size=file.tell())
+            yield row
     except ValueError as error:
         raise ImportRefused(f"{part.name} cannot be read as {file_format.name}: {error}.") from None
 

@@ -3,8 +3,10 @@
 import csv
 import io
 import re
+from bisect import bisect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from operator import itemgetter
 from typing import Any
 
@@ -78,6 +80,14 @@ class ImportTable(RawTable):
         self.remarks = self.remarks | {
             cause: self.remarks.get(cause, []) + lines for cause, lines in found.items()
         }
+
+    def place_of(self, line: int) -> int:
+        """The line, or in a converted file, which has no lines of its own, the record's number."""
+        return bisect(self._first_lines, line) if self.converted_by else line
+
+    @cached_property
+    def _first_lines(self) -> list[int]:
+        return sorted([*self.rows.index.tolist(), *self.rejected])
 
     def rejected_cells(self, line: int, *columns: str) -> list[str]:
         """What a row had in these columns. If its cells do not line up, that may be any of them."""

@@ -7,7 +7,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.template.loader import render_to_string
 
-from catalog.imports.reading.containers import may_hold_table
+from catalog.imports.folders import may_hold_table
 from catalog.imports.reading.limits import ImportRefused
 from catalog.jobs.console import progress_bar, run_and_wait
 from catalog.workflows.setup import migrate

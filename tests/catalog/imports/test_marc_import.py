@@ -39,7 +39,7 @@ def test_a_catalog_is_stored_and_every_record_is_accounted_for(load):
     data = as_binary(WHOLE, numbered(1, kind="ngm")) + b"rubbish\x1d" + as_binary(numbered(2))
     assert outcomes(load(data)[0]) == (2, 0, 0, 2)
     causes = Import.objects.get().result["causes"]
-    assert [(each["cause"], each["rows"]) for each in causes] == [(VIDEO, 1), (DAMAGED, 1)]
+    assert [(each["cause"], each["first_line"]) for each in causes] == [(VIDEO, 2), (DAMAGED, 3)]
     salt = Book.objects.get(isbn="0306406152")
     assert (salt.author.name, salt.series, salt.volume) == ("Nora Quill", "Tides", 2)
     assert (salt.pages, salt.language, salt.audience) == (312, "en", "teens")
@@ -76,6 +76,15 @@ def test_a_deleted_double_does_not_take_the_record_that_shares_its_isbn(load):
     assert current() == {"Tale 1"}
 
 
+def test_only_a_file_with_hardly_any_books_is_asked_about(load):
+    films = [numbered(n, kind="ngm") for n in range(100, 112)]
+    load(as_binary(*films, *map(numbered, range(4))))
+    load(as_binary(*(numbered(n, kind="dam") for n in range(1, 20))))
+    assert current() == {"Tale 0"}
+    with pytest.raises(CommandError, match="12 of 13 rows would be rejected"):
+        load(as_binary(*films, numbered(1)))
+
+
 def test_the_last_notice_for_a_product_counts(load):
     ebb, flow = product(), product(isbn=OTHER_ISBN, name="Flow")
     deletions = [product(isbn=isbn, notification="05", name="") for isbn in (ISBN, OTHER_ISBN)]
@@ -91,6 +100,7 @@ def test_files_of_any_name_are_found_in_a_folder_or_a_zip(site, tmp_path, is_zip
         "export.001": as_binary(numbered(1)),
         "records.xml": as_xml(numbered(2)),
         "feed": RELEASE_2,
+        "export.mrc.part": as_binary(numbered(3)),
         "settings.xml": b"<settings><record>1</record></settings>",
     }
     path = tmp_path / "box"

@@ -3,7 +3,7 @@
 import re
 
 from catalog.books.models import Format
-from catalog.imports.formats.book_rows import DELETED, MAP, MUSIC, OBJECT, SOFTWARE, VIDEO
+from catalog.imports.formats.book_rows import DELETED, MAP, MUSIC, OBJECT, SERIAL, SOFTWARE, VIDEO
 from catalog.imports.formats.marc.record import Record, subfield
 
 # By the leader's type of record.
@@ -48,7 +48,7 @@ def why_left_out(record: Record) -> str:
     if kind in _CAUSES and not is_ebook:
         return _CAUSES[kind]
     if level in "bis":
-        return "a serial, not a book"
+        return SERIAL
     if kind == "i":
         return ""
     if contents and _CONTENT_CAUSES.keys() >= set(contents):
