@@ -19,6 +19,11 @@ STORIES = frozenset(
     | {"Short stories", "Thriller"}
 )
 _IGNORED = "ignored"
+# Every term for an audience has one of these. An import is spared reading other subjects.
+_AUDIENCE_HINT = re.compile(
+    r"juven|child|kid|picture|board|grade|early|jeun|enfant|image|anim|lecture|kinder|bilder"
+    r"|infantil|para ni|adult|teen|\bya\b|ado|jugend|rotic|rótic|rotique|rieur|miques|hochschul"
+)
 
 
 class _Clues(NamedTuple):
@@ -52,7 +57,10 @@ def genres_of(subjects: str, class_numbers: str = "", audience: str = "") -> lis
 
 def audience_of(subjects: str, class_numbers: str = "") -> str:
     """One of "children", "teens" and "adults", or "" unless it is clear."""
-    return _audience(_clues(subjects, class_numbers))
+    if not subjects and not class_numbers:
+        return ""
+    telling = [each for each in subjects.split(";") if _AUDIENCE_HINT.search(each.lower())]
+    return _audience(_clues(";".join(telling), class_numbers))
 
 
 def genres_of_tag(tag: str) -> list[str]:
@@ -94,31 +102,34 @@ def _read_subject(text: str) -> _Clues:
     subject = parse_subject(text)
     if subject is None:
         return _Clues()
-    heading, *rest = parts = subject.parts
-    if any(_find("criticism", part) for part in parts):
-        return _Clues(topics=_all("topics", [heading]) or (CRITICISM,))
-    forms, topics = _all("forms", parts), _all("topics", [heading])
+    heading, *rest = parts = [_read_part(part) for part in subject.parts]
+    topics = _all("topics", [heading])
+    if _all("criticism", parts):
+        return _Clues(topics=topics or (CRITICISM,))
+    # In BISAC the first part decides: "GAMES / Role Playing / Fantasy" is no story.
+    forms = () if topics and " / " in text else _all("forms", parts)
     # "Philosophy -- History" is philosophy, and "France -- History" is history.
-    if not topics and not _find("forms", heading):
+    if not topics and "forms" not in heading:
         topics = _all("topics", rest)[:1]
-    if " / " in text and _find("topics", heading):
-        # In BISAC the first part decides: "GAMES / Role Playing / Fantasy" is no story.
-        forms = ()
     return _Clues(forms, topics, _all("themes", parts), _all("audiences", parts))
 
 
-def _all(kind: str, parts: list[str] | tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, (_find(kind, part) for part in parts))))
+def _all(kind: str, parts: list[dict[str, str]]) -> tuple[str, ...]:
+    return tuple({part[kind]: None for part in parts if kind in part})
 
 
-@lru_cache(maxsize=16384)
-def _find(kind: str, part: str) -> str | None:
-    """As it stands, or else without its qualifier: "Thrillers (Fiction)", "Essays, Modern"."""
-    main = re.split(r" ?[(,]", part)[0]
-    found = _terms(kind).find(part)
-    if main != part and found in (None, FICTION):
-        found = _terms(kind).find(main) or found
-    return None if found == _IGNORED else found
+@lru_cache(maxsize=8192)
+def _read_part(part: str) -> dict[str, str]:
+    """By kind, its label as it stands, or else without a qualifier: "Thrillers (Fiction)"."""
+    main = part.partition("(")[0].partition(",")[0]
+    labels = {}
+    for kind in ("forms", "topics", "themes", "audiences", "criticism"):
+        found = _terms(kind).find(part)
+        if main != part and found in (None, FICTION):
+            found = _terms(kind).find(main) or found
+        if found and found != _IGNORED:
+            labels[kind] = found
+    return labels
 
 
 @cache

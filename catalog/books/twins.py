@@ -5,12 +5,12 @@ They are told by a shared work key, which stands for one title and one author's 
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from itertools import product
 from zlib import crc32
 
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 
-from catalog.books.models import Book, Contribution, Edition, Role
+from catalog.books.models import Book, Contribution, Role
 from catalog.books.names import parse_name
 from catalog.books.titles import parse_title, title_key
 
@@ -28,35 +28,34 @@ _NUMBER = "|".join(sorted(_NUMBERS, key=len, reverse=True))
 _SPELT_NUMBER = re.compile(rf"(?i)\b(?:{_NUMBER})(?:[- ](?:{_NUMBER}))*\b")
 
 
-def work_keys(books: QuerySet[Book]) -> Iterator[tuple[int, int, bool]]:
-    """A book's id, one of its keys, and whether that is of a whole title. It needs an author."""
+def work_keys(books: QuerySet[Book]) -> set[tuple[int, int]]:
+    """Pairs of a book's id and one of its keys. A book with no author has none."""
+    co_authors = defaultdict(list)
     credits = Contribution.objects.filter(book__in=books, role=Role.AUTHOR).order_by()
-    co_authors = _by_book(credits.values_list("book", "author__key"))
-    editions = Edition.objects.filter(book__in=books).exclude(title=F("book__title"))
-    printed_titles = _by_book(editions.values_list("book", "title"))
-    rows = books.values_list("id", "title", "other_titles", "series", "author__key", "added_author")
-    for pk, title, other_titles, series, author, added_author in rows.iterator():
-        names = {author or parse_name(added_author).key, *co_authors.get(pk, ())}
-        surnames = {name.rpartition(" ")[2] for name in names if name}
-        titles = [title, *printed_titles.get(pk, ())]
+    for pk, name in credits.values_list("book", "author__key"):
+        co_authors[pk].append(name)
+    pairs, subtitled = set(), []
+    columns = ("id", "title", "other_titles", "series", "author__key", "added_author", "is_added")
+    for pk, title, others, series, author, added_author, is_added in books.values_list(*columns):
+        names = [author or parse_name(added_author).key, *co_authors.get(pk, ())]
         # All the volumes of a translated series may give its name as their original title.
-        titles += [each for each in other_titles.splitlines() if each and each != series]
-        keys = {_key(_short(each)): False for each in titles if ":" in each or "(" in each}
-        keys |= {_key(each): True for each in titles}
-        for key, is_whole in keys.items():
-            for surname in surnames:
-                yield pk, crc32(surname.encode()) >> 1 << 32 | key, is_whole
+        titles = [title, *(each for each in others.splitlines() if each and each != series)]
+        for each, name in product(titles, filter(None, names)):
+            pairs.add((pk, _key(each, name)))
+            if ":" in each or "(" in each:
+                subtitled.append((pk, each, name, is_added))
+    # Taking a title apart is slow, and is of use only if some book has its beginning as a title.
+    whole = {key for _, key in pairs}
+    for pk, title, name, is_added in subtitled:
+        if is_added or _key(title.partition(":")[0].partition("(")[0], name) in whole:
+            pairs.add((pk, _key(_short(title), name)))
+    return pairs
 
 
-def _by_book(rows: Iterable[tuple[int, str]]) -> dict[int, list[str]]:
-    texts = defaultdict(list)
-    for book_id, text in rows:
-        texts[book_id].append(text)
-    return texts
-
-
-def _key(title: str) -> int:
-    return crc32(title_key(_in_digits(title)).encode())
+def _key(title: str, author_key: str) -> int:
+    """63 bits: the surname's checksum, and then the title's."""
+    surname = author_key.rpartition(" ")[2]
+    return crc32(surname.encode()) >> 1 << 32 | crc32(title_key(_in_digits(title)).encode())
 
 
 def _short(title: str) -> str:

@@ -15,7 +15,9 @@ _UNSPACED = (
 )
 _UNSPACED_RUN = re.compile(f"({_UNSPACED}+)")
 _SPACED_RUNS = re.compile(f"{_UNSPACED}+(?: {_UNSPACED}+)*")
-_APOSTROPHES = str.maketrans("’‘ʼʻ´`", "''''''")
+_APOSTROPHE = re.compile("[’‘ʼʻ´`]")
+# From Hebrew on, but for Latin and Greek letters with accents, and punctuation.
+_OTHER_SCRIPT = re.compile("[\u0590-\u1dff\u2e80-\U0010ffff]")
 # "L'île" and "dell'amore", but not "wizard's" or "we'll".
 _ELISION = re.compile(r"(?i)\b([^\W\d]{1,6})'(?!(?:s|t|d|m|n|ll|re|ve)\b)([^\W\d]+)")
 _ARABIC_PREFIX = re.compile("(?:[وف]?(?:[بك]?ال|لل)|[وبل](?=...))(..+)")
@@ -34,11 +36,19 @@ _FOLDING = {
 }
 
 
+def has_other_script(text: str) -> bool:
+    """Than Latin, Greek and Cyrillic, which need far less work."""
+    return not text.isascii() and bool(_OTHER_SCRIPT.search(text))
+
+
 def search_words(text: str) -> list[str]:
     """As `words`, without vowel marks, and divided where a script without spaces begins."""
     if text.isascii():
         return words(text)
-    text = unicodedata.normalize("NFKD", text.translate(_APOSTROPHES)).translate(_FOLDING)
+    text = _APOSTROPHE.sub("'", text)
+    if not has_other_script(text):
+        return words(text)
+    text = unicodedata.normalize("NFKD", text).translate(_FOLDING)
     return words(_UNSPACED_RUN.sub(r" \1 ", text))
 
 
@@ -50,7 +60,7 @@ def search_text(text: str) -> str:
 def elided_words(text: str) -> list[str]:
     """The two halves of each word such as "l'île", which `search_words` keeps whole."""
     if not text.isascii():
-        text = unicodedata.normalize("NFC", text).translate(_APOSTROPHES)
+        text = _APOSTROPHE.sub("'", unicodedata.normalize("NFC", text))
     if "'" not in text:
         return []
     return [word for halves in _ELISION.findall(text) for word in search_words(" ".join(halves))]

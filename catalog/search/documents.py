@@ -11,7 +11,7 @@ from django.db.models.functions import Coalesce
 
 from catalog.books.models import Book, Contribution, Edition
 from catalog.books.titles import ARTICLES
-from catalog.core.scripts import elided_words, search_words, unspaced_runs, without_prefixes
+from catalog.core.scripts import elided_words, has_other_script, search_words, unspaced_runs, without_prefixes
 
 
 def _schema() -> tantivy.Schema:
@@ -90,7 +90,7 @@ class _Name(NamedTuple):
 
 def _read_name(name: str) -> _Name:
     parts = search_words(name)
-    initials = "".join(part for part in parts if len(part) == 1 and not unspaced_runs([part]))
+    initials = "".join(part for part in parts if len(part) == 1 and not has_other_script(part))
     return _Name([*parts, initials], phrase(parts))
 
 
@@ -105,7 +105,7 @@ def _add_words(
     document: tantivy.Document, words_field: str, letters_field: str, text: str, parts: list[str]
 ) -> None:
     inner = elided_words(text)
-    if not text.isascii():
+    if has_other_script(text):
         inner += [bare for part in parts for bare in without_prefixes(part)]
         for run in unspaced_runs(parts):
             document.add_text(letters_field, " ".join(run))

@@ -184,12 +184,12 @@ def _books() -> tuple[Ints, Facts]:
 
 
 def _twins(book_ids: Ints, facts: Facts) -> Arrays:
-    rows = np.fromiter(work_keys(Book.objects.in_catalog()), np.dtype((np.int64, 3)))
+    rows = np.fromiter(work_keys(Book.objects.in_catalog()), np.dtype((np.int64, 2)))
     books = positions(book_ids, rows[:, 0])
     # In one order, whatever the database.
     order = np.lexsort((books, rows[:, 1]))
     order = order[books[order] >= 0]
-    return index_twins(books[order], rows[order, 1], rows[order, 2] > 0, facts.volumes)
+    return index_twins(books[order], rows[order, 1], facts.volumes)
 
 
 def _bundles(books: pd.DataFrame, series_keys: dict[str, str | None]) -> Bools:

@@ -5,20 +5,18 @@ Only a shared key makes twins, and never a chain of them: two novels in one omni
 
 import numpy as np
 
-from recommender.engine.arrays import Arrays, Bools, Ints, SparseRows, positions
+from recommender.engine.arrays import Arrays, Ints, SparseRows, positions
 
 
-def index_twins(books: Ints, keys: Ints, is_whole: Bools, volumes: Ints) -> Arrays:
-    """The first three are the columns of `work_keys`. `volumes` has each book's, or 0."""
+def index_twins(books: Ints, keys: Ints, volumes: Ints) -> Arrays:
+    """From pairs of a book and a key, and each book's volume or 0."""
     distinct, numbers = np.unique(keys, return_inverse=True)
     # A key that two volumes have is the name of their series.
     is_numbered = volumes[books] > 0
     lowest, highest = np.full(len(distinct), np.inf), np.zeros(len(distinct))
     np.minimum.at(lowest, numbers[is_numbered], volumes[books[is_numbered]])
     np.maximum.at(highest, numbers[is_numbered], volumes[books[is_numbered]])
-    # So is one that several books have only when their subtitles are cut off.
-    is_title = (np.bincount(numbers, is_whole) > 0) | (np.bincount(numbers) == 1)
-    is_kept = ((lowest >= highest) & is_title)[numbers]
+    is_kept = (lowest >= highest)[numbers]
     books, numbers = books[is_kept], numbers[is_kept]
     first_holder = np.full(len(distinct), len(volumes))
     np.minimum.at(first_holder, numbers, books)

@@ -45,5 +45,5 @@ def _read_keys(book_ids: tuple[int, ...], version: object) -> tuple[Ints, Ints]:
     """`version` is only part of the cache's key."""
     batches = batched(book_ids, IDS_A_QUERY, strict=False)
     rows = [row for ids in batches for row in work_keys(Book.objects.filter(id__in=ids))]
-    table = np.array(rows, np.int64).reshape(-1, 3)
+    table = np.array(rows, np.int64).reshape(-1, 2)
     return table[:, 0], table[:, 1]

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from catalog.books.codes import is_stand_in
+from catalog.books.genres import audience_of
 from catalog.books.models import Format
 from catalog.core.text import words
 from catalog.imports.storing.book_plan import NO_DETAILS, PlannedBook, filled
@@ -71,6 +72,7 @@ def _from_editions(book: PlannedBook, authors: dict[str, int], old: BookFields) 
             book_format = fields.format
         if edition.details is not NO_DETAILS:
             stated = filled(stated, edition.details)
+    subjects, numbers = stated.subjects or old.subjects, stated.class_numbers or old.class_numbers
     return BookFields(
         work.title,
         authors.get(work.author.key),
@@ -79,15 +81,15 @@ def _from_editions(book: PlannedBook, authors: dict[str, int], old: BookFields) 
         cover_url or old.cover_url,
         stated.series or work.series or old.series,
         stated.volume or work.volume or old.volume,
-        stated.subjects or old.subjects,
+        subjects,
         stated.description or old.description,
         (stated.other_titles and _other_titles(book)) or old.other_titles,
         stated.pages or old.pages,
         language or old.language,
-        stated.audience or old.audience,
+        stated.audience or old.audience or audience_of(subjects, numbers),
         book_format or old.format,
         stated.call_number or old.call_number,
-        stated.class_numbers or old.class_numbers,
+        numbers,
     )
 
 

@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from catalog.books.genres import audience_of, genre_names, genres_of, genres_of_tag
 from catalog.books.subjects import parse_subject, parse_subjects
-from tests.support.data import code, import_files, ratings_file, table, titles
+from catalog.books.vocabulary import section
+from tests.support.data import book, code, import_files, ratings_file, table, titles
 
 CRIME, COMICS = "Crime and mystery", "Comics and graphic novels"
 
@@ -73,6 +74,19 @@ def test_genres_from_subjects(subjects, genres):
 )
 def test_class_numbers(numbers, genres, audience):
     assert (genres_of("", numbers), audience_of("", numbers)) == (genres, audience)
+
+
+@pytest.mark.parametrize("audience", ["children", "teens", "adults"])
+def test_every_term_for_an_audience_gives_it(audience):
+    terms = section("audiences")[audience].replace("*", "tales").split(",")
+    assert [term for term in terms if audience_of(term) != audience] == []
+
+
+def test_an_import_infers_only_an_audience_that_is_not_stated(site):
+    rows = [(code(0), "Owls", "Ann Author", "Owls--Juvenile fiction", "")]
+    rows += [(code(1), "Bats", "Ann Author", "Bats--Juvenile fiction", "teens")]
+    import_files(table(["ISBN", "Title", "Author", "Subjects", "Audience"], *rows))
+    assert (book("Owls").audience, book("Bats").audience) == ("children", "teens")
 
 
 def test_a_book_about_children_is_not_for_them():
