@@ -11,7 +11,13 @@ from django.db.models.functions import Coalesce
 
 from catalog.books.models import Book, Contribution, Edition
 from catalog.books.titles import ARTICLES
-from catalog.core.scripts import elided_words, has_other_script, search_words, unspaced_runs, without_prefixes
+from catalog.core.scripts import (
+    elided_words,
+    has_other_script,
+    search_words,
+    unspaced_runs,
+    without_prefixes,
+)
 
 
 def _schema() -> tantivy.Schema:

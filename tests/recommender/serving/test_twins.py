@@ -28,7 +28,7 @@ BOOKS = {
     "Two Tales": "Eva Stone",
     "Fog": "Eva Stone",
     "Frost": "Eva Stone",
-    "Maps: How the North Was Drawn": "Kim Vale",
+    "Maps: The North": "Kim Vale",
     "Maps: The Sea": "Kim Vale",
     "Tide One (Tides, #1)": "Max Reed",
     "Tide Two (Tides, #2)": "Max Reed",
@@ -65,7 +65,11 @@ def test_twins_of_their_books_go_and_no_others(offered, reader):
     own = {"1962", "La route du sel", "Low Water", "Fog", "Tide One", "Maps: The Sea"}
     for title in own:
         update_rating(reader, book(title), shelf="to-read" if title == "1962" else "read")
-    assert len(everything) == len(BOOKS) and offered() == {"Frost", "Tide Two", "Maps: How the North Was Drawn"}
+    assert len(everything) == len(BOOKS) and offered() == {
+        "Frost",
+        "Tide Two",
+        "Maps: The North",
+    }
 
 
 def test_a_book_that_they_added_counts_at_once(offered, reader):
