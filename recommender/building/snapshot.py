@@ -184,7 +184,7 @@ def _books() -> tuple[Ints, Facts]:
 
 
 def _twins(book_ids: Ints, facts: Facts) -> Arrays:
-    rows = np.fromiter(work_keys(Book.objects.in_catalog()), np.dtype((np.int64, 2)))
+    rows = np.array(list(work_keys(Book.objects.in_catalog())), np.int64).reshape(-1, 2)
     books = positions(book_ids, rows[:, 0])
     # In one order, whatever the database.
     order = np.lexsort((books, rows[:, 1]))

@@ -33,8 +33,8 @@ def _version_without_build() -> QuerySet[Revision, Any]:
 def _books_version() -> list[Subquery]:
     """It changes whenever a book does, but not with a rating."""
     latest = Book.with_merged.order_by("-revision").values("revision")[:1]
-    counters = (Revision.objects.values(name)[:1] for name in ("era", "last_bulk_change"))
-    return [*map(Subquery, counters), Subquery(latest)]
+    counters = [Revision.objects.values(name)[:1] for name in ("era", "last_bulk_change")]
+    return [Subquery(each) for each in [*counters, latest]]
 
 
 @lru_cache(maxsize=1)

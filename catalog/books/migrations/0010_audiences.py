@@ -22,6 +22,6 @@ def infer_audiences(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("books", "0008_facts")]
+    dependencies = [("books", "0009_listings")]
 
     operations = [migrations.RunPython(infer_audiences, migrations.RunPython.noop)]
