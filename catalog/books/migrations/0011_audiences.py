@@ -22,6 +22,6 @@ def infer_audiences(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("books", "0009_listings")]
+    dependencies = [("books", "0010_author_keys")]
 
     operations = [migrations.RunPython(infer_audiences, migrations.RunPython.noop)]
