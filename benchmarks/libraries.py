@@ -37,7 +37,7 @@ def long_texts(scale: float) -> bytes:
 
 def whole_account(scale: float) -> bytes:
     """A bookrec export of 49,000 reviewed books and 100 full collections."""
-    ids, review = range(10**9, 10**9 + int(49_000 * scale)), prose(2000)
+    ids, review = range(10**9, 10**9 + int(49_000 * scale)), prose(1900)
     flags = ["has_spoilers", "is_private", "is_ignored", "is_review_hidden"]
     entry = dict.fromkeys(["started_on", "finished_on", "changed_at", "reviewed_at"])
     entry |= dict.fromkeys(flags, False) | {"score": 8, "shelf": "read", "note": ""}
