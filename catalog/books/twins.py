@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 
 from catalog.books.models import Book, Contribution, Role
 from catalog.books.names import parse_name
+from catalog.books.subtitles import is_name
 from catalog.books.titles import parse_title, title_key
 
 _NUMBERS = {
@@ -61,7 +62,8 @@ def _key(title: str, author_key: str) -> int:
 def _short(title: str) -> str:
     """Without brackets, or a subtitle that only describes it."""
     parts = parse_title(title)
-    return parts.full if parts.subtitle or parts.is_part or parts.is_in_subtitle else parts.main
+    names_a_volume = parts.subtitle and is_name(parts.subtitle)
+    return parts.full if names_a_volume or parts.is_part or parts.is_in_subtitle else parts.main
 
 
 def _in_digits(title: str) -> str:

@@ -8,7 +8,7 @@ from catalog.ratings.writes import rate
 from catalog.search import books as searching
 from catalog.search.indexing import reindex
 from tests.recommender.serving.test_offers import NAMES, every_list, ids  # noqa: F401
-from tests.support.data import book, books_file, code, import_files, rebuild, titles
+from tests.support.data import book, books_file, code, import_files, ratings_file, rebuild, titles
 
 
 def withdraw(names, is_withdrawn=True):
@@ -59,6 +59,14 @@ def test_search_drops_more_than_it_indexes_in_memory(shop, api, monkeypatch):
     withdraw(["Emma", "Foundation"])
     monkeypatch.setattr(searching, "_changed_since", lambda _: [(book("Foundation").id, 0, False)])
     assert titles(api.get("/api/v1/books/?q=austen")) == ["Persuasion"]
+
+
+def test_a_complete_import_withdraws_from_lists_and_search(site, api):
+    books = [(name, "Ann Author") for name in NAMES[:5]]
+    import_files(books_file(*books), ratings_file(*[(0, at, 8) for at in range(5)]), rebuild=True)
+    import_files(books_file(*books[:4]), options=["--complete"])
+    for path in ("popular/?order=read", "books/?q=author"):
+        assert sorted(titles(api.get(f"/api/v1/{path}"))) == NAMES[:4]
 
 
 def test_the_newest_drop_it_before_any_build(site, reader, api_as):
