@@ -64,6 +64,7 @@ INSTALLED_APPS = [
     "catalog.collections",
     "catalog.imports",
     "catalog.jobs",
+    "catalog.lookup",
     "catalog.reader_imports",
     "catalog.ratings",
     "catalog.readers",
@@ -160,12 +161,18 @@ JOB_HANDLERS = {
     "erase": "catalog.workflows.erasing.run_erasure",
     "duplicates": "catalog.workflows.duplicates.run_search",
     "mail": "bookrec.accounts.passwords.run_mail",
+    "lookup": "catalog.lookup.backlog.run_lookup",
+    "covers": "catalog.lookup.cover_job.run_covers",
 }
 GOODBOOKS_URL: str = env.str(
     "BOOKREC_GOODBOOKS_URL",
     "https://raw.githubusercontent.com/zygmuntz/goodbooks-10k/"
     "6dd165b555a7b47b2dd36743a425776e641ff50c",
 ).rstrip("/")
+# Another server to ask in Open Library's place, for its covers too.
+OPEN_LIBRARY_URL: str = env.str("BOOKREC_OPEN_LIBRARY_URL", "").strip().rstrip("/")
+if OPEN_LIBRARY_URL and not re.fullmatch(r"https?://[^/\s]+(/[^\s?#]+)?", OPEN_LIBRARY_URL):
+    raise ImproperlyConfigured("BOOKREC_OPEN_LIBRARY_URL must look like https://books.example.org.")
 REBUILD_INTERVAL = timedelta(minutes=env.float("BOOKREC_REBUILD_MINUTES", 15))
 CELERY_BROKER_URL = REDIS_URL or "filesystem://localhost"
 if not REDIS_URL:
@@ -205,6 +212,8 @@ SCHEDULE = {
     "catalog.imports.tasks.discard_uploads": 60,
     "catalog.imports.schedules.timing.start_due": 10,
     "catalog.jobs.tasks.sweep": 2,
+    "catalog.lookup.tasks.fetch_covers_if_wanted": 1,
+    "catalog.lookup.tasks.look_up_if_lacking": 15,
     "catalog.search.tasks.reindex_if_stale": 10,
     "catalog.readers.tasks.forget_expired": 3600,
     "recommender.tasks.tidy_up": 600,

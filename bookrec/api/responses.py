@@ -12,7 +12,7 @@ from rest_framework.request import Request
 
 from bookrec.api.core.structs import Url, doc, one_of
 from bookrec.presenters.cards import Card, cards_of, make_collection_cards
-from bookrec.presenters.lookups import site_of
+from bookrec.presenters.covers import CoverLinks, cover_links
 from catalog.books.models import Audience, Book
 from catalog.collections.models import Collection
 from catalog.ratings.models import MAX_SCORE, Rating, Shelf
@@ -56,7 +56,8 @@ class BookResponse(Struct):
         bool | None, doc("To borrow or buy. Null if unknown, and false once it is withdrawn.")
     ]
     cover_url: Annotated[
-        Url | None, doc("Null unless the operator has switched publishers' covers on.")
+        Url | None,
+        doc("On this site. Null without a cover. It answers 204 until the site has fetched one."),
     ]
     reader_count: Annotated[int, doc("With or without a score.", example=75)]
     rating_count: Annotated[int, doc(example=48)]
@@ -65,7 +66,7 @@ class BookResponse(Struct):
     my_shelf: ShelfName | None
 
     @classmethod
-    def of(cls, card: Card, with_covers: bool) -> Self:
+    def of(cls, card: Card, covers: CoverLinks) -> Self:
         book, tally = card.book, card.tally
         return cls(
             id=book.id,
@@ -82,7 +83,7 @@ class BookResponse(Struct):
             language=book.language or None,
             audience=book.audience or None,
             is_available=False if book.is_withdrawn else book.is_available,
-            cover_url=book.cover_url if with_covers and book.cover_url else None,
+            cover_url=covers(book),
             reader_count=tally.readers,
             rating_count=tally.scores,
             rating_mean=tally.mean and round(tally.mean, 3),
@@ -92,8 +93,8 @@ class BookResponse(Struct):
 
     @classmethod
     def many(cls, request: Request, books: Sequence[Book]) -> list[Self]:
-        with_covers = site_of(request).show_publisher_covers
-        return [cls.of(card, with_covers) for card in cards_of(request.user, books)]
+        covers = cover_links(request)
+        return [cls.of(card, covers) for card in cards_of(request.user, books)]
 
 
 class RankedBookResponse(Struct):
@@ -104,10 +105,10 @@ class RankedBookResponse(Struct):
     because_of: Annotated[int | None, doc("The book that it names.")]
 
     @classmethod
-    def of(cls, card: Card, with_covers: bool) -> Self:
+    def of(cls, card: Card, covers: CoverLinks) -> Self:
         assert card.recommendation is not None
         return cls(
-            book=BookResponse.of(card, with_covers),
+            book=BookResponse.of(card, covers),
             score=round(card.recommendation.score, 6),
             reason=card.recommendation.reason,
             basis=card.recommendation.basis,
@@ -116,8 +117,8 @@ class RankedBookResponse(Struct):
 
     @classmethod
     def many(cls, request: Request, recommendations: Sequence[Recommendation]) -> list[Self]:
-        with_covers = site_of(request).show_publisher_covers
-        return [cls.of(card, with_covers) for card in cards_of(request.user, recommendations)]
+        covers = cover_links(request)
+        return [cls.of(card, covers) for card in cards_of(request.user, recommendations)]
 
 
 class ReaderResponse(Struct):
@@ -208,7 +209,7 @@ class CollectionResponse(BaseCollectionResponse, kw_only=True):
     @classmethod
     def many(cls, request: Request, collections: Sequence[Collection]) -> list[Self]:
         [cards] = make_collection_cards(request.user, collections)
-        with_covers = site_of(request).show_publisher_covers
+        covers = cover_links(request)
         return [
             cls(
                 id=card.collection.id,
@@ -223,7 +224,7 @@ class CollectionResponse(BaseCollectionResponse, kw_only=True):
                         book_id=cover.id,
                         title=cover.title,
                         author=cover.author_name,
-                        cover_url=cover.cover_url if with_covers and cover.cover_url else None,
+                        cover_url=covers(cover),
                     )
                     for cover in card.mosaic
                 ],

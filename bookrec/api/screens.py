@@ -14,12 +14,14 @@ from bookrec.api.core.structs import Url, doc, one_of
 from bookrec.api.ratings import EntryResponse
 from bookrec.api.responses import AuthorName, BookResponse, Isbn, RankedBookResponse, Title, Year
 from bookrec.presenters import lookups, screens
+from bookrec.presenters.covers import cover_links
 from bookrec.presenters.lookups import site_of
 from catalog.books.links import link_to
 from catalog.books.models import Book, Format, Role
 from catalog.books.queries import editions_of
 from catalog.collections.queries import ids_holding
 from catalog.collections.visible_books import books_with_isbn
+from catalog.lookup.credit import credit_for
 
 TAG = "screens"
 CREDIT = "Books and ratings adapted from {title} by {author}, under {licence}."
@@ -93,6 +95,9 @@ class BookDetailResponse(BookResponse):
     is_waiting: Annotated[bool, doc("It is added, and the staff have not turned it down.")]
     is_reportable: Annotated[bool, doc("A reader added it, though it may be in the catalog now.")]
     library_url: Annotated[Url | None, doc("At the operator's library or shop.")]
+    open_library_url: Annotated[
+        Url | None, doc("If some of its facts come from Open Library. Credit it, with this link.")
+    ]
 
 
 class HomeRows(PublicView):
@@ -101,7 +106,7 @@ class HomeRows(PublicView):
         """Every row of the home screen."""
         site, looked_at = site_of(request), parsed(HomeQuery, request.query_params).get("books", [])
         home = screens.home(request.user, looked_at)
-        covers = site.show_publisher_covers
+        covers = cover_links(request)
         rows = [
             HomeRowResponse(
                 kind=row.kind,
@@ -132,7 +137,7 @@ class Barcode(PublicView):
 
 def _book_screen(request: Request, book: Book) -> BookDetailResponse:
     screen, site = screens.book_screen(request.user, book), site_of(request)
-    covers = site.show_publisher_covers
+    covers = cover_links(request)
     return BookDetailResponse(
         **asdict(BookResponse.of(screen.card, covers)),
         contributors=[ContributorResponse(*person) for person in screen.card.byline.people],
@@ -161,4 +166,5 @@ def _book_screen(request: Request, book: Book) -> BookDetailResponse:
         is_waiting=book.is_added and not book.is_removed,
         is_reportable=book.is_reportable,
         library_url=link_to(book, site.library_link),
+        open_library_url=credit.url if (credit := credit_for(book)) else None,
     )

@@ -2,12 +2,10 @@
 
 from typing import Any
 
-from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.cache import patch_cache_control
-from django.utils.csp import CSP, build_policy
 from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import trigger_client_event
 
@@ -17,7 +15,7 @@ from bookrec.web.requests import is_htmx, referring_page, to_login
 from bookrec.web.unsaved import LOGIN_PATHS, set_aside
 
 # They know nothing of a browser's login. The API answers for itself, with 401.
-SESSIONLESS_PATHS = ("/api/", "/healthz", "/robots.txt")
+SESSIONLESS_PATHS = ("/api/", "/covers/", "/healthz", "/robots.txt")
 
 
 class AccessMiddleware(MiddlewareMixin):
@@ -41,10 +39,6 @@ class AccessMiddleware(MiddlewareMixin):
             return response
         if request.method == "POST" and response.status_code < 400:
             unsaved.forget(request)
-        is_page = response.status_code == 200 and "html" in response.get("Content-Type", "")
-        if is_page and site_of(request).show_publisher_covers:
-            images = [*settings.SECURE_CSP["img-src"], "https:"]
-            response[CSP.HEADER_ENFORCE] = build_policy(settings.SECURE_CSP | {"img-src": images})
         # A view that has not looked at the session has shown nothing of the reader's.
         if request.session.accessed and request.user.is_authenticated:
             # Otherwise Back shows the page from the browser's cache, after logging out too.

@@ -1,5 +1,6 @@
 """Finding what an address names. What the viewer may not see does not exist."""
 
+from django.conf import settings
 from django.db.models import BigIntegerField
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
@@ -64,3 +65,7 @@ def site_of(request: HttpRequest | Request) -> Site:
     if "bookrec.site" not in request.META:
         request.META["bookrec.site"] = Site.load()
     return request.META["bookrec.site"]  # type: ignore[no-any-return]
+
+
+def site_address(request: HttpRequest | Request) -> str:
+    return str(settings.SITE_URL) or request.build_absolute_uri("/")[:-1]

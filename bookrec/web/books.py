@@ -14,6 +14,7 @@ from catalog.books.models import Author
 from catalog.books.queries import editions_of
 from catalog.books.subjects import parse_subjects
 from catalog.collections.visible_books import books_with_isbn
+from catalog.lookup.credit import credit_for
 from catalog.ratings.queries import best_ratings_of_followed, latest_reviews_of
 from catalog.readers.models import Reader
 from recommender.serving.current import CurrentBuild
@@ -31,6 +32,7 @@ def book(request: HttpRequest, book_id: int) -> HttpResponse:
         "book": book,
         "prediction": screen.prediction,
         "editions": editions_of(book),
+        "open_library": credit_for(book),
         "library_url": link_to(book, site_of(request).library_link),
         "subjects": [
             each for each in parse_subjects(book.subjects) if str(each) not in screen.genres

@@ -9,7 +9,7 @@ from django.utils.functional import SimpleLazyObject
 from markupsafe import escape
 
 from bookrec.accounts import unsaved
-from bookrec.presenters.lookups import site_of
+from bookrec.presenters.lookups import site_address, site_of
 from catalog.ratings.queries import hidden_reviews_of
 
 
@@ -25,7 +25,3 @@ def site(request: HttpRequest) -> dict[str, Any]:
         "csrf_input": SimpleLazyObject(lambda: unsaved.csrf_input(request)),
         "csrf_token": SimpleLazyObject(lambda: escape(get_token(request))),
     }
-
-
-def site_address(request: HttpRequest) -> str:
-    return str(settings.SITE_URL) or request.build_absolute_uri("/")[:-1]

@@ -7,14 +7,13 @@ from django.contrib.sitemaps import Sitemap, views
 from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse
 
-from bookrec.presenters.lookups import site_of
-from bookrec.web.context import site_address
+from bookrec.presenters.lookups import site_address, site_of
 from bookrec.web.jinja import url
 from catalog.books.queries import ids_in_catalog
 from catalog.collections.queries import latest_public_ids
 from recommender.serving.current import CurrentBuild
 
-CLOSED = ["/accounts/", "/admin/", "/api/", "/search/", "/*?next="]
+CLOSED = ["/accounts/", "/admin/", "/api/", "/covers/", "/search/", "/*?next="]
 MOST_COLLECTIONS = 1000
 
 

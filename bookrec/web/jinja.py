@@ -12,6 +12,7 @@ from django.urls import reverse
 from django.utils import timezone, translation
 from django_htmx.jinja import htmx_script
 
+from bookrec.presenters.covers import cover_path
 from bookrec.web import filters
 from catalog.books.languages import language_name
 
@@ -25,6 +26,7 @@ def environment(**options: Any) -> jinja2.Environment:
         by_role=filters.by_role,
         capfirst=defaultfilters.capfirst,
         cover_classes=filters.cover_classes,
+        cover_path=cover_path,
         cover_title=filters.cover_title,
         credit_words=filters.credit_words,
         date=local_date,

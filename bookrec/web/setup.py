@@ -7,10 +7,13 @@ from django.views.decorators.cache import never_cache
 from bookrec.accounts.forms import PASSWORD_ADVICE
 from catalog.books.models import Book
 from catalog.readers.models import Reader
+from catalog.site.models import Site
 from catalog.workflows.setup import create_first_administrator, is_setup_token
 
 
 class AdministratorForm(BaseUserCreationForm[Reader]):
+    use_open_library = Site._meta.get_field("use_open_library").formfield()
+
     class Meta:
         model = Reader
         fields = ["username"]
@@ -26,7 +29,9 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
     if not form.is_valid():
         return render(request, "pages/setup.html", {"form": form})
     username, password = form.cleaned_data["username"], form.cleaned_data["password1"]
-    administrator = create_first_administrator(token, username, password)
+    administrator = create_first_administrator(
+        token, username, password, form.cleaned_data["use_open_library"]
+    )
     if administrator is None:
         raise Http404
     login(request, administrator)

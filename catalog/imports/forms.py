@@ -95,7 +95,7 @@ class ImportPreviewForm(ImportOptionsForm):
     show_covers = forms.BooleanField(
         label="Show publishers’ covers",
         required=False,
-        help_text="Each cover is fetched from a third party, who learns what a reader looks at. "
+        help_text="This server fetches each cover once, from a third party, and then serves it. "
         "Without them every book has a drawn cover.",
     )
     field_order = ["public_readers", "show_covers"]

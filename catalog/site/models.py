@@ -22,7 +22,23 @@ class Site(models.Model):
     )
     show_publisher_covers = models.BooleanField(
         default=False,
-        help_text="Each cover is fetched from a third party, who learns what a reader looks at.",
+        help_text="This server fetches each cover once, from the address in your import, and "
+        "then serves it itself.",
+    )
+    use_open_library = models.BooleanField(
+        "look books up in Open Library",
+        default=False,
+        db_default=False,
+        help_text="Readers can add a missing book in one tap, and missing descriptions and covers "
+        "are filled in. This server sends titles and ISBNs to openlibrary.org, and never says "
+        "which reader asked.",
+    )
+    contact_email = models.EmailField(
+        blank=True,
+        default="",
+        db_default="",
+        help_text="Sent with this server’s requests for facts and covers. Open Library asks for "
+        "one, and then allows three requests a second in place of one.",
     )
     library_link = models.CharField(
         "link to your library or shop",

@@ -22,7 +22,7 @@ from catalog.core.locks import lock_site
 from catalog.readers.models import Reader
 from catalog.site.models import record_change
 from catalog.workflows.merging import merge_books
-from catalog.workflows.vouching import VOUCHERS, Copies
+from catalog.workflows.vouching import VOUCHERS, Copies, Voucher
 
 REJECTED_A_STEP = 1000
 
@@ -43,10 +43,10 @@ def _admit_among(books: BookQuerySet) -> None:
         admit_if_vouched_for(Book.objects.in_order(some))
 
 
-def admit_if_vouched_for(books: Sequence[Book]) -> None:
+def admit_if_vouched_for(books: Sequence[Book], vouchers: Sequence[Voucher] = VOUCHERS) -> None:
     # What the staff have turned down, only they can admit.
     works = [each for each in _works(books) if not any(copy.is_removed for copy in each)]
-    for voucher in VOUCHERS:
+    for voucher in vouchers:
         vouched = {book.id: book for book in voucher(works)}
         waiting = []
         for copies in works:
@@ -112,17 +112,17 @@ def _admit(book: Book, copies: Copies, by_staff: bool = False) -> None:
         accept_into_catalog(book)
     for copy in copies:
         if copy != book:
-            _merge(copy, book.id)
+            merge_unless_distinct(copy, book.id)
 
 
 def _merge_into_catalog(books: Sequence[Book]) -> None:
     matches = find_books(list(map(citation_of, books)), None)
     for book, found in zip(books, matches, strict=True):
         if found:
-            _merge(book, found.book_id)
+            merge_unless_distinct(book, found.book_id)
 
 
-def _merge(book: Book, heir_id: int) -> None:
+def merge_unless_distinct(book: Book, heir_id: int) -> None:
     """Unless somebody has told the two apart, or either has gone meanwhile."""
     if Distinction.objects.filter(book=book.id, other=heir_id).exists():
         return

@@ -63,9 +63,12 @@ def is_setup_token(token: str) -> bool:
 
 
 @transaction.atomic
-def create_first_administrator(token: str, username: str, password: str) -> Reader | None:
+def create_first_administrator(
+    token: str, username: str, password: str, use_open_library: bool = False
+) -> Reader | None:
     """None if the token has been spent."""
-    if not Site.objects.filter(setup_token_hash=_hash(token)).update(setup_token_hash=""):
+    site = Site.objects.filter(setup_token_hash=_hash(token))
+    if not site.update(setup_token_hash="", use_open_library=use_open_library):
         return None
     return Reader.objects.create_superuser(username, password)
 

@@ -1,6 +1,7 @@
 """What lets a book that readers added join the catalog without waiting for the staff.
 
 To add a way, write a `Voucher` and list it in `VOUCHERS`. None runs inside a lock.
+Open Library vouches too, through one that `catalog.lookup.joining` passes in with its facts.
 """
 
 from collections import Counter, defaultdict

@@ -70,9 +70,14 @@ for (const tab of document.querySelectorAll(":is(.tabs, .one-line) [aria-current
   tab.parentElement.scrollLeft += Math.max(0, own.right - row.right + 32);
 }
 
-// A missing publisher's cover is an error or a 1×1 image. The drawn cover is underneath.
-function dropIfBlank(image) {
-  if (image.matches?.(".cover img") && image.complete && image.naturalWidth <= 1) image.remove();
+// A cover that the site has yet to fetch is asked for again. The drawn one is underneath.
+const COVER_WAITS = [2, 2, 3, 5, 10, 20];
+function askAgainIfBlank(image) {
+  if (!image.matches?.(".cover img") || !image.complete || image.naturalWidth) return;
+  const [cover, tries] = [image.parentElement, Number(image.dataset.tries ?? 0)];
+  image.remove();
+  image.dataset.tries = tries + 1;
+  if (tries < COVER_WAITS.length) setTimeout(() => cover.append(image.cloneNode()), 1000 * COVER_WAITS[tries]);
 }
-for (const type of ["load", "error"]) on(type, (event) => dropIfBlank(event.target));
-for (const image of [...document.images]) if (image.currentSrc) dropIfBlank(image);
+on("error", (event) => askAgainIfBlank(event.target));
+for (const image of [...document.images]) if (image.currentSrc) askAgainIfBlank(image);

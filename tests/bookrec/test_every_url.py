@@ -46,6 +46,9 @@ READ = dict.fromkeys(
 ) | {
     "search": ["q=emma"],
     "suggest": ["q=emma"],
+    "look_up": ["q=emma"],
+    "api:open_library": ["q=emma"],
+    "cover": [""],
     "api:books": ["", "q=emma+unpublished", "ids={added_id}"],
     "people": ["", "name=owner", "tab=following", "tab=followers", "tab=blocked"],
     "collections": ["", "find=shelf", "find=emma", "find=foundation", "tab=saved"],
@@ -61,6 +64,8 @@ READ = dict.fromkeys(
 WRITE = {
     "rate": ("post", {"score": 2}),
     "dismiss": ("post", {}),
+    "add_found": ("post", {"key": "OL1W"}),
+    "api:open_library": ("post", {"key": "OL1W"}),
     "ignore": ("post", {}),
     "edit_rating": ("post", {"shelf": "reading"}),
     "edit_collection": ("post", {"delete": 1}),
@@ -158,7 +163,7 @@ def build_world(visibility):
     Follow.objects.create(follower=readers["pending"], followed=owner, is_approved=False)
     ids = {"book_id": emma.id, "author_id": emma.author_id, "review_id": review.id, "token": "x"}
     ids |= {"collection_id": shared.id, "open_id": open_list.id, "own_id": own.id}
-    ids["username"] = "owner"
+    ids |= {"username": "owner", "signature": "x"}
     upload = upload_library(owner, "Title,Author,My Rating\nEmma Unpublished,Jane Austen,0")
     update_rating(owner, book("Emma Unpublished"), is_private=True)
     collections.put_book(shared, book("Emma Unpublished"))

@@ -72,10 +72,10 @@ def test_an_invitations_link_is_whole(operator):
     assert address in operator.get("/admin/readers/invitation/").text
 
 
-def test_images_come_from_elsewhere_only_with_publishers_covers(site, client):
+def test_images_never_come_from_elsewhere(site, client):
     assert "https:" not in client.get("/")["Content-Security-Policy"]
     Site.objects.create(id=1, show_publisher_covers=True)
-    assert "https:" in client.get("/")["Content-Security-Policy"]
+    assert "https:" not in client.get("/")["Content-Security-Policy"]
 
 
 def test_the_guides_settings_pass_the_deployment_check():

@@ -53,12 +53,22 @@ def wait_until(condition, seconds=60):
 def site_environment(name):
     """The variables of a new, empty site."""
     env = {"BOOKREC_DATA_DIR": str(scratch_folder()), "DATABASE_URL": "", "REDIS_URL": ""}
+    env["BOOKREC_OPEN_LIBRARY_URL"] = f"http://127.0.0.1:{_refusing_socket().getsockname()[1]}"
     if WANTED and available():
         with psycopg.connect(f"{_postgres()}/postgres", autocommit=True) as server:
             server.execute(f'CREATE DATABASE "{name}"')
         env["DATABASE_URL"] = f"{_postgres()}/{name}"
         env["REDIS_URL"] = f"{_redis()}/{next(_redis_databases)}"
     return env
+
+
+@cache
+def _refusing_socket():
+    """It holds a port and does not listen, so that no test reaches Open Library by mistake."""
+    holder = socket.socket()
+    holder.bind(("127.0.0.1", 0))
+    atexit.register(holder.close)
+    return holder
 
 
 @cache

@@ -1,13 +1,11 @@
 """Who is calling, and how often they may."""
 
-import time
 from contextlib import suppress
 from typing import Any
 
 from allauth.account.adapter import get_adapter
 from allauth.core import ratelimit
 from django.conf import settings
-from django.core.cache import cache
 from django.db import OperationalError
 from django.utils import timezone
 from knox.auth import TokenAuthentication
@@ -17,6 +15,7 @@ from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
 from bookrec.runtime import rates
+from bookrec.runtime.counters import wait_after
 from catalog.readers.queries import devices_with
 
 # A library's visitors share one address.
@@ -56,15 +55,8 @@ def spend(request: Request, cost: int) -> None:
     if request.user.is_anonymous:
         allowed *= VISITORS_AN_ADDRESS
     caller = request.user.pk or get_adapter().get_client_ip(request._request)
-    window, elapsed = divmod(time.time(), seconds)
-    key = f"requests:{caller}:{window}"
-    try:
-        spent = cache.incr(key, cost) - cost
-    except ValueError:
-        spent = 0
-        cache.set(key, cost, seconds)
-    if spent >= allowed:
-        raise exceptions.Throttled(seconds - elapsed)
+    if wait := wait_after(f"requests:{caller}", cost, allowed, seconds):
+        raise exceptions.Throttled(wait)
 
 
 def limit(request: Request, action: str, key: str | None = None) -> None:

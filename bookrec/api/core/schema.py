@@ -38,7 +38,7 @@ ERRORS = {
     "403": "The caller is known, and may not do this.",
     "404": "It does not exist, or the caller may not see it.",
     "429": "Too many requests. Wait for as many seconds as `Retry-After` says.",
-    "503": "The site cannot store anything just now.",
+    "503": "The site cannot store anything, or cannot reach a service that it needs, just now.",
 }
 WRITE_ERRORS = {
     "409": "A rule of the site refuses it, or a newer change has replaced it (`code` is `stale`).",

@@ -327,6 +327,8 @@ def test_both_log_in_and_out(reader, client, api):
 def test_every_page_is_compared():
     addresses = [each[0] for each in WRITES + TEXTS] + [each[1] for each in LISTS]
     addresses += ["/genres/", "/library/export/goodreads/", "/accounts/login/", "/accounts/logout/"]
+    # tests/catalog/lookup compares these, since they need a server to ask.
+    addresses += ["/search/open-library/", "/search/open-library/add/", "/covers/1/x.jpg"]
     compared = {
         resolve(urlsplit(re.sub(r"\{\w+\}", "1", address)).path).url_name for address in addresses
     }

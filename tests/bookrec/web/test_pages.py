@@ -105,7 +105,8 @@ def test_text_stays_text_and_covers_are_opt_in(operator):
         assert "&lt;script&gt;" in html and HOSTILE not in html and "covers.example" not in html
     assert emma["cover_url"] is None
     Site.objects.update_or_create(id=1, defaults={"show_publisher_covers": True})
-    assert 'src="https://covers.example/&#34;a.jpg"' in operator.get(pages[1]).text
+    html = operator.get(pages[1]).text
+    assert f'src="/covers/{emma["id"]}/' in html and "covers.example" not in html
 
 
 def test_the_setup_link_works_once(site, client):
