@@ -20,8 +20,8 @@ def look_up(request: LoggedInRequest) -> HttpResponse:
             results = finding.search(request.user, query)
     except TryLater as error:
         problem = error
-    context = {"query": query, "results": results, "problem": problem}
-    context["joins_catalog"] = bool(results) and finding.joins_catalog(request.user)
+    joins = bool(results) and finding.joins_catalog(request.user)
+    context = {"query": query, "results": results, "problem": problem, "joins_catalog": joins}
     if is_htmx(request):
         # htmx would not show the message if it came with an error's status.
         return render(request, "parts/open_library.html", context)

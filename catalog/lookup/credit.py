@@ -24,6 +24,15 @@ def credit_for(book: Book) -> Credit | None:
     return None
 
 
+def supplied_fields(book_ids: list[int]) -> dict[int, list[str]]:
+    """For an import, which may write over these even in a book that the staff have edited."""
+    lookups = Lookup.objects.filter(book__in=book_ids).exclude(work_id="").select_related("book")
+    return {
+        lookup.book_id: [field for field in lookup.filled if lookup.supplied(lookup.book, field)]
+        for lookup in lookups
+    }
+
+
 @prepared
 def _lookups_of(book_id: int) -> QuerySet[Lookup]:
     """With those of the books that were merged into it, whose facts it may have taken."""

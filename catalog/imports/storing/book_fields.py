@@ -54,6 +54,16 @@ def describe(
     return old._replace(**kept)
 
 
+def over_looked_up(
+    fields: BookFields, book: PlannedBook, old: BookFields, looked_up: Collection[str]
+) -> BookFields:
+    """What came from Open Library gives way to whatever the file states, and stays otherwise."""
+    stated = _from_editions(book, {}, NO_BOOK)
+    return fields._replace(
+        **{name: getattr(stated, name) or getattr(old, name) for name in looked_up}
+    )
+
+
 def _from_editions(book: PlannedBook, authors: dict[str, int], old: BookFields) -> BookFields:
     """What the file states comes first, then what titles imply, then what is stored."""
     work = book.work

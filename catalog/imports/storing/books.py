@@ -12,7 +12,7 @@ from catalog.books.models import Book, Edition
 from catalog.core import bulk
 from catalog.core.frames import as_rows
 from catalog.imports.report import RowOutcome, RowOutcomes
-from catalog.imports.storing.book_fields import NO_BOOK, BookFields, describe
+from catalog.imports.storing.book_fields import NO_BOOK, BookFields, describe, over_looked_up
 from catalog.imports.storing.book_plan import (
     NO_DETAILS,
     BookRow,
@@ -30,6 +30,7 @@ from catalog.imports.storing.credits import (
 )
 from catalog.imports.storing.mending import with_title_codes
 from catalog.jobs.progress import Progress
+from catalog.lookup.credit import supplied_fields
 from catalog.ratings.models import SMALLEST_GROUP, Rating
 from catalog.site.steps import step, update_in_steps
 from catalog.workflows.merging import merge_books
@@ -101,12 +102,14 @@ def _write(
             "id", "is_edited", "edited_fields", *BookFields._fields
         )
     }
-    old_credits = stored_credits(ids)
+    old_credits, looked_up = stored_credits(ids), supplied_fields(ids)
     new_ids = iter(bulk.reserve_ids(Book, sum(book.book_id not in stored for book in plan)))
     new_books, changed_books, new_editions, changed_editions, credits = [], [], [], [], {}
     for book, its_people in zip(plan, people, strict=True):
         old, edited = stored.get(book.book_id or 0, (NO_BOOK, None))
         is_new, fields = old is NO_BOOK, describe(book, authors, old, edited)
+        if book.book_id in looked_up:
+            fields = over_looked_up(fields, book, old, looked_up[book.book_id])
         book_id = next(new_ids) if is_new else book.book_id
         assert book_id is not None
         is_changed = fields != old

@@ -68,13 +68,15 @@ def test_a_book_is_found_by_name_and_never_by_a_wrong_isbn(server):
     assert [each.title for each in Book.objects.exclude(description="")] == [SALT[1]]
 
 
-@pytest.mark.parametrize("is_tapped", [True, False])
-def test_the_operators_values_win_when_they_come_later(server, reader, is_tapped):
-    if is_tapped:
+@pytest.mark.parametrize("how", ["tapped", "imported", "edited"])
+def test_the_operators_values_win_when_they_come_later(server, reader, how):
+    if how == "tapped":
         finding.add(reader, SALT_ISBN)
     else:
         import_files(table(HEADER, SALT))
         work()
+    if how == "edited":
+        Book.objects.update(is_edited=True, edited_fields="series")
     columns = [*HEADER, "Description", "Subjects", "Pages", "Language", "Year"]
     import_files(table(columns, (*SALT, "Ours.", "Marshes", 300, "de", 1999)))
     work()
