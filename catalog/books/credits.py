@@ -131,10 +131,10 @@ def _read_people(text: str, is_heading: bool) -> Iterator[Credit]:
         yield from map(Credit, names, roles, strict=True)
     elif _are_headings(names):
         for at in range(0, len(names), 2):
-            yield Credit(_turned_round(*names[at : at + 2]), roles[at] or roles[at + 1])
+            yield Credit(turned_round(*names[at : at + 2]), roles[at] or roles[at + 1])
     else:
         # What follows the first names is a rank or a calling.
-        yield Credit(_turned_round(*names[:2]), next(filter(None, roles), ""))
+        yield Credit(turned_round(*names[:2]), next(filter(None, roles), ""))
 
 
 def _read_piece(text: str, is_first: bool, is_lower_case: bool) -> tuple[str, str, bool]:
@@ -195,7 +195,7 @@ def _are_headings(names: list[str]) -> bool:
     )
 
 
-def _turned_round(surname: str, given: str) -> str:
+def turned_round(surname: str, given: str) -> str:
     given = _without_closing_stop(given)
     if given.startswith(("de ", "of ", "von ", "van ", "Da ")):
         # "Gerbert, de Montreuil" is filed under his first name.

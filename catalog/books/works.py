@@ -47,8 +47,9 @@ def partition(printings: Sequence[Printing]) -> Iterator[Work]:
             maker = printing.code
         namesakes[printing.title.key, maker].append(position)
     for members in namesakes.values():
-        if len(members) == 1:
-            title, name = printings[members[0]][:2]
+        first = printings[members[0]]
+        if len(members) == 1 or all(printings[member] is first for member in members):
+            title, name = first[:2]
             yield Work(members, title.full, name, title.series, title.volume)
             continue
         for same_author in _by_given_name(printings, members):

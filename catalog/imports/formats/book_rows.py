@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from catalog.books.credits import turned_round
 from catalog.books.models import MAX_NAME, MAX_TITLE, Role
 from catalog.imports.formats.base import LEFT_OUT
 from catalog.imports.formats.columns import HEADERS
@@ -67,6 +68,12 @@ def _cut(cell: str, most: int) -> str:
 def several(values: Iterable[str]) -> str:
     """One cell of distinct values."""
     return "; ".join([value.replace(";", ",") for value in dict.fromkeys(values) if value])
+
+
+def in_reading_order(heading: str) -> str:
+    """In a cell, "Abū al-Khayr, ʻAlī" might be taken for two people."""
+    parts = heading.split(", ")
+    return turned_round(*parts) if len(parts) == 2 else heading
 
 
 def credit_cells(people: Iterable[tuple[str, str]]) -> tuple[str, str]:

@@ -94,8 +94,10 @@ def values(cell: str, or_commas: bool = False) -> str:
         text = re.sub(r"""['"], ?['"]""", ";", text[2:-2])
     elif or_commas and ";" not in text:
         text = text.replace(",", ";")
-    found = (_SUBDIVISION.sub(" -- ", value).strip() for value in text.split(";"))
-    return "; ".join(dict.fromkeys(v for v in found if v != "[]" and not cells.is_missing(v)))
+    if text.count("--") != text.count(" -- "):
+        text = _SUBDIVISION.sub(" -- ", text)
+    found = dict.fromkeys(map(str.strip, text.split(";")))
+    return "; ".join([value for value in found if value != "[]" and not cells.is_missing(value)])
 
 
 def _first_named[Choice: (Format, Audience)](cell: str, patterns: dict[Choice, str]) -> str:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from statistics import mode
 from typing import NamedTuple
 
@@ -146,10 +147,11 @@ def _read_printings(
     editions: list[PlannedEdition], rows: Sequence[BookRow], reader: PrintingReader
 ) -> list[Printing]:
     ties = _ties(rows)
-    printings = [
-        reader.read(e.fields.title, e.fields.author_name, ties.get(e.code, e.code))
-        for e in editions
-    ]
+    # A row's ISBNs, id and barcodes are editions with one title, which is read once.
+    read_once, printings = cache(reader.read), []
+    for e in editions:
+        read = read_once if e.row is not None and rows[e.row].more_codes else reader.read
+        printings.append(read(e.fields.title, e.fields.author_name, ties.get(e.code, e.code)))
     namesakes = Counter(
         each.title.key for each, e in zip(printings, editions, strict=True) if not e.is_twin
     )

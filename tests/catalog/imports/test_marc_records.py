@@ -52,10 +52,9 @@ def test_a_whole_record(write):
         BookRow(
             record="77",
             title="The salt road: a novel",
-            author="Quill, Nora",
+            author="Nora Quill",
             code="9780306406157; 080442957X",
-            contributors="Marsh, Ivo [translator]; Fenn, A. B. [contributor]; "
-            "Lowe, Tom [illustrator]",
+            contributors="Ivo Marsh [translator]; A. B. Fenn [contributor]; Tom Lowe [illustrator]",
             other_titles="Saltveien; Salt way",
             year="2019",
             publisher="Heron Press",
@@ -99,20 +98,21 @@ def test_titles(lines, title, others):
 @pytest.mark.parametrize(
     ("lines", "author", "others"),
     [
-        (["245 00 $aX /$cedited by A. Fenn.", "700 1  $aFenn, A."], "Fenn, A. [editor]", ""),
-        (["245 00 $aX /$cA. Fenn, editor.", "700 1  $aFenn, A."], "Fenn, A. [editor]", ""),
+        (["245 00 $aX /$cedited by A. Fenn.", "700 1  $aFenn, A."], "A. Fenn [editor]", ""),
+        (["245 00 $aX /$cA. Fenn, editor.", "700 1  $aFenn, A."], "A. Fenn [editor]", ""),
         (
             ["100 1  $aLowe, T.", "245 10 $aX /$cT. Lowe and A. Fenn.", "700 1  $aFenn, A."],
-            "Lowe, T.",
-            "Fenn, A.",
+            "T. Lowe",
+            "A. Fenn",
         ),
         (
             ["100 1  $aLowe, T.,$eillustrator.", "700 1  $aFenn, A.,$eauthor."],
-            "Fenn, A.",
-            "Lowe, T. [illustrator]",
+            "A. Fenn",
+            "T. Lowe [illustrator]",
         ),
+        (["100 1  $aAbū Saʻd, Nūr al-Dīn."], "Nūr al-Dīn Abū Saʻd", ""),
         (["110 2  $aHarbour Trust."], "Harbour Trust", ""),
-        (["100 1  $aLowe, T.", "700 1  $aFenn, A.,$eformer owner."], "Lowe, T.", ""),
+        (["100 1  $aLowe, T.", "700 1  $aFenn, A.,$eformer owner."], "T. Lowe", ""),
     ],
 )
 def test_people(lines, author, others):
@@ -187,6 +187,15 @@ def test_an_audience_by_age(note):
     assert row_of(fixed_field(), note).audience == "8+"
 
 
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [("490 0  $aTides ; 3", ("Tides", "3")), ("490 0  $aHeron pockets ;$v12", ("", ""))],
+)
+def test_a_publishers_line_is_no_series(line, expected):
+    row = row_of("260    $bHeron Press,", line)
+    assert (row.series, row.volume) == expected
+
+
 def test_unimarc():
     row = row_of(
         "001 12",
@@ -201,8 +210,8 @@ def test_unimarc():
         "702  1 $aMarsh$bIvo$4730",
         "995    $f3001$kR QUI$o0",
     )
-    assert (row.title, row.author) == ("La route du sel: roman", "Quill, Nora")
-    assert (row.contributors, row.code) == ("Marsh, Ivo [translator]", "0306406152")
+    assert (row.title, row.author) == ("La route du sel: roman", "Nora Quill")
+    assert (row.contributors, row.code) == ("Ivo Marsh [translator]", "0306406152")
     assert (row.year, row.publisher, row.pages, row.language) == ("2019", "Héron", "312", "fre")
     assert (row.subjects, row.audience) == ("Bacs -- Norvège -- Romans", "teens")
     assert (row.barcode, row.call_number, row.available) == ("3001", "R QUI", "1")

@@ -117,7 +117,7 @@ RELEASE_2 = (
 ).encode("latin-1")
 SALT_ROAD = BookRow(
     title="The Salt Road: A Novel",
-    author="Quill, Nora",
+    author="Nora Quill",
     code="9780306406157",
     contributors="Ivo Marsh [translator]",
     other_titles="Saltveien",
@@ -164,7 +164,7 @@ def test_short_tags():
         a001="heron.1",
     )
     assert converted(tag("ONIXmessage", short).encode()) == [
-        BookRow("", "Ebb", "Quill, Nora", "9780306406157", format="audio", available="yes")
+        BookRow("", "Ebb", "Nora Quill", "9780306406157", format="audio", available="yes")
     ]
 
 

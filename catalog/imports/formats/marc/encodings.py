@@ -5,7 +5,7 @@ import unicodedata
 
 _ESCAPE = b"\x1b"
 # They set off an article that sorting skips, or set the direction of writing.
-_MARKS = re.compile("[\x98\x9c\u200e\u200f\u202a-\u202e]")
+_MARKS = "\x98\x9c\u200e\u200f\u202a\u202b\u202c"
 _UTF8_CHARACTER = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}")
 # MARC-8 puts an accent before its letter, where Latin-1 has a letter with its accent.
 _LIKE_MARC8 = re.compile(
@@ -34,7 +34,9 @@ def decode(data: bytes) -> str:
 
 
 def tidy(text: str) -> str:
-    return unicodedata.normalize("NFC", _MARKS.sub("", text))
+    for mark in _MARKS:
+        text = text.replace(mark, "")
+    return unicodedata.normalize("NFC", text)
 
 
 def _from_marc8(data: bytes) -> str:

@@ -49,8 +49,8 @@ def _row(record: Record | None) -> BookRow:
         return BookRow(record=number, title=title, code=isbns, left_out=cause)
 
     author, contributors = credit_cells(people(record))
-    series, volume = titles.series_and_volume(record)
     year, publisher = _publication(record)
+    series, volume = titles.series_and_volume(record, publisher)
     held = copies(record)
     known = [copy.is_available for copy in held if copy.is_available is not None]
     call_numbers = [copy.call_number for copy in held if copy.call_number]

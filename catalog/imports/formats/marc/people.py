@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from catalog.books.models import Role
 from catalog.books.roles import role_in
+from catalog.imports.formats.book_rows import in_reading_order
 from catalog.imports.formats.marc.record import Record, subfield, subfields, unpunctuated
 
 _NO_MAKER = re.compile(r"\b(?:pbl|fmo|dnr|prt|dst|dte|publisher|former owner|donor|printer)\b")
@@ -21,8 +22,8 @@ def people(record: Record) -> list[tuple[str, str]]:
     added = [field for field in record.all("700") if "\x1ft" not in field]
     for field in added:
         if not _NO_MAKER.search(" ".join(_relators(field))):
-            name = _person(field)
-            found.append((name, _role_named(_relators(field)) or _evident_role(record, name)))
+            role = _role_named(_relators(field)) or _evident_role(record, field)
+            found.append((_person(field), role))
     for field in record.all("710", "711"):
         # With no role it is usually the publisher or a supplier.
         role = _role_named(_relators(field))
@@ -35,7 +36,8 @@ def people(record: Record) -> list[tuple[str, str]]:
 
 def _person(field: str) -> str:
     # A name with no surname needs its number: "John Paul II".
-    return unpunctuated(" ".join(subfields(field, "ab" if field.startswith("0") else "a")))
+    name = " ".join(subfields(field, "ab")) if field.startswith("0") else subfield(field, "a")
+    return in_reading_order(unpunctuated(name))
 
 
 def _body(field: str) -> str:
@@ -56,9 +58,9 @@ def _role_named(relators: tuple[str, ...]) -> str:
     return next(filter(None, roles), Role.CONTRIBUTOR)
 
 
-def _evident_role(record: Record, name: str) -> str:
+def _evident_role(record: Record, field: str) -> str:
     """Older records give roles only as the title page does: "A and B ; translated by C"."""
-    surname = name.partition(",")[0].lower()
+    surname = unpunctuated(subfield(field, "a")).partition(",")[0].lower()
     statement = subfield(record.first("245"), "c").lower()
     for at, part in enumerate(statement.split(";")):
         if surname and surname in part:

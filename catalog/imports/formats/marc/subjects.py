@@ -1,12 +1,13 @@
 """What a book is about and whom it is for: headings, class numbers and audience."""
 
 import re
-from functools import lru_cache
+from collections.abc import Sequence
 
 from catalog.books.models import Audience
-from catalog.imports.formats.marc.record import SUBFIELD, Record, subfield, subfields, unpunctuated
+from catalog.imports.formats.marc.record import Record, subfield, subfields, unpunctuated
 
-_HEADING_CODES, _SUBDIVISION_CODES = frozenset("abcdt"), frozenset("vxyz")
+_HEADING_PART, _SUBDIVISION = re.compile("\x1f[abcdt]"), re.compile("\x1f[vxyz]")
+_OTHER_SUBFIELD = re.compile("\x1f(?![abcdtvxyz])[^\x1e\x1f]*")
 # Shared records repeat their headings in other libraries' languages. These lists are in English.
 _ENGLISH_LISTS = ("fast", "lc", "gsafd", "bisac", "sears", "local", "homoit", "aat")
 _AUDIENCES = {**dict.fromkeys("abcj", Audience.CHILDREN), "d": Audience.TEENS, "e": Audience.ADULTS}
@@ -21,7 +22,7 @@ def subjects(record: Record) -> list[str]:
     if subfield(record.first("040"), "b") in ("", "eng") and "0" in [f[1:2] for f in fields]:
         fields = [field for field in fields if field[1:2] == "0" or not _is_translation(field)]
     keywords = [word for field in record.all("653") for word in subfields(field, "a")]
-    return [*map(_heading, fields), *map(unpunctuated, keywords)]
+    return [*_headings(fields), *map(unpunctuated, keywords)]
 
 
 def _is_translation(field: str) -> bool:
@@ -30,17 +31,11 @@ def _is_translation(field: str) -> bool:
     return field[1:2] == "6"
 
 
-# A catalog uses each heading many times.
-@lru_cache(maxsize=2**14)
-def _heading(field: str) -> str:
-    parts: list[str] = []
-    for part in field.split(SUBFIELD)[1:]:
-        code = part[:1]
-        if code in _HEADING_CODES and parts:
-            parts[-1] += " " + part[1:].strip()
-        elif code in _HEADING_CODES or code in _SUBDIVISION_CODES:
-            parts.append(part[1:].strip())
-    return unpunctuated(" -- ".join(parts))
+def _headings(fields: Sequence[str]) -> list[str]:
+    """All at once, which is several times quicker than a subfield at a time."""
+    text = _OTHER_SUBFIELD.sub("", "\x1e".join([field[2:] for field in fields]))
+    text = _HEADING_PART.sub(" ", _SUBDIVISION.sub(" -- ", text))
+    return [unpunctuated(heading.lstrip(" -")) for heading in text.split("\x1e")]
 
 
 def class_numbers(record: Record) -> list[str]:

@@ -2,6 +2,8 @@
 
 import re
 
+from catalog.books.titles import ARTICLES
+from catalog.core.text import words
 from catalog.imports.formats.marc.record import SUBFIELD, Record, subfield, subfields, unpunctuated
 
 # Uniform titles that many different books of one author share.
@@ -55,7 +57,7 @@ def other_titles(record: Record, title: str, series: str) -> list[str]:
     return [each for each in found if each.lower() not in shared]
 
 
-def series_and_volume(record: Record) -> tuple[str, str]:
+def series_and_volume(record: Record, publisher: str) -> tuple[str, str]:
     """The catalog's own form of the name comes before the title page's."""
     fields = record.all("800", "830", "440", "490")
     if not fields:
@@ -63,7 +65,16 @@ def series_and_volume(record: Record) -> tuple[str, str]:
     name = subfield(fields[0], "t") or " ".join(subfields(fields[0], "ap"))
     # Records from before there was a subfield for the number have it after the name.
     name, _, older_number = name.partition(" ; ")
+    if "800" not in record.fields and _is_publishers_line(name, publisher):
+        return "", ""
     # Where there is one series, any of its fields may hold the number.
     same = fields if len(record.all("490", "440")) <= 1 else fields[:1]
     number = _NUMBER.search(" ".join([subfield(field, "v") for field in same]) + older_number)
     return _QUALIFIER.sub("", unpunctuated(name)), number[0] if number else ""
+
+
+def _is_publishers_line(series: str, publisher: str) -> bool:
+    """Such as "Heron pocket classics", whose books do not follow one another."""
+    first = [word for word in words(publisher)[:1] if word not in ARTICLES]
+    found = words(series)
+    return "classics" in found or (bool(first) and found[:1] == first)

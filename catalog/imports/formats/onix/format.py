@@ -8,7 +8,14 @@ from xml.etree.ElementTree import Element
 from catalog.books.models import Audience, Role
 from catalog.imports.formats import xml_records
 from catalog.imports.formats.base import ImportFormat
-from catalog.imports.formats.book_rows import DAMAGED, BookRow, credit_cells, several, with_header
+from catalog.imports.formats.book_rows import (
+    DAMAGED,
+    BookRow,
+    credit_cells,
+    in_reading_order,
+    several,
+    with_header,
+)
 from catalog.imports.formats.onix import elements, titles, trade
 from catalog.imports.formats.onix.elements import having, value, values
 
@@ -117,11 +124,16 @@ def _people(product: Element) -> list[tuple[str, str]]:
 
 
 def _name(contributor: Element) -> str:
-    """Surname first where the record tells which that is."""
     surname = f"{value(contributor, 'prefixtokey')} {value(contributor, 'keynames')}".strip()
     if surname and (given := value(contributor, "namesbeforekey")):
-        return f"{surname}, {given}"
-    return value(contributor, "personnameinverted", "personname", "corporatename") or surname
+        return f"{given} {surname}"
+    inverted = in_reading_order(value(contributor, "personnameinverted"))
+    return (
+        value(contributor, "personname")
+        or inverted
+        or value(contributor, "corporatename")
+        or surname
+    )
 
 
 def _subjects(product: Element) -> tuple[list[str], list[str]]:
