@@ -69,7 +69,7 @@ def _look_up(books: list[Book]) -> None:
         ids, now = [book.id for book in group], timezone.now()
         try:
             found = _by_isbn(group) if group is with_isbn else _by_name(group[0])
-            # Older servers, and stand-ins, leave descriptions out of search results.
+            # A server that is not up to date leaves descriptions out of search results.
             if not any(facts.description for facts in found.values()):
                 found = {pk: _described(facts) for pk, facts in found.items()}
         except Unavailable as error:

@@ -72,7 +72,8 @@ def from_search(work: Record, isbn: str = "") -> Facts | None:
     isbns, languages = isbns_in(edition), _texts(edition.get("language") or work.get("language"))
     if not edition and len(isbns_in(work)) == 1:
         isbns = isbns_in(work)
-    is_retitled = _line(edition.get("title")).casefold() not in work_title.casefold()
+    # A volume's title often holds that of the whole, which is no other title for it.
+    shorter, longer = sorted((title.casefold(), work_title.casefold()), key=len)
     authors = dict.fromkeys(name[:MAX_NAME] for name in _texts(work.get("author_name")))
     return Facts(
         work_id=work_id,
@@ -80,7 +81,7 @@ def from_search(work: Record, isbn: str = "") -> Facts | None:
         title=title,
         authors=tuple(authors)[:MOST_AUTHORS],
         isbn=isbn or next(iter(isbns), ""),
-        other_titles=work_title if is_retitled else "",
+        other_titles="" if shorter in longer else work_title,
         year=_year(work.get("first_publish_year")),
         pages=_pages(work.get("number_of_pages_median")),
         language=language_code(languages[0]) if len(languages) == 1 else "",

@@ -61,7 +61,8 @@ def fill_in(
     for book in Book.objects.filter(id__in=found):
         lookup, facts = lookups.get(book.id) or Lookup(book=book), found[book.id]
         if lookup.work_id not in ("", facts.work_id):
-            continue
+            # The page links to one record, so all facts come from that one.
+            facts = Facts(lookup.work_id)
         values = {name: getattr(facts, name) for name in FIELDS if _takes(book, lookup, name)}
         values = {name: value for name, value in values.items() if value}
         if values.get("subjects") == book.subjects:

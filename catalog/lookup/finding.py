@@ -64,7 +64,8 @@ def add(reader: Reader, key: str) -> tuple[Book, bool]:
         # The book is added all the same, and the background job looks for the rest.
         ask_again_at = timezone.now()
     book, is_new = add_book(reader, facts.citation)
-    if agrees(book, facts):
+    # The reader chose the record, and has no say in the facts of the catalog's own books.
+    if (is_new or book.is_added) and agrees(book, facts):
         found = {book.id: facts}
         fill_in(found, ask_again_at=ask_again_at)
         if book.is_added and reader.visibility != Visibility.PRIVATE:

@@ -62,7 +62,11 @@ class OpenLibrary:
 
     def _search(self, most: int, query: dict[str, str]) -> list[Record]:
         parameters = urlencode(query | {"fields": FIELDS, "limit": most})
-        return records_in(self._get(f"/search.json?{parameters}").get("docs"))[:most]
+        answer = self._get(f"/search.json?{parameters}")
+        if "docs" not in answer:
+            # A search that finds nothing says so. This must not be remembered as a miss.
+            raise Unavailable("The answer holds no search results.")
+        return records_in(answer["docs"])[:most]
 
     def _get(self, path: str) -> Record:
         """Empty if there is no such thing."""

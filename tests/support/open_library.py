@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import ssl
 import threading
 import time
 from contextlib import contextmanager, suppress
@@ -76,9 +77,14 @@ def picture(size=(600, 900), kind="JPEG", **options):
 
 
 class FakeOpenLibrary(ThreadingHTTPServer):
-    def __init__(self):
+    def __init__(self, certificate=None):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
+        if certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(certificate)
+            self.socket = context.wrap_socket(self.socket, server_side=True)
+            self.url = self.url.replace("http", "https")
         self.works, self.asked, self.is_closing = [SALT, ORCHARD], [], threading.Event()
         # By path, what to answer in place of the usual. "*" stands for every path.
         self.replies = {}
@@ -150,7 +156,7 @@ class Handler(BaseHTTPRequestHandler):
         query = {name: values[0] for name, values in parse_qs(url.query).items()}
         self.server.asked.append(Asked(url.path, query, dict(self.headers), time.monotonic()))
         reply = self.server.answer(url.path, query)
-        with suppress(ConnectionError):
+        with suppress(OSError):
             if reply == HANG:
                 self.server.is_closing.wait()
             elif reply == DRIP:

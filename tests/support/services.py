@@ -27,6 +27,13 @@ def find(program):
     return shutil.which(program) or (debian and str(debian[-1]))
 
 
+def make_certificate(file):
+    """One for 127.0.0.1, with its key in the same file."""
+    making = f"""openssl req -x509 -newkey rsa:2048 -noenc -subj /CN=test
+        -addext subjectAltName=IP:127.0.0.1 -keyout {file} -out {file}"""
+    subprocess.run(making.split(), check=True, capture_output=True)
+
+
 def available():
     return all(map(find, ["initdb", "postgres", "redis-server"]))
 

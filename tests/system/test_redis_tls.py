@@ -1,6 +1,5 @@
 """A Redis server that speaks only TLS, as hosted ones do."""
 
-import subprocess
 
 import pytest
 
@@ -14,9 +13,7 @@ pytestmark = [pytest.mark.database, pytest.mark.services_only]
 @pytest.fixture(scope="module")
 def redis(tmp_path_factory):
     file = tmp_path_factory.mktemp("tls") / "redis.pem"
-    making = f"""openssl req -x509 -newkey rsa:2048 -noenc -subj /CN=redis
-        -addext subjectAltName=IP:127.0.0.1 -keyout {file} -out {file}"""
-    subprocess.run(making.split(), check=True, capture_output=True)
+    services.make_certificate(file)
     server = services.Redis(file)
     yield server
     server.kill()

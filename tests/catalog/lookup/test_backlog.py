@@ -94,10 +94,37 @@ def test_an_import_that_says_nothing_keeps_the_facts(server):
     assert credit_for(book(SALT[1])) == before
 
 
-def test_what_the_staff_erased_stays_erased(server, reader):
+def test_what_the_staff_erased_stays_erased(server, reader, tmp_path):
     finding.add(reader, SALT_ISBN)
     Book.objects.update(description="")
+    read_dumps(tmp_path, EDITIONS, WORKS)
+    assert (book(SALT[1]).description, book(SALT[1]).subjects) == ("", "Maps; Tides")
+
+
+@pytest.mark.parametrize("is_same_work", [True, False])
+def test_the_job_completes_a_book_that_was_added_in_an_outage(
+    server, reader, pass_time, is_same_work
+):
+    server.searches_give_descriptions = False
+    server.replies["/works/OL1W.json"] = Reply(500)
     assert finding.add(reader, SALT_ISBN)[0].description == ""
+    server.replies.clear()
+    if not is_same_work:
+        server.works = [server.works[0] | {"key": "/works/OL7W"}]
+    pass_time(minutes=1)
+    work()
+    assert book(SALT[1]).description == (DESCRIPTION if is_same_work else "")
+    assert backlog.next_books() == []
+
+
+def test_a_search_that_fails_is_no_miss(server, pass_time):
+    import_files(table(HEADER, SALT))
+    server.replies["*"] = Reply(404)
+    work()
+    server.replies.clear()
+    pass_time(hours=1)
+    work()
+    assert book(SALT[1]).description == DESCRIPTION
 
 
 def test_it_goes_on_after_an_outage(server, monkeypatch, pass_time):

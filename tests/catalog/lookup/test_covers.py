@@ -3,19 +3,20 @@
 import io
 import re
 import shutil
+import ssl
 
 import pytest
 from django.test import Client
 from PIL import Image
 
 from catalog.books.models import Book
-from catalog.lookup import cover_job
+from catalog.lookup import cover_job, fetching
 from catalog.lookup.facts import COVERS_URL
-from catalog.lookup.fetching import is_public
 from catalog.lookup.tasks import fetch_covers_if_wanted
 from catalog.site.models import Site
 from tests.support.data import run_jobs
 from tests.support.open_library import DRIP, HANG, SALT_ISBN, FakeOpenLibrary, Reply, picture
+from tests.support.services import make_certificate
 
 
 @pytest.fixture
@@ -127,9 +128,24 @@ def test_neither_an_address_nor_a_redirect_reaches_a_private_network(publisher, 
         assert inner.asked == [] and publisher.paths == ["/a.jpg"]
 
 
+def test_https_needs_a_trusted_certificate_and_keeps_to_its_time(site, settings, monkeypatch):
+    make_certificate(certificate := site / "server.pem")
+    with FakeOpenLibrary(certificate).serving() as server:
+        settings.OPEN_LIBRARY_URL, address = server.url, f"{server.url}/b/id/11-L.jpg"
+        with pytest.raises(fetching.Unavailable, match="CERTIFICATE_VERIFY_FAILED"):
+            fetching.fetch(address, 10, 10**6)
+        monkeypatch.setattr(
+            fetching, "_tls", lambda: ssl.create_default_context(cafile=certificate)
+        )
+        assert fetching.fetch(address, 10, 10**6) == picture()
+        server.replies["*"] = DRIP
+        with pytest.raises(fetching.Unavailable):
+            fetching.fetch(address, 0.3, 10**6)
+
+
 def test_which_addresses_are_private():
     """Nothing is sent: this only sorts texts."""
     private = """10.1.2.3 172.16.0.1 192.168.1.1 169.254.1.1 100.64.0.1 0.0.0.0 224.0.0.1 ::1 ::
         fd00::1 fe80::1 fec0::1 ::ffff:10.1.2.3 64:ff9b::10.1.2.3 2002:a01:203:: ::10.1.2.3"""
-    assert list(filter(is_public, private.split())) == []
-    assert all(map(is_public, ["11.1.2.3", "2a00::1", "64:ff9b::11.1.2.3"]))
+    assert list(filter(fetching.is_public, private.split())) == []
+    assert all(map(fetching.is_public, ["11.1.2.3", "2a00::1", "64:ff9b::11.1.2.3"]))

@@ -116,6 +116,19 @@ def test_a_translation_keeps_its_title_and_knows_the_other(server, reader):
     assert book.other_titles == "The Salt Meridian"
 
 
+def test_a_volume_without_an_author_is_added_once_under_its_own_title(server, reader):
+    volume = SALT["editions"][0] | {"title": "The Salt Meridian, Vol. 3"}
+    server.works = [SALT | {"author_name": [], "editions": [volume]}]
+    (book, _), (again, is_new) = (finding.add(reader, SALT_ISBN) for _ in range(2))
+    assert (again, is_new, book.is_added, book.other_titles) == (book, False, False, "")
+
+
+def test_a_tap_changes_no_book_of_the_catalog(server, reader):
+    import_files(table(["Title", "Author"], ("The Salt Meridian", "Nora Quill")))
+    book, is_new = finding.add(reader, SALT_ISBN)
+    assert (is_new, book.description) == (False, "")
+
+
 def test_the_description_may_be_in_a_work_that_has_moved(server, reader):
     server.searches_give_descriptions = False
     moved = {"key": "/works/OL1W", "type": {"key": "/type/redirect"}, "location": "/works/OL2W"}
@@ -130,7 +143,6 @@ def test_a_private_readers_book_or_one_that_a_library_lacks_stays_out(server, cl
         Site.objects.update(library_link="https://library.example/?q={title}")
     if why == "stock":
         import_files(table(["Title", "Author", "Available"], ("Emma", "Jane Austen", 2)))
-        Book.objects.update(is_available=True)
     client.force_login(reader)
     assert "not put in the catalog" in client.get(LOOK, {"q": "salt"}).text
     page = client.post(ADD, {"key": SALT_ISBN}, follow=True)
