@@ -45,7 +45,7 @@ class RawTable:
 
     def records(self) -> dict[int, dict[str, str]]:
         """A copy of each row's cells, by line, for changes that are made a row at a time."""
-        columns = list(self.rows)
+        columns = self.rows.columns.tolist()
         return {
             line: dict(zip(columns, cells, strict=True))
             for line, *cells in self.rows.itertuples(name=None)

@@ -46,7 +46,7 @@ def as_csv_catalog(file: IO[bytes]) -> Iterator[Sequence[object]]:
     try:
         with _opened(file) as database:
             yield from _rows(_Library(database))
-    except sqlite3.Error as error:
+    except (sqlite3.Error, UnicodeDecodeError) as error:
         raise ValueError(f"the database is damaged ({str(error)[:200]})") from None
 
 
