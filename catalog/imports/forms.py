@@ -113,8 +113,8 @@ class ImportPreviewForm(ImportOptionsForm):
             held = {at: column for column, at in reading.columns.items()}
             for at, header in enumerate(reading.layout.header):
                 choices = [("", "Leave out"), *registry.labels().items()]
-                if held.get(at, "").startswith(RAW):
-                    choices.insert(1, (held[at], "As this format means it"))
+                if held.get(at, "").startswith(RAW) and reading.own_format:
+                    choices.insert(1, (held[at], f"Used: {reading.own_format.name}"))
                 self.fields[f"column-{file}-{at}"] = forms.ChoiceField(
                     choices=choices,
                     required=False,

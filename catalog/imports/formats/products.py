@@ -146,7 +146,7 @@ def as_books(products: Sequence[Product]) -> dict[int, Facts]:
     for product in products:
         own = {variant.line: _row(product, variant) for variant in product.variants}
         rows |= own
-        # They repeat a variant, and so count as unchanged.
+        # They repeat a variant, so that the report does not count them as rejected.
         first = min(own.values(), key=lambda row: bool(row["left_out"]))
         rows |= dict.fromkeys(product.other_lines, first | {"available": ""})
     return rows

@@ -129,6 +129,10 @@ def _read_tables(payload: dict[str, Any], progress: Progress, heads_only: bool) 
     contents = CheckedImport()
     with open_parts(payload["files"]) as parts:
         unopened = [*payload.get("unopened", ()), *(n for part in parts for n in part.unopened)]
+        indexed = {each.name for each in registry.formats() if each.index_name}
+        if any(part.converted_by in indexed for part in parts):
+            # A Calibre library has a folder for every author, which nobody meant to import.
+            unopened = [name for name in unopened if "/" not in name]
         contents.left_out += [LeftOutFile(name, _UNKNOWN_TYPE) for name in unopened]
         if heads_only:
             contents.is_whole = all(len(p.open().read(HEAD_BYTES)) < HEAD_BYTES for p in parts)

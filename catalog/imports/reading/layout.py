@@ -4,6 +4,7 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -35,8 +36,22 @@ class Layout(NamedTuple):
     def sample(self, lines: list[str]) -> list[list[str]]:
         """The first rows that are as wide as the header."""
         head = self.unwrapped(lines[self.start : self.start + 5 * SAMPLE_ROWS])
-        rows = (_cells(line, self.dialect) for line in head if line.strip(SEPARATORS + ' "\n'))
-        return list(islice((row for row in rows if len(row) == len(self.header)), SAMPLE_ROWS))
+        rows: list[list[str]] = []
+        at = 0
+        while at < len(head) and len(rows) < SAMPLE_ROWS:
+            row, length = self._row_at(head, at)
+            if len(row) == len(self.header) and head[at].strip(SEPARATORS + ' "\n'):
+                rows.append(row)
+            at += length
+        return rows
+
+    def _row_at(self, lines: list[str], at: int) -> tuple[list[str], int]:
+        """Its cells, and how many lines it takes: a description or a review may have several."""
+        reader = csv.reader(islice(lines, at, None), strict=True, **self.dialect)
+        with suppress(csv.Error):
+            if len(row := next(reader)) == len(self.header):
+                return row, reader.line_num
+        return _cells(lines[at], self.dialect), 1
 
 
 def decode_lines(data: bytes, encoding: str = "") -> list[str]:

@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from django.core.management import CommandError
 
 from catalog.books.models import Book
+from catalog.jobs.models import Job
 from catalog.ratings.models import Rating
 from tests.support.data import book, code, import_files, import_paths, outcomes, upload_library
 
@@ -72,6 +73,7 @@ def test_it_is_found_in_a_folder_and_in_a_zip_of_one(site, tmp_path):
     assert [outcomes(each) for each in import_paths(folder, "--no-rebuild")] == [(2, 0, 0, 1)]
     [again] = import_paths(tmp_path / "library.zip", "--no-rebuild")
     assert outcomes(again) == (0, 0, 2, 1)
+    assert "Una Moss" not in str(Job.objects.latest("id").result)
 
 
 @pytest.mark.parametrize(

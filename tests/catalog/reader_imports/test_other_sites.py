@@ -131,6 +131,11 @@ def test_a_lookalike_is_refused_if_its_shelves_or_privacy_would_be_lost(reader, 
         upload_library(reader, f"Title,Author,Rating,{column}\nReeds,Una Moss,,{cell}")
 
 
+def test_a_lookalikes_privacy_is_seen_beside_a_review_of_several_lines(reader):
+    with pytest.raises(ValidationError, match="“Who”"):
+        upload_library(reader, 'Title,Author,Rating,Review,Who\nReeds,Al Roe,4,"A\nB",Private')
+
+
 def test_a_lookalike_with_plain_headers_keeps_shelves_and_privacy(reader):
     upload_library(reader, "title,author,status,private\nReeds,Una Moss,TBR,yes")
     upload_library(reader, "title,authors,rating\nKelp,Una Moss,\nFens,Una Moss,3\nTotal,,3")
