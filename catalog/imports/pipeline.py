@@ -47,6 +47,7 @@ def run_import(job: Job, progress: Progress) -> dict[str, Any]:
     if not cancelling.has_begun_writing(job):
         raise JobCancelled(NOTHING_SAVED)
     progress("Tidying up", 0.88)
+    cancelling.delete_authors_without_books(job)
     _link_to_new_books(Progress())
     _finish()
     raise JobCancelled(cancelling.describe_saved(job))

@@ -26,6 +26,7 @@ from catalog.imports.reading.tables import ImportTable, read_rows
 
 _LOAN_WORDS = re.compile(r"loan|borrow|patron|checkout|checkedout|duedate|datedue|purchase")
 _WISH_WORDS = re.compile(r"toread|wishlist")
+_DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|(19|20)\d\d[01]\d[0-3]\d")
 _BOOK_CROSSING_BOOKS = ["code", "title", "author", "year", "publisher", "", "", "cover_url"]
 
 
@@ -191,7 +192,9 @@ def _is_data(row: list[str]) -> bool:
 
 def _holds_isbns(values: Sequence[str]) -> bool:
     filled = [value for value in values if value]
-    return sum(map(is_genuine, filled)) > 0.6 * len(filled)
+    # One date in eleven passes for an ISBN that lost its zeros, and a column may hold just one.
+    isbns = [value for value in filled if is_genuine(value) and not _DATE.fullmatch(value)]
+    return len(isbns) > 0.6 * len(filled)
 
 
 def _find_isbns(columns: dict[str, int], values: Sequence[Sequence[str]]) -> None:

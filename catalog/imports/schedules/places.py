@@ -50,7 +50,7 @@ def check_path(path: Path) -> None:
     if (database := settings.DATABASES["default"])["ENGINE"].endswith("sqlite3"):
         private.append(database["NAME"])
     real = path.resolve()
-    if any(real.is_relative_to(Path(each).resolve()) for each in private):
+    if any(real.is_relative_to(Path(str(each)).resolve()) for each in private):
         raise ImportRefused(
             f"{path} is among the site’s or the system’s own files, which a schedule may not read."
         )

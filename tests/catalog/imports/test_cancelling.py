@@ -6,7 +6,7 @@ import pytest
 from django.core.files.base import ContentFile
 from django.core.management import CommandError
 
-from catalog.books.models import Book
+from catalog.books.models import Author, Book
 from catalog.imports import pipeline
 from catalog.imports.models import Import, import_payload
 from catalog.jobs import lease, queue
@@ -61,17 +61,28 @@ def test_a_running_import_stops_and_says_what_it_had_saved(operator, api, monkey
     monkeypatch.setattr(lease, "RENEWAL_SECONDS", 0)
     after_books(monkeypatch, lambda: (operator.post(cancel), time.sleep(0.5)))
     run_jobs()
-    assert "new books 1, new readers 0, ratings and loans 0" in operator.get(page).text
+    assert "1 new book, 0 new readers and 0 ratings" in operator.get(page).text
     assert_sound(api)
 
 
 def test_ctrl_c_does_the_same(site, api, monkeypatch):
     import_files(ratings_file((1, 0, 8)))
     after_books(monkeypatch, press_ctrl_c)
-    with pytest.raises(CommandError, match="new books 1, new readers 0") as stop:
+    with pytest.raises(CommandError, match="1 new book, 0 new readers") as stop:
         import_files(*FILES)
     assert stop.value.returncode == 130 and not list(site.glob("files/uploads/*"))
     assert_sound(api)
+
+
+def test_no_author_is_left_without_a_book(site, monkeypatch):
+    def saving(self, activity, share):
+        if activity == "Saving books":
+            press_ctrl_c()
+
+    monkeypatch.setattr(lease.Lease, "report", saving)
+    with pytest.raises(CommandError, match="0 new books"):
+        import_files(*FILES)
+    assert not Author.objects.exists()
 
 
 def test_an_import_that_has_finished_stays_so(operator):

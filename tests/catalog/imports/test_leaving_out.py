@@ -151,6 +151,12 @@ def test_the_preview_reads_a_file_in_the_encoding_that_the_import_will(operator)
     assert "<td>Tolstoï</td>" in operator.get(preview_of(operator, books=books)).text
 
 
+@pytest.mark.parametrize("due", ["2026-01-21", "2026/01/21", "20260121"])
+def test_a_due_date_that_passes_for_an_isbn_is_left_out(site, due):
+    loans = table(["Patron", "Barcode", "Due"], (1, "399900000001", due))
+    assert import_files(loans)[0]["left_out_columns"] == ["Due"]
+
+
 NUMBERED = table(range(4), ("0306406152", "Low Tide", "Ada Fenn", 1999))
 
 

@@ -245,7 +245,9 @@ def test_a_password_goes_to_its_server_and_nowhere_else(operator, server, tmp_pa
     assert server.logins == [f"Basic {base64.b64encode(b'ann:hush@1').decode()}", None]
     server.fault, server.moved = "404", {}
     let_a_day_pass()
-    pages += [operator.get(each).text for each in (LIST, change, change.replace("change", "delete"))]
+    pages += [
+        operator.get(each).text for each in (LIST, change, change.replace("change", "delete"))
+    ]
     call_command("backup", tmp_path / "backup.zip")
     with zipfile.ZipFile(tmp_path / "backup.zip") as backup:
         pages += [backup.read(name).decode(errors="replace") for name in backup.namelist()]
