@@ -59,7 +59,13 @@ def audience_of(subjects: str, class_numbers: str = "") -> str:
     """One of "children", "teens" and "adults", or "" unless it is clear."""
     if not subjects and not class_numbers:
         return ""
-    telling = [each for each in subjects.split(";") if _AUDIENCE_HINT.search(each.lower())]
+    telling = []
+    for subject in subjects.split(";"):
+        if hint := _AUDIENCE_HINT.search(subject.lower()):
+            # The parts before it are left off, since the rest recurs and is read only once.
+            telling.append(
+                subject[subject.rfind(" -- ", 0, hint.start()) + 1 :].removeprefix("-- ")
+            )
     return _audience(_clues(";".join(telling), class_numbers))
 
 
