@@ -27,6 +27,7 @@ def book(request: HttpRequest, book_id: int) -> HttpResponse:
         # Not for good, since a merge can be undone.
         return redirect(book)
     screen = screens.book_screen(request.user, book)
+    listed_genres = genres(CurrentBuild.now()) if screen.genres else []
     context = screen._asdict() | {
         "page": uncounted_page(request, lambda span: latest_reviews_of(request.user, book, span)),
         "book": book,
@@ -37,9 +38,7 @@ def book(request: HttpRequest, book_id: int) -> HttpResponse:
         "subjects": [
             each for each in parse_subjects(book.subjects) if str(each) not in screen.genres
         ],
-        "listed_genres": [each.name for each in genres(CurrentBuild.now())]
-        if screen.genres
-        else [],
+        "listed_genres": [each.name for each in listed_genres],
         "followed_ratings": [],
     }
     if isinstance(request.user, Reader):

@@ -14,12 +14,14 @@ from django.db import connection, connections
 from django.db.migrations.executor import MigrationExecutor
 
 from bookrec.backups import writing
+from catalog.books.models import Book, Contribution, Listing
 from catalog.ratings.models import Rating
 from catalog.ratings.writes import rate, update_rating
 from catalog.readers.models import Invitation, Reader
 from catalog.site.models import Revision, Site
 from catalog.workflows.setup import issue_setup_token, migrate
 from tests.support.data import account, book, upload_library
+from tests.support.facts import import_library
 from tests.support.site import RealSite
 
 
@@ -48,6 +50,16 @@ def test_every_table_comes_back_and_devices_start_afresh(backup, reader, api_as)
     run("restore", backup, "--replace")
     assert tables() == before and Revision.load().era != era
     assert account("newest").id > reader.id and backup.stat().st_mode & 0o077 == 0
+
+
+def test_credits_and_listings_come_back(site, tmp_path):
+    import_library()
+    before = tables()
+    assert before[Contribution] and before[Listing]
+    run("backup", tmp_path / "site.zip")
+    Book.objects.all().delete()
+    run("restore", tmp_path / "site.zip", "--replace")
+    assert tables() == before
 
 
 @pytest.mark.parametrize(
