@@ -86,7 +86,8 @@ class BookForm(forms.ModelForm[Book]):
             for each in stored[1:]
         }
         self.codes = [each.code for each in book.editions.printed()] if book.pk else []
-        self.initial |= {
+        self.initial = {
+            **self.initial,
             "role": stored[0].role if stored else Role.AUTHOR.value,
             "contributors": "\n".join(self.credited),
             "isbns": "\n".join(self.codes),

@@ -37,7 +37,7 @@ def _as_imported(books: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(
         **dict.fromkeys(["record", "publisher", "cover_url", "call_number", "class_numbers"], ""),
         code=list(map(title_code, rows.title, rows.author, strict=True)),
-        more_codes=[()] * len(rows),
+        more_codes=pd.Series([()] * len(rows), dtype=object),
         other_titles=rows.other_titles.str.replace("; ", "\n"),
         language="en",
         pages=None,

@@ -56,7 +56,7 @@ def mark_edited(book: Book, names: Iterable[str]) -> None:
 def listed_availability(book: Book) -> bool | None:
     """What the sources say of its editions."""
     told = Listing.objects.filter(edition__book=book, is_available__isnull=False)
-    return max(told.values_list("is_available", flat=True), default=None)
+    return told.order_by("-is_available").values_list("is_available", flat=True).first()
 
 
 def settle_availability(book: Book) -> None:

@@ -114,8 +114,8 @@ def put_back_details(merge: Merge) -> None:
         brought = set(after["other_titles"].splitlines()) - set(before["other_titles"].splitlines())
         heir.other_titles = "\n".join(each for each in heir.other_title_list if each not in brought)
     if "credits" in before:
-        brought = [each for each in after["credits"] if each not in before["credits"]]
-        set_credits(heir, [StoredCredit(*each) for each in now["credits"] if each not in brought])
+        joined = [each for each in after["credits"] if each not in before["credits"]]
+        set_credits(heir, [StoredCredit(*each) for each in now["credits"] if each not in joined])
     if merge.book.editions.filter(code=heir.isbn).exists():
         heir.isbn, heir.cover_url = before["isbn"], before["cover_url"]
     if changed <= _KEPT_CURRENT:
