@@ -11,8 +11,8 @@ from catalog.core.text import words
 
 # The languages in which a catalog may name any other. The earlier one wins.
 _NAMED_IN = ("en", "fr", "de", "es", "it", "pt", "nl")
-# Undetermined, several, no words at all, and uncoded.
-_NO_LANGUAGE = {"und", "mul", "zxx", "mis"}
+# Undetermined, several, no words at all, and uncoded. "nan" is far more often a blank than Min Nan.
+_NO_LANGUAGE = {"und", "mul", "zxx", "mis", "nan"}
 _AFTER_THE_FIRST = re.compile(r"[,;|/(]|\s(?:and|&)\s")
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]+)*")
 

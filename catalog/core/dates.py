@@ -15,7 +15,7 @@ _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:T?\d{4}(?:\d\d)?Z?)?")
 _NUMBER = re.compile(r"(\d+)(?:[.,]\d+)?")
 _TIME = re.compile(
     r"(?i)(?:T|,? +(?:at |à )?)\d\d?[:h]\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[ap]\.?m\.?)?"
-    r"(?: ?(?:Z|UTC|GMT|[A-Z]{2,3}T)?(?:[+-]\d\d(?::?\d\d)?)?)"
+    r"(?: ?(?:Z|UTC|[A-Z]{2,3}T)(?![a-z]))?(?: ?[+-]\d\d(?::?\d\d)?)?"
 )
 _MONTHS_NAMED_IN = ("en", "fr", "de", "es", "it", "pt", "nl")
 _RANGE = re.compile(r"(?<=\d) ?[-–] ?(?=\d{4}(?:/|$)|$)| [-–] ")

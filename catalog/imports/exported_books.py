@@ -51,7 +51,7 @@ class ExportedBooks:
             for each in editions:
                 yield *each[:5], "", "", each.cover_url
             self._add_details(book, editions, credits.get(book.id, ""))
-            self._add_copies(editions[0], own.pop(book.id))
+            self._add_copies(book, editions, own.pop(book.id))
 
     def _stored_editions(self) -> tuple[dict[int, list[_Edition]], dict[int, list[_Edition]]]:
         """By book: those with an ISBN, and the stand-ins."""
@@ -84,14 +84,20 @@ class ExportedBooks:
         if any(facts) or (book.series and book.series not in lead.title):
             self.details.append((*lead[:3], book.series, book.volume, *facts))
 
-    def _add_copies(self, lead: _Edition, stand_ins: list[_Edition]) -> None:
+    def _add_copies(self, book: Book, editions: list[_Edition], stand_ins: list[_Edition]) -> None:
+        """Each goes with the edition that it came with, and so has the same say in the title."""
+        by_name = {(each.title, each.author_name): each for each in reversed(editions)}
         for each in stand_ins:
-            if self._own_prefix and each.code.startswith(self._own_prefix):
-                name = each.code.removeprefix(self._own_prefix)
-                if name.startswith(COPY_MARK):
-                    self.copies.append((*lead[:3], "", name.removeprefix(COPY_MARK)))
-                elif not name.startswith(EXPORT_PREFIX):
-                    self.copies.append((*lead[:3], name, ""))
+            if not self._own_prefix or not each.code.startswith(self._own_prefix):
+                continue
+            name = each.code.removeprefix(self._own_prefix)
+            named = _as_named(each, book)
+            alone = named._replace(code="") if book.isbn and book.author else editions[0]
+            edition = by_name.get((named.title, named.author_name), alone)
+            if name.startswith(COPY_MARK):
+                self.copies.append((*edition[:3], "", name.removeprefix(COPY_MARK)))
+            elif not name.startswith(EXPORT_PREFIX):
+                self.copies.append((*edition[:3], name, ""))
 
 
 def _as_named(edition: _Edition, book: Book) -> _Edition:

@@ -6,6 +6,7 @@ from catalog.books.models import Book
 from catalog.ratings.models import Rating
 from catalog.ratings.writes import rate, update_rating
 from catalog.readers.models import Reader
+from tests.catalog.imports.test_facts import FACTS
 from tests.support.data import (
     RATINGS,
     account,
@@ -75,3 +76,37 @@ def test_an_export_closes_the_files_that_it_replaces_and_removes_only_its_own(sh
     assert (folder / "Details.csv").read_text() == "Room,Key\n"
     assert not (folder / "To-Read.csv").exists()
     assert (folder / "Ratings.csv").stat().st_mode & 0o077 == 0
+
+
+def test_an_export_keeps_facts_credits_copies_and_dates(site, tmp_path):
+    def contents():
+        hidden = {"id", "author_id", "revision"}
+        books = {
+            each.title: (
+                {name: v for name, v in vars(each).items() if name not in {*hidden, "_state"}},
+                list(each.contributions.values_list("author__name", "role")),
+                {e.code for e in each.editions.all() if "BOOKREC" not in e.code},
+            )
+            for each in Book.objects.all()
+        }
+        fields = ("reader__external_id", "book__title", "started_on", "finished_on")
+        return books, set(Rating.objects.values_list(*fields))
+
+    header = ["Record", "Barcode", "ISBN", "Title", "Author", *FACTS]
+    facts = FACTS | {"Other titles": "Tide; or, Time\nFlut; Ebbe"}
+    blank = [""] * len(FACTS)
+    rows = [
+        (1, "70; 71", "0486424499", "The Tide", "Vale, Mira", *facts.values()),
+        (2, "", "0140449132; 0441013597", "Atlas", "", *blank),
+        (3, "", "", "Tales", "Reed, Omar, editor", *blank),
+        (4, "", "", "Gone", "Mira Vale", *blank),
+    ]
+    loans = table(["Patron", "Barcode", "Date"], (5, 70, "2024-01-02"), (5, 70, "2024-05-06"))
+    import_files(table(header, *rows), loans)
+    import_files(table(header, *rows[:3]), options=["--complete"])
+    before = contents()
+    export(tmp_path / "out")
+    Reader.objects.all().delete()
+    Book.objects.all().delete()
+    import_paths(tmp_path / "out", "--no-rebuild")
+    assert contents() == before and book("Gone").is_withdrawn
