@@ -35,7 +35,10 @@ def read_codes(text: str) -> CodeList:
     parts = text.split("; ")
     if all(map(is_valid_isbn, parts)):
         return CodeList(tuple(dict.fromkeys(map(normalise_code, parts))))
-    whole = code_or_none(text)
+    try:
+        whole, cause = normalise_code(text), ""
+    except ValueError as error:
+        whole, cause = "", str(error)
     if whole and (len(whole) == 10 == len(text) or is_genuine(whole)):
         return CodeList((whole,))
     text = _DASHES.sub("-", unicodedata.normalize("NFKC", text)).upper()
@@ -44,15 +47,13 @@ def read_codes(text: str) -> CodeList:
     numbers = [number for run in _RUN.findall(_ASIN.sub(";", text)) for number in _numbers(run)]
     sound = [number for number in numbers if _is_code(number)]
     codes = [code for each in sound + _ASIN.findall(text) if (code := code_or_none(each))]
-    if whole and not codes and not rounded and len(numbers) < 2:
-        return CodeList((whole,))
+    if not codes and not rounded and len(numbers) < 2:
+        return CodeList((whole,) if whole else (), cause)
     problem = ""
     if rounded:
         problem = ROUNDED
     elif len(sound) < len(numbers):
         problem = DAMAGED
-    elif not codes:
-        problem = "not an ISBN or Amazon id"
     ordered = sorted(dict.fromkeys(codes), key=lambda code: not is_genuine(code))
     return CodeList(tuple(ordered), problem)
 

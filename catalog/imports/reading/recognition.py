@@ -24,7 +24,9 @@ from catalog.imports.reading.limits import MAX_COLUMNS, ImportRefused
 from catalog.imports.reading.stating import by_position
 from catalog.imports.reading.tables import ImportTable, read_rows
 
-_LOAN_WORDS = re.compile(r"loan|borrow|patron|checkout|checkedout|duedate|datedue|purchase")
+_LOAN_WORDS = re.compile(
+    r"loan|borrow|patron|cardn|checkout|checkedout|issuedate|duedate|datedue|purchase"
+)
 _WISH_WORDS = re.compile(r"toread|wishlist")
 _DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|(19|20)\d\d[01]\d[0-3]\d")
 _BOOK_CROSSING_BOOKS = ["code", "title", "author", "year", "publisher", "", "", "cover_url"]

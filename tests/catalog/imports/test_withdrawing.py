@@ -66,14 +66,14 @@ def test_withdrawing_most_books_must_be_confirmed(site):
 )
 def test_a_rejected_row_does_not_withdraw_its_book(site, row):
     import_files(catalog())
-    [report] = complete(catalog("Reef", "Wake") + row)
+    [report] = complete(catalog("Reef", "Wake") + row + "\n5,Gale,Mira Vale,1\n")
     assert (report["rejected"], withdrawn()) == (1, ["Wake"])
 
 
 def test_a_rejected_row_that_could_be_any_book_must_be_confirmed(site):
     import_files(catalog())
     with pytest.raises(CommandError, match="could not be read"):
-        complete(catalog("Reef") + ",,Mira Vale,1")
+        complete(catalog("Reef") + ",,Mira Vale,1\n")
     assert withdrawn() == []
 
 
