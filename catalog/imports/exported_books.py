@@ -55,7 +55,8 @@ class ExportedBooks:
 
     def _stored_editions(self) -> tuple[dict[int, list[_Edition]], dict[int, list[_Edition]]]:
         """By book: those with an ISBN, and the stand-ins."""
-        printed, own = defaultdict(list), defaultdict(list)
+        printed: dict[int, list[_Edition]] = defaultdict(list)
+        own: dict[int, list[_Edition]] = defaultdict(list)
         rows = Edition.objects.order_by("id").values_list("book", *_Edition._fields)
         for book_id, *fields in rows.iterator(_AT_A_TIME):
             edition = _Edition(*fields)

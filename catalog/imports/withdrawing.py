@@ -1,6 +1,7 @@
 """Complete imports: the books that a source no longer lists are withdrawn."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
@@ -20,7 +21,8 @@ from catalog.imports.storing.listings import editions_in, stored_listings, updat
 _DEFAULT_SOURCES = {OwnRecords.name: BookCrossing.name, BookCrossing.name: OwnRecords.name}
 
 
-class Withdrawal(NamedTuple):
+@dataclass
+class Withdrawal:
     """What a complete import would do."""
 
     source: str

@@ -1,9 +1,12 @@
+from typing import Any
+
+from django.apps.registry import Apps
 from django.db import migrations
 
 BATCH = 5000
 
 
-def list_stored_books(apps, schema_editor):
+def list_stored_books(apps: Apps, schema_editor: Any) -> None:
     """Say which source lists each book, so that a complete import can withdraw it.
 
     A record's id names its source. Any other book came with the site's only source, or else under

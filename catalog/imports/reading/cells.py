@@ -27,8 +27,10 @@ _COMPACT_DATE = re.compile(r"(\d{4})[01]\d(?:[0-3]\d)?")
 _SHORT_YEAR = re.compile(r"\d\d?[-/. ](?:\d\d?|[^\W\d]{3,9})[-/. ](\d\d)")
 # A spreadsheet's number for a day from 1954 on. Smaller ones are likelier to be slips.
 _SERIAL = re.compile(r"[2-4]\d{4}(?:[.,]\d+)?")
+# As a spreadsheet shows a number with thousands. A single point may be part of an id.
+GROUPED_NUMBER = re.compile(r"[1-9]\d{0,2}(?:(?:[,']\d{3})+|(?:\.\d{3}){2,})")
 _AMAZON_COVERS = "http://images.amazon.com/"
-_MISSING = {"", "null", "nan", "n/a", "#n/a", "none", "-", "\\n"}
+_MISSING = {"", "null", "nan", "n/a", "#n/a", "none", "-", "\\n", "#div/0!", "#ref!", "#value!"}
 
 
 def text(cell: str, longest: int = MAX_CELL) -> str:
@@ -84,9 +86,11 @@ def is_missing(cell: str) -> bool:
 
 
 def identifier(cell: str, what: str = "reader") -> str:
-    if cell.isdecimal() and len(cell) <= 64:
+    if cell.isdecimal() and cell.isascii() and len(cell) <= 64:
         return cell
     cell = text(cell, 64)
+    if GROUPED_NUMBER.fullmatch(cell):
+        return re.sub(r"\D", "", cell)
     if is_missing(cell):
         raise ValueError(f"no {what} id")
     if re.fullmatch(r"(?i)\d[.,]\d+e\+\d+", cell):

@@ -179,7 +179,8 @@ def _record(cell: str, source: str) -> str:
 
 def _copies(cell: str, source: str) -> CodeList:
     codes, problem = [], ""
-    for barcode in _BETWEEN_BARCODES.split(cell):
+    is_one = cells.GROUPED_NUMBER.fullmatch(cell.strip())
+    for barcode in [cell] if is_one else _BETWEEN_BARCODES.split(cell):
         try:
             if not cells.is_missing(barcode):
                 codes.append(copy_code(source, cells.identifier(barcode.strip(), "copy")))

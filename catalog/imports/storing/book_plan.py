@@ -83,7 +83,7 @@ class BookRow(NamedTuple):
 
 def filled[Values: (EditionFields, WorkDetails)](values: Values, others: Values) -> Values:
     """With the others in place of its blanks."""
-    return values._make(a or b for a, b in zip(values, others, strict=True))
+    return type(values)._make(a or b for a, b in zip(values, others, strict=True))
 
 
 def plan_books(rows: Sequence[BookRow]) -> list[PlannedBook]:

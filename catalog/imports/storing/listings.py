@@ -25,7 +25,7 @@ def editions_in(rows: pd.DataFrame) -> pd.DataFrame:
     more = rows.more_codes[rows.more_codes.astype(bool)].explode()
     codes = pd.concat([more[more.eq(rows.record[more.index])], rows.code, more])
     at = pd.Index(editions.code, dtype=object).get_indexer(pd.Index(codes, dtype=object))
-    found = editions.iloc[at[at >= 0]].assign(row=codes.index[at >= 0])
+    found: pd.DataFrame = editions.iloc[at[at >= 0]].assign(row=codes.index[at >= 0])
     return found.drop(columns="code").drop_duplicates(["row", "book_id"], ignore_index=True)
 
 

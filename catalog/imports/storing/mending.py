@@ -34,7 +34,7 @@ def with_title_codes(rows: pd.DataFrame) -> pd.DataFrame:
         return rows
     stored = set(Edition.objects.values_list("code", flat=True))
     more_codes = rows.more_codes.tolist()
-    for at in bare.to_numpy().nonzero()[0]:
+    for at in bare.to_numpy().nonzero()[0].tolist():
         by_title = title_code(rows.title.iat[at], "")
         if by_title in stored and rows.code.iat[at] not in stored:
             stored.remove(by_title)

@@ -168,3 +168,10 @@ def test_a_shops_barcodes_may_be_isbns(site):
 )
 def test_cells(read, cases):
     assert {cell: read(cell) for cell in cases} == cases
+
+
+@pytest.mark.parametrize("cell", ["30,001,555", "30.001.555", "３０００１５５５", "30001555.0"])
+def test_a_barcode_is_the_same_however_a_spreadsheet_shows_it(site, cell):
+    copies = table(["Title", "Author", "Barcode"], ("Ebb", "Mira Vale", "30001555"))
+    import_files(copies, table(["Patron", "Barcode"], (5, cell)))
+    assert Rating.objects.get().book == book("Ebb")
