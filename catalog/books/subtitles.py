@@ -24,7 +24,8 @@ _LABEL = re.compile(
     r"|\b(roman|роман|illustrated|audio|anniversary)$|(?<!^the)(?<!^more) classics?\b"
 )
 _LONG_LABEL = re.compile(
-    r"(an? |the )?(complete,? |and )*((authoritative|corrected|complete|original|\d{4}) text|uncut)\b"
+    r"(an? |the )?(complete,? |and )*"
+    r"((authoritative|corrected|complete|original|\d{4}) text|uncut)\b"
     r"|(text|backgrounds)\b.*\bcriticism\b"
 )
 _SORTS = (

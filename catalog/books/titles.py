@@ -29,6 +29,11 @@ _SERIES_WORDS = {
     "mysteries",
     "novels",
 }
+# A period, or words that carry the title on.
+_ASIDE = re.compile(
+    r"(?:[a-z]+ )?\d{3,4} ?[-–] ?\d{2,4}$|[\dIVX]+\S{1,12} (?:\S+ )?(?:siècles?|Jahrhundert)$"
+    r"|(?:et|mais|ou|and|but|or) \w+ \w"
+)
 _BOOK_CLUB = re.compile(r"(?i)\bbook ?club\b")
 # As in "No. 1 Ladies' Detective Agency".
 _NUMBER_IN_A_NAME = re.compile(r"(?i)(the )?(no\.? ?|#)\d+ (?!of |in )(?=[a-z])")
@@ -55,6 +60,12 @@ class Title(NamedTuple):
     is_part: bool = False
     # The number stood in the subtitle, where the words before it may name the volume instead.
     is_in_subtitle: bool = False
+    # Words in brackets that belong to the title, such as the years that a history covers.
+    aside: str = ""
+
+    @property
+    def shown(self) -> str:
+        return f"{self.full} ({self.aside})" if self.aside else self.full
 
     @property
     def adaptation(self) -> str:
@@ -74,6 +85,7 @@ class _Note(NamedTuple):
     number: str = ""
     is_part: bool = False
     adapted: re.Match[str] | None = None
+    aside: str = ""
 
 
 _NO_NOTE = _Note()
@@ -109,6 +121,11 @@ def parse_title(text: str, author: str = "") -> Title:
     if _PLAIN.fullmatch(text):
         return Title(text, text, title_key(text))
     text, note = _take_notes(display_title(text, author))
+    title = _take_apart(text, note)
+    return title._replace(aside=note.aside) if note.aside else title
+
+
+def _take_apart(text: str, note: _Note) -> Title:
     if not note.adapted and _PLAIN.fullmatch(text):
         return Title(text, text, title_key(text), "", note.series, note.number, note.is_part)
     main, *rest = _SUBTITLE.split(text, maxsplit=1)
@@ -123,7 +140,7 @@ def parse_title(text: str, author: str = "") -> Title:
         main, subtitle = f"{main}: {adapted[0]}", subtitle[adapted.end() :].strip(" ,:;")
     if adapted:
         key = f"{key}{_ADAPTED_AS}{adapted.lastgroup}"
-    series, number, is_part, _ = note
+    series, number, is_part = note.series, note.number, note.is_part
     if not subtitle:
         return Title(main, main, key, "", series, number, is_part)
 
@@ -161,6 +178,8 @@ def _take_notes(text: str) -> tuple[str, _Note]:
         read = _read_note(inside)
         if read.adapted:
             note = note._replace(adapted=read.adapted)
+        if read.aside:
+            note = note._replace(aside=read.aside)
         if read.number or (read.series and not note.number):
             note = read._replace(adapted=note.adapted) if note.adapted else read
     return _trim(text), note
@@ -170,20 +189,24 @@ def _take_notes(text: str) -> tuple[str, _Note]:
 @lru_cache(maxsize=4096)
 def _read_note(note: str) -> _Note:
     series, mark, number = note.partition(", #")
-    if mark and number.isascii() and number.isdecimal():
+    if mark and number.isdecimal() and len(number) < 5:
         # As Goodreads writes it.
-        return _Note(_series_name(series), str(int(number[:4])))
+        return _Note(_series_name(series), str(int(number)))
     note = (_INNER_BRACKETS.sub("", note) if "(" in note else note).strip()
     adapted = adaptation(note)
     if "club" in note.lower() and _BOOK_CLUB.search(note):
         return _NO_NOTE
+    aside = note if not adapted and _ASIDE.match(note) else ""
     opening = _NUMBER_IN_A_NAME.match(note)
     if found := marked_number(note, opening.end() if opening else 0) or closing_number(note):
         is_named_after = found.after[:3].lower() in ("of ", "in ")
         name = _series_name(found.after[3:] if is_named_after else found.before)
-        return _Note(name, found.number, found.is_part and not name, adapted)
+        is_part = found.is_part and not name
+        return _Note(
+            name, found.number, is_part, adapted, note if is_part and not adapted else aside
+        )
     is_series = not _SERIES_WORDS.isdisjoint(words(note))
-    return _Note(_series_name(note) if is_series else "", adapted=adapted)
+    return _Note(_series_name(note) if is_series else "", adapted=adapted, aside=aside)
 
 
 def _series_name(text: str) -> str:

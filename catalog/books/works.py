@@ -50,7 +50,7 @@ def partition(printings: Sequence[Printing]) -> Iterator[Work]:
         first = printings[members[0]]
         if len(members) == 1 or all(printings[member] is first for member in members):
             title, name = first[:2]
-            yield Work(members, title.full, name, title.series, title.volume)
+            yield Work(members, title.shown, name, title.series, title.volume)
             continue
         for same_author in _by_given_name(printings, members):
             yield from _by_title(printings, same_author)
@@ -234,7 +234,7 @@ def _best_name(names: list[Name]) -> Name:
 
 def _describe(printings: Sequence[Printing], members: list[int], named: bool, number: str) -> Work:
     titles = [printings[member].title for member in members]
-    spellings = [title.full for title in titles]
+    spellings = [title.shown for title in titles]
     if not named and not number and len(set(map(title_key, set(spellings)))) > 1:
         spellings = [title.main for title in titles]
     title = _best_title(spellings)

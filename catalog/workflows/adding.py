@@ -61,7 +61,7 @@ def draft_books(reader: Reader, citations: Sequence[Citation]) -> list[Book]:
     for citation in citations:
         title = parse_title(citation.title, citation.author)
         book = Book(
-            title=title.full,
+            title=title.shown,
             series=title.series,
             volume=title.volume,
             added_author=parse_name(citation.author).display,

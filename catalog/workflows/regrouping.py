@@ -9,10 +9,9 @@ from django.db.models import F
 from catalog.books.models import Book, Distinction, Edition
 from catalog.books.printings import PrintingReader, with_facts
 from catalog.books.works import Work, partition
-
 from catalog.core.locks import lock_site
 from catalog.site.models import record_change
-from catalog.workflows.merging import merge_books, settle_books
+from catalog.workflows.merging import merge_books, recount_copies, settle_books
 from catalog.workflows.splitting import split_edition
 
 
@@ -65,6 +64,7 @@ def apply_split(split: Split) -> None:
             old, book = lead.book, split_edition(lead)
             editions.update(book=book, is_pinned=True)
             _retitle(book.id, part.work)
+            recount_copies(old, book)
             settle_books(old, book)
     _retitle(split.book_id, staying.work)
 

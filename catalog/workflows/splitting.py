@@ -20,10 +20,10 @@ def split_edition(edition: Edition) -> Book:
     staying = old.editions.exclude(id__in=moving)
     if not staying.exists():
         raise ValidationError("That is the book's only edition.")
-    title = parse_title(edition.title)
+    title = parse_title(edition.title, edition.author_name)
     codes = list(Edition.objects.printed().filter(id__in=moving).values_list("code", flat=True))
     book = Book.objects.create(
-        title=title.full,
+        title=title.shown,
         series=title.series,
         volume=title.volume,
         year=edition.year,

@@ -1,9 +1,10 @@
 """Names are now read without dates, callings and co-authors, so some authors have new keys."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from functools import cache
 from importlib import import_module
 from itertools import batched
+from statistics import mode
 from typing import Any
 
 from django.db import migrations
@@ -28,11 +29,8 @@ def rekey_authors(apps: Any, schema_editor: Any) -> None:
         # A name that no longer spells its key is the operator's correction.
         spelled = "".join(words(author.name))
         is_corrected = not all(part in spelled for part in author.key.split())
-        meant = {pk: Counter(found).most_common(1)[0][0] for pk, found in names.items()}
-        if meant:
-            usual = Counter(meant.values()).most_common(1)[0][0]
-        else:
-            usual = parse_name(author.name)
+        meant = {pk: mode(found) for pk, found in names.items()}
+        usual = mode(meant.values()) if meant else parse_name(author.name)
         if usual.key == author.key or (is_corrected and not meant) or not usual.key:
             continue
         own = list(books.filter(author=author).values_list("id", flat=True))

@@ -143,6 +143,20 @@ def test_a_statement_supplies_a_missing_author_and_nothing_else_joins_such_recor
     ]
 
 
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Genève : les élites (1814-1914)",
+        "Сад (Книга первая)",
+        "庭 (上)",
+        "Salt (and how to get it)",
+    ],
+)
+def test_brackets_that_belong_to_the_title_are_shown(title):
+    assert [work.title for work in works(title)] == [title]
+    assert [work.title for work in works(title, f"{title} /")] == [title]
+
+
 def test_volumes_show_their_number_once():
     found = works("Ladder (Volume 1)", "Ladder (Volume 4)", "Ladder: Book 5")
     assert [work.title for work in found] == [
