@@ -38,7 +38,8 @@ _FORMS = {"d": Format.LARGE_PRINT, "f": Format.BRAILLE, **dict.fromkeys("oqs", F
 
 
 def why_left_out(record: Record) -> str:
-    status, kind, level = record.leader[5:8].lower()
+    leader = record.leader.lower()
+    status, kind, level = leader[5], leader[6], leader[7]
     if status == "d":
         return DELETED
     if subfield(record.first("942"), "n").lower() in ("1", "yes"):
