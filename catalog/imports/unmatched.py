@@ -47,7 +47,7 @@ def find_unmatched(contents: CheckedImport) -> list[Unmatched]:
             cause = "Import their books."
             if not has_books:
                 cause = "The catalog is empty. Import its books, under the same source (--source)."
-            elif not are_isbns:
+            elif may_doubt and not are_isbns:
                 cause = _likely_cause(unsound, contents.source)
             message = (
                 f"{table.name}: {rows:,} of {total:,} rows match no book, and count for nothing "

@@ -171,3 +171,10 @@ def test_numbers_for_headers_never_shift_the_columns(site, keys):
 def test_a_number_that_may_be_a_header_or_a_position_is_refused(site):
     with pytest.raises(CommandError, match="a header or a position"):
         import_files(NUMBERED, options=["--column=1=Title", "--column=2=Author"])
+
+
+def test_a_data_sets_ratings_are_not_pointed_at_another_sources_books(site, tmp_path):
+    import_files(CATALOG)
+    (tmp_path / "ratings.csv").write_text(table(["user_id", "book_id", "rating"], (1, 900, 4)))
+    errors = run(tmp_path, "--source", "goodbooks")[1]
+    assert "Import their books." in errors and "--source library" not in errors
