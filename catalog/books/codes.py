@@ -62,7 +62,7 @@ def _short_form(code: str) -> str:
 
 def _check_digit(nine: str) -> str:
     # The bytes are 48 above the digits, which the weights make 48 * 45.
-    return "0123456789X"[(sum(map(mul, nine.encode(), range(1, 10))) - 48 * 45) % 11]
+    return "0123456789X"[(sum(map(mul, nine.encode(), range(1, 10), strict=True)) - 48 * 45) % 11]
 
 
 def code_or_none(text: str) -> str | None:
