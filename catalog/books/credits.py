@@ -15,7 +15,7 @@ _JOINING = PARTICLES | set(
     "i ibn las les los of op te ten ter the und vom with y zu zum zur и".split()
 )
 # Most cells have one of these two forms, which are quick to read.
-_PLAIN = re.compile(r"(?:[A-Z][A-Za-z.'-]*+ ){0,3}[A-Z][A-Za-z'-]*+")
+_PLAIN = re.compile(r"(?:[A-Z][A-Za-zÀ-ž.'-]*+ ){0,3}[A-Z][A-Za-zÀ-ž'-]*+")
 _PLAIN_HEADING = re.compile(r"([^\W\d][\w-]+), ([A-ZÉ][a-zà-ÿ]{3,})(?:,? \d\d[\d.]{2}-[\d.]*)?")
 _NOT_IN_A_NAME = {"by", "and", "with", "al"}
 _INVISIBLE = re.compile("[\x98\x9c\u200b\u200e\u200f\u202a-\u202e\ufeff]")
@@ -60,9 +60,14 @@ class Credit(NamedTuple):
     role: str
 
 
+def is_plain_name(text: str) -> bool:
+    """Whether it is one person's name, with nothing to take off."""
+    return bool(_PLAIN.fullmatch(text)) and _NOT_IN_A_NAME.isdisjoint(text.lower().split())
+
+
 def read_credits(text: str) -> list[Credit]:
     """The authors in their order, and then the rest in theirs."""
-    if _PLAIN.fullmatch(text) and _NOT_IN_A_NAME.isdisjoint(text.lower().split()):
+    if is_plain_name(text):
         return [Credit(text, AUTHOR)]
     if (heading := _PLAIN_HEADING.fullmatch(text)) and not is_role(heading[2]):
         return [Credit(f"{heading[2]} {heading[1]}", AUTHOR)]

@@ -4,8 +4,9 @@ from functools import cache
 from typing import NamedTuple
 
 from catalog.books.contributors import parse_contributors
+from catalog.books.credits import is_plain_name
 from catalog.books.genres import COMICS, genres_of
-from catalog.books.names import UNKNOWN, Name
+from catalog.books.names import UNKNOWN, Name, name_of_person
 from catalog.books.roles import AUTHOR
 from catalog.books.statements import split_statement
 from catalog.books.subtitles import keywords
@@ -58,6 +59,8 @@ class Makers(NamedTuple):
 
 
 def read_makers(author: str) -> Makers:
+    if is_plain_name(author):
+        return Makers(name_of_person(author), ())
     people = parse_contributors(author)
     if len(people) < 2:
         return Makers(people[0].name if people else UNKNOWN, ())

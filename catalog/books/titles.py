@@ -14,6 +14,8 @@ _TRAILING_BRACKETS = re.compile(
 )
 # Most titles have nothing to take apart.
 _PLAIN = re.compile(r"[^:：;,/=()\[\]<–—\x80-\x9f\u2000-\uffff-]*+(?<=[\w!?])")
+# So have those that end as Goodreads ends them, in "(Series, #2)".
+_IN_SERIES = re.compile(r"([\w' &]*\w) \(([\w' &.]+), #(\d{1,4})\)")
 _WIDE_BRACKETS = str.maketrans("（）〈〉【】［］", "()()[][]")
 _INNER_BRACKETS = re.compile(r"\s*\([^()]*\)")
 _SUBTITLE = re.compile(
@@ -120,6 +122,9 @@ def display_title(text: str, author: str = "") -> str:
 def parse_title(text: str, author: str = "") -> Title:
     if _PLAIN.fullmatch(text):
         return Title(text, text, title_key(text))
+    if found := _IN_SERIES.fullmatch(text):
+        text, series, number = found.groups()
+        return Title(text, text, title_key(text), "", _series_name(series), str(int(number)))
     text, note = _take_notes(display_title(text, author))
     title = _take_apart(text, note)
     return title._replace(aside=note.aside) if note.aside else title
@@ -188,10 +193,6 @@ def _take_notes(text: str) -> tuple[str, _Note]:
 # Many editions name the same publisher's line.
 @lru_cache(maxsize=4096)
 def _read_note(note: str) -> _Note:
-    series, mark, number = note.partition(", #")
-    if mark and number.isdecimal() and len(number) < 5:
-        # As Goodreads writes it.
-        return _Note(_series_name(series), str(int(number)))
     note = (_INNER_BRACKETS.sub("", note) if "(" in note else note).strip()
     adapted = adaptation(note)
     if "club" in note.lower() and _BOOK_CLUB.search(note):
