@@ -123,7 +123,8 @@ def _read_people(text: str, is_heading: bool) -> Iterator[Credit]:
     """Those in a text whose commas may part people, or a surname from the rest."""
     if text.startswith("[") and text.endswith("]") and not role_in(text):
         text = text[1:-1]
-    names, roles = [], []
+    names: list[str] = []
+    roles: list[str] = []
     for piece in _COMMA.split(_SUFFIX_AFTER_COMMA.sub("", text)):
         name, role, is_qualified = _read_piece(piece.strip(), not names, text.islower())
         if name:

@@ -1,6 +1,5 @@
 """A Redis server that speaks only TLS, as hosted ones do."""
 
-
 import pytest
 
 from tests.support import services

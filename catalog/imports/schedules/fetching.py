@@ -100,9 +100,10 @@ def _import_if_changed(schedule: Schedule, found: FolderFiles, version: dict[str
     before = _version_of(found.tables)
     with ExitStack() as stack:
         SizeLimit().spend(files=len(found.tables))
-        files = [File(stack.enter_context(path.open("rb"))) for path in found.tables]
+        opened = [stack.enter_context(path.open("rb")) for path in found.tables]
+        files = [File(each) for each in opened]
         SizeLimit().spend(size=sum(file.size for file in files))
-        digests = sorted(hashlib.file_digest(file.file, "sha256").hexdigest() for file in files)
+        digests = sorted(hashlib.file_digest(each, "sha256").hexdigest() for each in opened)
         seen = {"version": version, "digests": digests}
         row = Schedule.objects.filter(id=schedule.id)
         if digests == schedule.seen.get("digests"):
