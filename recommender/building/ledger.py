@@ -13,7 +13,9 @@ from recommender.engine.votes import Votes
 from recommender.models import PublishedVotes
 
 # Backups hold this layout, so a change to it needs a migration.
-RECORD = np.dtype([("reader", "<i8"), ("book", "<i8"), ("score", "i1"), ("cohort", "i1")])
+RECORD = np.dtype(
+    [("reader", "<i8"), ("book", "<i8"), ("score", "i1"), ("cohort", "i1"), ("day", "<i4")]
+)
 # The reader of a vote that has outlived its account.
 NOBODY = 0
 
@@ -48,7 +50,7 @@ def records_of(votes: Votes, reader_ids: Ints, book_ids: Ints, loaded: pd.DataFr
     """A vote that has not changed keeps its book's id, so that undoing a merge changes nothing."""
     new = np.empty(len(votes.books), RECORD)
     new["reader"], new["book"] = reader_ids[votes.readers], book_ids[votes.books]
-    new["score"], new["cohort"] = votes.scores, votes.cohorts
+    new["score"], new["cohort"], new["day"] = votes.scores, votes.cohorts, votes.days
 
     old_keys = np.searchsorted(reader_ids, loaded.reader) * len(book_ids) + loaded.book.to_numpy()
     at = positions(votes.keys(), old_keys)
@@ -62,7 +64,7 @@ def records_of(votes: Votes, reader_ids: Ints, book_ids: Ints, loaded: pd.DataFr
     records = np.concatenate([kept[is_unchanged[at]], new[~is_unchanged]])
     records["reader"] = np.maximum(records["reader"], NOBODY)
     # In an order that tells nothing of which votes were one deleted reader's.
-    return records[np.lexsort((records["score"], records["book"], records["reader"]))]
+    return records[np.lexsort([records[name] for name in ("day", "score", "book", "reader")])]
 
 
 def _heirs(ids: Ints) -> Ints:

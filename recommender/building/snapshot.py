@@ -1,6 +1,7 @@
 """Reading the catalog into arrays, and deciding which votes a build may use."""
 
 from dataclasses import dataclass
+from datetime import date
 from functools import cache, cached_property
 
 import numpy as np
@@ -81,6 +82,7 @@ def take_snapshot() -> Snapshot:
             rows.score.to_numpy(np.int8),
             rows.cohort.to_numpy(np.int8),
             (len(reader_ids), len(book_ids)),
+            rows.day.to_numpy(np.int32),
         )
 
     live = as_votes(ratings)
@@ -135,6 +137,7 @@ def _ratings(book_ids: Ints, readers: pd.DataFrame, is_young: bool) -> pd.DataFr
         is_private=bool,
     )
     ratings["book"] = positions(book_ids, ratings.book.to_numpy())
+    ratings["day"] = _first_days().reindex(ratings.id, fill_value=0).to_numpy(np.int32)
 
     def made_by(chosen: QuerySet[Reader]) -> pd.Series[bool]:
         return ratings.reader.isin(read_frame(chosen.values_list("id"), id=np.int64).id)
@@ -150,6 +153,15 @@ def _ratings(book_ids: Ints, readers: pd.DataFrame, is_young: bool) -> pd.DataFr
     is_usable = (ratings.book >= 0) & ratings.reader.isin(usable)
     is_usable &= ~made_by(accounts.filter(is_active=False))
     return ratings[is_usable].sort_values(["reader", "book"])
+
+
+def _first_days() -> pd.Series[int]:
+    """By rating that has a date, as an ordinal. Borrowing a book again does not move it."""
+    ratings = Rating.objects.reads().annotate(day=Coalesce("started_on", "finished_on"))
+    rows = ratings.filter(day__isnull=False).values_list("id", "day")
+    dated = read_frame(rows, id=np.int64, day=object).set_index("id")
+    ordinals = {day: date.fromisoformat(str(day)).toordinal() for day in dated.day.unique()}
+    return dated.day.map(ordinals).astype(np.int32)
 
 
 def _books() -> tuple[Ints, Facts]:

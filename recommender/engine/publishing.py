@@ -18,6 +18,7 @@ def publish(last: Votes, live: Votes, smallest_group: int) -> Votes:
     # A vote that has gone public counts as such, and is no change that another could hide in.
     last = last.where(positions(live.where(live.is_public).keys(), last.keys()) < 0)
     live = live.where(~live.is_public)
+    live = live._replace(given_days=_midweek(live.days))
     was_there, old_scores = _look_up(live, last)
     has_left = ~_look_up(last, live)[0]
 
@@ -37,7 +38,7 @@ def publish(last: Votes, live: Votes, smallest_group: int) -> Votes:
     leaves = is_renewed[last.groups()] | (may_leave & has_moved[last.groups()])
     enters = is_renewed[live.groups()] | (~was_there & has_moved[live.groups()])
     entering = live._replace(scores=live.scores * is_renewed[live.groups()]).where(enters)
-    return last.where(~leaves).joined(entering)
+    return _redated(last.where(~leaves).joined(entering), live, smallest_group)
 
 
 def with_small_groups(published: Votes, live: Votes, smallest_group: int) -> Votes:
@@ -50,6 +51,22 @@ def with_small_groups(published: Votes, live: Votes, smallest_group: int) -> Vot
     live_scores = _look_up(published, live)[1]
     scores = np.where(is_rarely_scored[published.groups()], live_scores, published.scores)
     return published._replace(scores=scores).joined(live.where(is_rare[groups] & ~live.is_public))
+
+
+def _redated(published: Votes, live: Votes, smallest_group: int) -> Votes:
+    """A change of date waits, like any other, until enough of the group's readers have one."""
+    at = positions(live.keys(), published.keys())
+    days = published.days.copy()
+    days[at >= 0] = live.days[at[at >= 0]]
+    has_enough = published.count_in_groups(days != published.days) >= smallest_group
+    return published._replace(
+        given_days=np.where(has_enough[published.groups()], days, published.days)
+    )
+
+
+def _midweek(days: Ints) -> Ints:
+    """The Thursday of each day's week. Exact days would tie a deleted reader's votes together."""
+    return np.where(days > 0, (days - 1) // 7 * 7 + 4, 0).astype(np.int32)
 
 
 def _look_up(votes: Votes, among: Votes) -> tuple[Bools, Ints]:

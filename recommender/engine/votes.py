@@ -26,10 +26,12 @@ class Votes(NamedTuple):
     scores: Ints
     cohorts: Ints
     shape: tuple[int, int]
+    # Read it through `days`.
+    given_days: Ints | None = None
 
     def where(self, keep: Bools) -> Votes:
         columns = (self.readers[keep], self.books[keep], self.scores[keep], self.cohorts[keep])
-        return Votes(*columns, self.shape)
+        return Votes(*columns, self.shape, self.days[keep])
 
     def reader_spans(self) -> Ints:
         """Reader r's votes are those from spans[r] to spans[r + 1]."""
@@ -59,12 +61,18 @@ class Votes(NamedTuple):
         """Both, in order. No reader may have a book in both."""
         readers, books, scores, cohorts = map(np.concatenate, zip(self[:4], other[:4], strict=True))
         order = np.argsort(np.concatenate([self.keys(), other.keys()]), kind="stable")
-        return Votes(readers[order], books[order], scores[order], cohorts[order], self.shape)
+        days = np.concatenate([self.days, other.days])[order]
+        return Votes(readers[order], books[order], scores[order], cohorts[order], self.shape, days)
 
     def is_wanted(self) -> Bools:
         """What is worth finding: praised books or, where there are only loans, all books read."""
         liked = self.scores >= LIKED
         return liked if liked.sum() > 0.05 * len(liked) else liked | (self.scores == 0)
+
+    @property
+    def days(self) -> Ints:
+        """When each reader first had the book, as `date.toordinal` gives it, or 0 if unknown."""
+        return np.zeros(len(self.books), np.int32) if self.given_days is None else self.given_days
 
     @property
     def is_public(self) -> Bools:

@@ -62,6 +62,7 @@ class PersonalBuild(CurrentBuild):
             age_band=hints.age_band_number(reader.age),
             country=hints.country_number(reader.location),
             withheld=self.withheld_from(np.concatenate([own.books, own.dismissed])),
+            days=own.days[used],
         )
 
 

@@ -28,12 +28,20 @@ class Profile(NamedTuple):
     country: int = 0
     # Not to be offered, and no sign of anything: withdrawn books, and twins of the reader's own.
     withheld: Ints = NO_BOOKS
+    # For each of `books`, as in `Votes.days`. None if there are no dates.
+    days: Ints | None = None
 
     @classmethod
     def among(cls, votes: Votes, spans: Ints, demographics: Demographics, reader: int) -> Profile:
-        own = slice(spans[reader], spans[reader + 1])
+        own = np.arange(spans[reader], spans[reader + 1])
+        days = None
+        if votes.given_days is not None:
+            own = own[np.argsort(-votes.given_days[own], kind="stable")]
+            days = votes.given_days[own]
         age_band, country = demographics.age_bands[reader], demographics.countries[reader]
-        return cls(votes.books[own], votes.scores[own], age_band=age_band, country=country)
+        return cls(
+            votes.books[own], votes.scores[own], age_band=age_band, country=country, days=days
+        )
 
     @property
     def dislikes(self) -> Bools:

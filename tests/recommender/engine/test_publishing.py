@@ -1,3 +1,5 @@
+from datetime import date
+
 import numpy as np
 import pytest
 
@@ -73,3 +75,16 @@ def test_ease_survives_accounts_that_link_every_pair():
     votes = votes_of(table, np.repeat([IMPORTED, PUBLIC], [42, 2]))
     weights = fit_ease(votes, np.where(votes.is_public, 0.1, 1), 41, 0.5, 3)
     assert np.isfinite(weights.data).all() and (weights.row(0)[1] > 0).sum() == 40
+
+
+def test_dates_are_published_by_the_week_and_change_in_threes():
+    thursday = date(2023, 6, 15).toordinal()
+    live = votes_of(np.zeros((5, 1), int), np.full(5, IMPORTED))
+    live = live._replace(given_days=thursday + np.array([-3, -1, 0, 2, 3]))
+    published = publish(live.where(live.scores > 10), live, 3)
+    assert published.days.tolist() == [thursday] * 5
+    for moved, shown in [(1, 0), (2, 0), (3, 3)]:
+        later = live._replace(given_days=live.days + 70 * (np.arange(5) < moved))
+        assert np.count_nonzero(publish(published, later, 3).days == thursday + 70) == shown
+    # A reader who leaves keeps their date for as long as their vote stays.
+    assert publish(published, live.where(live.readers > 0), 3).days.tolist() == [thursday] * 5
