@@ -11,7 +11,7 @@ from recommender.engine.personal.digest import signals_digest
 
 FOLDER_KIND = "builds"
 # Raise this when an array of a build is added, renamed or given another meaning.
-BUILD_FORMAT = 5
+BUILD_FORMAT = 6
 # After this long, a size of model that ran out of memory is tried again.
 SHORTAGE_LIFE = timedelta(days=30)
 

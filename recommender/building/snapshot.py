@@ -191,6 +191,7 @@ def _books() -> tuple[Ints, Facts]:
         genres=list(
             map(cache(genres_of), books.subjects, books.class_numbers, books.audience, strict=True)
         ),
+        audiences=books.audience.tolist(),
         withdrawn=np.flatnonzero(np.isin(ids, withdrawn_ids())),
     )
 

@@ -38,6 +38,8 @@ class Facts(NamedTuple):
     genres: Sequence[Sequence[str]] = ()
     # Not one for each book: the numbers of those that no list may offer.
     withdrawn: Ints = np.zeros(0, np.int64)
+    # As `Book.audience` has them. It is empty where nothing is known of any book's.
+    audiences: Sequence[str] = ()
 
     @classmethod
     def blank(cls, count: int) -> Facts:

@@ -4,9 +4,10 @@ import numpy as np
 
 from recommender.engine import tallies
 from recommender.engine.arrays import Arrays, Bools, Floats, Ints, SparseRows, sum_by
+from recommender.engine.authors import number_authors, votes_by_author
 from recommender.engine.facts import Demographics, Facts
 from recommender.engine.personal.sizes import FULL, Size
-from recommender.engine.votes import COHORT_COUNT, LIKED, Votes
+from recommender.engine.votes import LIKED, Votes
 
 BOOKS_PER_AUTHOR = 60
 # On a site with more public votes, a sample of the readers is used, which bounds a request's cost.
@@ -33,14 +34,9 @@ class FitData:
         self.first_stage, self.smallest_group = first_stage, smallest_group
         self.votes = votes = tallies.showable(votes, smallest_group)
         self.book_counts = np.bincount(votes.readers, minlength=votes.shape[0])
-        # Each book that has no author gets a number of its own.
-        is_unknown = facts.authors < 0
-        spare_numbers = facts.authors.max() + np.cumsum(is_unknown)
-        self.authors = np.where(is_unknown, spare_numbers, facts.authors).astype(np.int64)
-
-        # An author vote stands for all that one reader has read by one author.
-        self.author_votes, self.author_vote_of = _by_author(votes, self.authors)
-        self.author_interest = np.sqrt(sum_by(self.author_vote_of, votes.interest, 0))
+        self.authors = number_authors(facts.authors)
+        by_author = votes_by_author(votes, self.authors)
+        self.author_votes, self.author_vote_of, self.author_interest = by_author
         # By vote, how many books its reader has by that author. With several, they are a fan.
         self.books_by_author = np.bincount(self.author_vote_of)[self.author_vote_of]
         self.shared = self._shared_arrays()
@@ -90,24 +86,8 @@ class FitData:
         books, author_count = np.arange(len(self.authors)), self.author_votes.shape[1]
         best = SparseRows.best_of(self.authors, books, share, author_count, BOOKS_PER_AUTHOR)
         return {
-            "author_numbers": self.authors,
             # In place of the first stage's count, which would give a fold's hidden votes away.
             "readers": readers,
             **best.named("books_of_author"),
             **{name: values.astype(np.float32) for name, values in statistics.items()},
         }
-
-
-def _by_author(votes: Votes, authors: Ints) -> tuple[Votes, Ints]:
-    """Votes with authors in the place of books, and which of them each book's vote is part of."""
-    author_count = int(authors.max()) + 1
-    voters = votes.readers.astype(np.int64) * COHORT_COUNT + votes.cohorts
-    keys, key_of_vote = np.unique(voters * author_count + authors[votes.books], return_inverse=True)
-    author_votes = Votes(
-        readers=keys // author_count // COHORT_COUNT,
-        books=keys % author_count,
-        scores=np.zeros(len(keys), np.int8),
-        cohorts=keys // author_count % COHORT_COUNT,
-        shape=(votes.shape[0], author_count),
-    )
-    return author_votes, key_of_vote

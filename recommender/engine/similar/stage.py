@@ -11,6 +11,7 @@ from recommender.engine.facts import Facts
 from recommender.engine.genres import index_genres
 from recommender.engine.series import index_series
 from recommender.engine.similar.by_measure import neighbours_by_measure
+from recommender.engine.similar.company import index_company
 from recommender.engine.similar.content import index_content
 from recommender.engine.similar.cosine import CosineOptions, ShareOut, neighbours_by_votes
 from recommender.engine.votes import INTEREST, LIKED, Votes
@@ -71,6 +72,7 @@ def fit_similar_stage(
         **{f"top.{part}": array for part, array in top_rated._asdict().items()},
         **{f"read.{p}": array for p, array in popularity.most_read(offered)._asdict().items()},
         **cosine.named("cosine"),
+        **index_company(facts, votes, cosine, readers, smallest_group),
         **(chosen.named("chosen") if chosen else {}),
         **content.terms_of_book.named("terms_of_book"),
         **content.books_of_term.named("books_of_term"),
