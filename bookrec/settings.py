@@ -148,6 +148,8 @@ FILE_UPLOAD_PERMISSIONS = 0o600
 
 # Jobs
 
+# The import job calls it, and the catalog may not import the recommender.
+BACKGROUND_DIGESTER = "recommender.building.background.digest_background"
 JOB_HANDLERS = {
     "import": "catalog.imports.pipeline.run_import",
     "fetch": "catalog.imports.schedules.fetching.run_fetch",

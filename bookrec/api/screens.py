@@ -24,7 +24,7 @@ from catalog.collections.visible_books import books_with_isbn
 from catalog.lookup.credit import credit_for
 
 TAG = "screens"
-CREDIT = "Books and ratings adapted from {title} by {author}, under {licence}."
+CREDIT = "{title} by {author}, under {licence}"
 
 
 class HomeQuery(Serializer):
@@ -116,8 +116,11 @@ class HomeRows(PublicView):
             )
             for row in home.rows
         ]
-        credit = " ".join(CREDIT.format(**each) for each in site.credits.values()) or None
-        return HomeResponse(site.name, credit, rows, home.genres, home.decades)
+        credit = " ".join(
+            f"{use} {CREDIT.format(**each) if 'licence' in each else each['title']}."
+            for use, each in site.shown_credits
+        )
+        return HomeResponse(site.name, credit or None, rows, home.genres, home.decades)
 
 
 class BookDetail(PublicView):

@@ -53,6 +53,12 @@ def work_keys(books: QuerySet[Book]) -> set[tuple[int, int]]:
     return pairs
 
 
+def title_keys(title: str, author_key: str) -> list[int]:
+    """The work keys of a title, with and then without a subtitle that only describes it."""
+    titles = [title, _short(title)] if ":" in title or "(" in title else [title]
+    return [_key(each, author_key) for each in titles]
+
+
 def _key(title: str, author_key: str) -> int:
     """63 bits: the surname's checksum, and then the title's."""
     surname = author_key.rpartition(" ")[2]

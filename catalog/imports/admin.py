@@ -11,13 +11,22 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from catalog.imports import uploads
+from catalog.imports.background.admin import BackgroundAdmin
 from catalog.imports.formats.columns import HEADERS, STANDARD_KINDS
-from catalog.imports.models import OPTIONS, Import, Schedule, delete_files, import_payload
+from catalog.imports.models import (
+    OPTIONS,
+    Background,
+    Import,
+    Schedule,
+    delete_files,
+    import_payload,
+)
 from catalog.imports.schedules.admin import ScheduleAdmin
 from catalog.jobs import queue
 from catalog.jobs.admin import ReadOnlyAdmin
 from catalog.site.models import Site
 
+admin.site.register(Background, BackgroundAdmin)
 admin.site.register(Schedule, ScheduleAdmin)
 
 

@@ -68,6 +68,19 @@ class ImportOptionsForm(forms.Form):
         "on readers’ shelves.",
     )
 
+    background = forms.BooleanField(
+        label="Use it only as background",
+        required=False,
+        help_text="It informs the recommendations of the books that this site has, and adds no "
+        "book, reader or rating that anyone sees.",
+    )
+
+    def clean_background(self) -> bool:
+        is_background = bool(self.cleaned_data["background"])
+        if is_background and self.cleaned_data.get("complete"):
+            raise forms.ValidationError("A background is no catalog, so it cannot be a whole one.")
+        return is_background
+
     def clean_source(self) -> str:
         return str(self.cleaned_data["source"]).lower()
 
@@ -161,7 +174,8 @@ class ImportPreviewForm(ImportOptionsForm):
         self.payload["answered"] = answered
         try:
             contents = read_import(self.payload, Progress(), heads_only=True)
-            unmatched = find_unmatched(contents) if contents.is_whole else []
+            is_matched = contents.is_whole and not data["background"]
+            unmatched = find_unmatched(contents) if is_matched else []
             questions = questions_about(contents, unmatched, self.payload)
         except JobError as refusal:
             raise forms.ValidationError(without_options(str(refusal))) from None

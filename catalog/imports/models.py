@@ -15,7 +15,7 @@ from catalog.jobs.models import Job, KindOfJob
 
 MAX_SCALE = 100
 # What the operator chooses for an import, besides its columns.
-OPTIONS = ("public_readers", "source", "scale", "unrated", "complete")
+OPTIONS = ("public_readers", "source", "scale", "unrated", "complete", "background")
 DRAFT_LIFE = timedelta(days=1)
 
 
@@ -29,7 +29,8 @@ class Import(KindOfJob):
 
     @property
     def file_names(self) -> str:
-        return ", ".join(file["name"] for file in self.payload["files"])
+        names = ", ".join(file["name"] for file in self.payload["files"])
+        return str(self.payload.get("download", names))
 
     @property
     def questions(self) -> dict[str, str]:
@@ -103,6 +104,24 @@ class Schedule(models.Model):
         self.answered = done.result.get("answered", [])
 
 
+class Background(models.Model):
+    """Data from elsewhere that informs the lists. Nobody sees its books, readers or ratings."""
+
+    title = models.CharField(max_length=100)
+    books = models.PositiveIntegerField()
+    ratings = models.PositiveIntegerField()
+    imported_at = models.DateTimeField(auto_now_add=True)
+    # All that is kept of it, as a NumPy .npz. Nothing here can make it again, so it is no build.
+    digest = models.BinaryField()
+
+    class Meta:
+        verbose_name_plural = "background"
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.title
+
+
 def without_options(message: str) -> str:
     """Messages name the command's options in brackets. In the admin those are fields."""
     return re.sub(r" \(--.*?\)", "", message)
@@ -119,6 +138,7 @@ def import_payload(
     optional: Sequence[str] = (),
     unopened: Sequence[str] = (),
     complete: bool = False,
+    background: bool = False,
     yes: bool = False,
 ) -> dict[str, Any]:
     """Store the files, and describe the job that imports them.
@@ -134,6 +154,7 @@ def import_payload(
         "columns": columns or {},
         "unopened": list(unopened),
         "complete": complete,
+        "background": background,
         "yes": yes,
     }
 

@@ -11,13 +11,15 @@ import pandas as pd
 from catalog.books.models import Book, Merge
 from catalog.core import bulk
 from catalog.imports import cancelling, rejected
+from catalog.imports.background.importing import import_background
 from catalog.imports.formats import registry
 from catalog.imports.formats.columns import RATING_KINDS
-from catalog.imports.questions import WITHDRAWAL, questions_about, unanswered
+from catalog.imports.questions import lasting_answers, questions_about, unanswered
 from catalog.imports.reading.files import CheckedImport, read_import
 from catalog.imports.report import (
     RowOutcomes,
     describe_left_out,
+    describe_reading,
     file_report,
     rejection_causes,
     remark_notes,
@@ -43,7 +45,8 @@ from catalog.workflows.admitting import settle_added_books
 def run_import(job: Job, progress: Progress) -> dict[str, Any]:
     if not job.cancel_requested:
         with suppress(CancelRequested):
-            return _import(job, progress)
+            run = import_background if job.payload.get("background") else _import
+            return run(job, progress)
     if not cancelling.has_begun_writing(job):
         raise JobCancelled(NOTHING_SAVED)
     progress("Tidying up", 0.88)
@@ -68,12 +71,9 @@ def _import(job: Job, progress: Progress) -> dict[str, Any]:
         report = _store(contents, unmatched, job, is_resumed, progress.span(0.2, 1))
     bulk.checkpoint()
     return report | {
-        "left_out": left_out,
-        "left_out_files": [{"name": file.name, "cause": file.cause} for file in contents.left_out],
+        **describe_reading(contents),
         "warnings": [each.message for each in unmatched if each.message],
-        # These let a schedule repeat the import.
-        "layouts": contents.layouts,
-        "answered": [key for key in questions if key != WITHDRAWAL],
+        "answered": lasting_answers(questions),
     }
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from catalog.imports.formats.book_rows import DELETED, OTHER_MEDIA
+from catalog.imports.models import Background
 from catalog.imports.reading.files import CheckedImport
 from catalog.imports.unmatched import Unmatched
 from catalog.imports.withdrawing import plan_withdrawal
@@ -30,6 +31,11 @@ def questions_about(
         for file in contents.left_out
         if file.is_table
     }
+    if payload.get("background"):
+        for title in Background.objects.exclude(title=contents.title).values_list(
+            "title", flat=True
+        ):
+            questions[f"replace:{title}"] = f"This would replace {title} as the site’s background."
     if not contents.is_whole:
         return questions
     if payload.get("complete") and (doubt := _doubt_about_withdrawal(contents, payload)):
@@ -49,6 +55,11 @@ def unanswered(questions: Questions, payload: Mapping[str, Any]) -> Questions:
     if payload.get("yes"):
         return {}
     return {key: text for key, text in questions.items() if key not in payload.get("answered", ())}
+
+
+def lasting_answers(questions: Questions) -> list[str]:
+    """The keys of those that a schedule need not ask again."""
+    return [key for key in questions if key != WITHDRAWAL]
 
 
 def _doubt_about_withdrawal(contents: CheckedImport, payload: dict[str, Any]) -> str:

@@ -47,6 +47,15 @@ def remark_notes(tables: Sequence[ImportTable]) -> list[str]:
     ]
 
 
+def describe_reading(contents: CheckedImport) -> dict[str, Any]:
+    return {
+        "left_out": describe_left_out(contents),
+        "left_out_files": [{"name": file.name, "cause": file.cause} for file in contents.left_out],
+        # With "answered", this lets a schedule repeat the import.
+        "layouts": contents.layouts,
+    }
+
+
 def describe_left_out(contents: CheckedImport) -> list[str]:
     """A sentence for each file that is not imported, and for each that has such columns."""
     files = sorted(contents.left_out, key=lambda file: not file.is_table)

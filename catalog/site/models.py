@@ -6,6 +6,9 @@ from django.db.models import F, Q
 
 from catalog.core.prepared import prepared
 
+# In the site's credits. No import format has this name.
+BACKGROUND_CREDIT = "background"
+
 
 class Site(models.Model):
     """The operator's choices. There is one row."""
@@ -66,6 +69,15 @@ class Site(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def shown_credits(self) -> list[tuple[str, dict[str, str]]]:
+        """Each with the words that lead up to it. A background's may have only a title."""
+        uses = {BACKGROUND_CREDIT: "Recommendations also draw on"}
+        return [
+            (uses.get(name, "Books and ratings adapted from"), credit)
+            for name, credit in self.credits.items()
+        ]
 
     @classmethod
     def load(cls) -> Site:

@@ -31,11 +31,17 @@ def describe_data(snapshot: Snapshot, tuning: Tuning) -> dict[str, Any]:
         "public votes": int(np.count_nonzero(votes.is_public)),
         "scores": int(np.count_nonzero(votes.scores)),
     }
-    return {"counts": counts, "tuning": [tuning.similarity, tuning.popular_threshold]}
+    return {
+        "counts": counts,
+        "tuning": [tuning.similarity, tuning.popular_threshold],
+        "background": int(snapshot.facts.background.get("background.id", 0)),
+    }
 
 
 def has_changed_greatly(then: dict[str, Any], now: dict[str, Any]) -> bool:
-    return then["tuning"] != now["tuning"] or any(
+    if then["tuning"] != now["tuning"] or then.get("background", 0) != now["background"]:
+        return True
+    return any(
         abs(now["counts"][name] - count) > max(GREAT_SHARE * count, GREAT_COUNT)
         for name, count in then["counts"].items()
     )

@@ -21,6 +21,7 @@ from catalog.ratings.standing import has_standing, is_young_site
 from catalog.readers import hints
 from catalog.readers.models import Reader, Standing
 from recommender.building import ledger
+from recommender.building.background import borrow
 from recommender.engine import publishing, tallies
 from recommender.engine.arrays import Arrays, Bools, Ints, positions
 from recommender.engine.facts import Demographics, Editions, Facts
@@ -193,6 +194,7 @@ def _books() -> tuple[Ints, Facts]:
         ),
         audiences=books.audience.tolist(),
         withdrawn=np.flatnonzero(np.isin(ids, withdrawn_ids())),
+        background=borrow(ids),
     )
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recommender.engine.arrays import Bools, Ints
+from recommender.engine.arrays import Arrays, Bools, Ints
 
 CONTENT_FIELDS = ("author", "series", "title", "subjects", "description")
 
@@ -40,6 +40,8 @@ class Facts(NamedTuple):
     withdrawn: Ints = np.zeros(0, np.int64)
     # As `Book.audience` has them. It is empty where nothing is known of any book's.
     audiences: Sequence[str] = ()
+    # What the site's background lends, if it has one. `Borrowed` reads it.
+    background: Arrays = {}
 
     @classmethod
     def blank(cls, count: int) -> Facts:

@@ -57,6 +57,7 @@ class Command(BaseCommand):
             action="store_true",
             help=f"{fields['complete'].label}. {helps['complete']}",
         )
+        parser.add_argument("--background", action="store_true", help=helps["background"])
         parser.add_argument(
             "--yes",
             action="store_true",

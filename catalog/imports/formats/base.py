@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import IO, TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 from catalog.imports.formats.columns import TableKind
 
@@ -93,6 +94,9 @@ class ImportFormat:
         """The files that `import_csv --download NAME` fetches, if it is an open data set."""
         return []
 
+    def download_host(self) -> str:
+        return urlsplit(self.download_urls()[0]).hostname or ""
+
     def converts(self, start: bytes) -> bool:
         """Whether a file with these first bytes is one for `convert`."""
         return False
@@ -128,6 +132,10 @@ class ImportFormat:
 
     def repair(self, tables: Sequence[RawTable]) -> None:
         """Change the cells of the tables that it recognises, still as text, or reject rows."""
+
+    def shelves(self, tables: Sequence[RawTable]) -> pd.DataFrame | None:
+        """For a background, from the cleaned tables: a book's `code`, a `shelf` and a `count`."""
+        return None
 
     def scale_of(self, table: RawTable) -> int | None:
         """What this table's ratings are out of, in an import of this format or from its source."""

@@ -91,6 +91,16 @@ class Goodbooks(ImportFormat):
             if "cover_url" in rows:
                 rows["cover_url"] = ["" if "/nophoto/" in url else url for url in rows.cover_url]
 
+    def shelves(self, tables: Sequence[RawTable]) -> pd.DataFrame | None:
+        books = [table.rows for table in tables if table.kind == "books"]
+        tags = next((table.rows for table in tables if table.kind == "book_tags"), None)
+        if tags is None:
+            return None
+        codes = pd.concat(books).set_index("goodreads_id").code.to_dict()
+        counts = pd.to_numeric(tags["count"], errors="coerce")
+        found = {"code": tags.goodreads_id.map(codes), "shelf": tags.tag, "count": counts}
+        return pd.DataFrame(found).dropna()
+
     def scale_of(self, table: RawTable) -> int | None:
         return 5 if _has_its_rating_headers(table) else None
 

@@ -10,7 +10,7 @@ from django.core.files.storage import default_storage
 
 from catalog.imports.formats import registry
 from catalog.imports.formats.base import ImportFormat
-from catalog.imports.formats.columns import EXPECTED_COLUMNS
+from catalog.imports.formats.columns import EXPECTED_COLUMNS, RATINGS
 from catalog.imports.formats.own_records import records_of
 from catalog.imports.reading import cells
 from catalog.imports.reading.cleaning import clean
@@ -37,6 +37,15 @@ class LeftOutFile(NamedTuple):
     is_table: bool = False
 
 
+class PartlyRead(NamedTuple):
+    """A file of ratings of which `table` has only the first rows."""
+
+    table: ImportTable
+    # Its position among the import's parts.
+    part: int
+    reading: RecognisedFile
+
+
 @dataclass
 class CheckedImport:
     tables: list[ImportTable] = field(default_factory=list)
@@ -50,6 +59,17 @@ class CheckedImport:
     source: str = ""
     # Those that recognise any of the tables.
     formats: list[ImportFormat] = field(default_factory=list)
+    # Of a background, whose ratings are too many to hold as text.
+    partly_read: list[PartlyRead] = field(default_factory=list)
+
+    @property
+    def credit(self) -> Mapping[str, str]:
+        """Empty unless it is a known data set."""
+        return next((each.credit for each in self.formats if each.credit), {})
+
+    @property
+    def title(self) -> str:
+        return self.credit.get("title", self.source)
 
 
 @contextmanager
@@ -87,10 +107,10 @@ def read_import(
     set_aside_removed_codes(books)
     for table in tables:
         if table.kind != "books":
-            scale = payload["scale"] or _implied_scale(table, recognised + of_source)
+            table.scale = payload["scale"] or _implied_scale(table, recognised + of_source)
             has_both = len({"record", "barcode", "code"} & table.headers.keys()) > 1
-            clean(table, source, scale, _known_records(books, source) if has_both else ())
-    if not payload["source"]:
+            clean(table, source, table.scale, _known_records(books, source) if has_both else ())
+    if not payload["source"] and not payload.get("background"):
         for each in of_source:
             each.check_default_source(tables)
     contents.source, contents.formats = source, recognised
@@ -143,7 +163,8 @@ def _read_tables(payload: dict[str, Any], progress: Progress, heads_only: bool) 
                 part.measure(allowance)
         for at, part in enumerate(parts):
             progress(f"Reading {part.name}", at / len(parts))
-            lines = head_lines(part) if heads_only else decode_lines(part.read())
+            is_partial = not heads_only and _is_read_in_blocks(part, at, payload)
+            lines = head_lines(part) if heads_only or is_partial else decode_lines(part.read())
             try:
                 reading = recognise_as_stated(part.name, lines, at, payload)
             except NotATable:
@@ -165,9 +186,20 @@ def _read_tables(payload: dict[str, Any], progress: Progress, heads_only: bool) 
             for table in reading.tables(lines, payload["unrated"]):
                 table.converted_by = part.converted_by
                 contents.tables.append(table)
-            if (earlier.get("ends_line") and not ends_line) or table.ends_in_broken_row:
+            if is_partial:
+                contents.partly_read.append(PartlyRead(table, at, reading))
+            elif (earlier.get("ends_line") and not ends_line) or table.ends_in_broken_row:
                 contents.cut_short.append(part.name)
     return contents
+
+
+def _is_read_in_blocks(part: FilePart, at: int, payload: dict[str, Any]) -> bool:
+    if not payload.get("background"):
+        return False
+    try:
+        return recognise_as_stated(part.name, head_lines(part), at, payload).kinds == [RATINGS]
+    except NotATable:
+        return False
 
 
 def _earlier_layout(reading: RecognisedFile, payload: dict[str, Any]) -> Mapping[str, Any]:

@@ -57,6 +57,8 @@ class ImportTable(RawTable):
     remarks: dict[str, list[int]] = field(default_factory=dict)
     # The headers of the file's columns that are not imported.
     left_out_columns: Sequence[str] = ()
+    # What its ratings are out of, if the operator or its format says.
+    scale: int | None = None
 
     @property
     def ends_in_broken_row(self) -> bool:

@@ -78,6 +78,7 @@ def fit_similar_stage(
         **content.books_of_term.named("books_of_term"),
         "field_starts": content.field_starts,
         **series,
+        **facts.background,
         **index_genres(facts, offered, 0 if is_fallback else threshold),
     }
 

@@ -1,11 +1,15 @@
 """The contract that every signal keeps, and what it takes to add one."""
 
 import sys
+from functools import cache
 
 import numpy as np
 import pytest
+import scipy.sparse as sp
 
 from recommender.building import schedule
+from recommender.engine.background.digest import digest
+from recommender.engine.background.lending import lend
 from recommender.engine.facts import Demographics, Editions, Facts
 from recommender.engine.personal import signals, training
 from recommender.engine.personal.fit_data import FitData
@@ -33,7 +37,18 @@ def facts_of(book_count):
         titles=[f"word{book % 5} other{book % 3}" for book in books],
         subjects=[f"subject{book % 2}" for book in books],
         editions=Editions(books, [f"{book % 3}14{book:07}" for book in books], books % 2, books),
+        background=background_of(book_count),
     )
+
+
+@cache
+def background_of(book_count):
+    """It knows every book, and has each on one of three shelves."""
+    books = np.arange(book_count)
+    shelves = sp.csr_array((1.0 + books, (books, books % 3)))
+    digested = digest(sp.csr_array((1, book_count), dtype=np.int8), shelves, books // 4, 3)
+    in_series = {"series": books // 4, "volumes": books % 4 + 1}
+    return lend({**digested, **in_series}, books, np.full(book_count, -1))
 
 
 def votes_of(scores, is_public=True):

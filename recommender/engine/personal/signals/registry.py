@@ -19,6 +19,7 @@ SIGNALS = [
     "tags:SharedTags",
     "popularity:BookPopularity",
     "demographics:DemographicLift",
+    "background:BackgroundMatch",
 ]
 
 

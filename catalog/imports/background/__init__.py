@@ -1,0 +1,1 @@
+"""Importing data that only informs the lists."""
