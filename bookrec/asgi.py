@@ -12,5 +12,6 @@ OPEN_FILES = 10_240
 _allowed, _most = resource.getrlimit(resource.RLIMIT_NOFILE)
 resource.setrlimit(resource.RLIMIT_NOFILE, (max(_allowed, min(OPEN_FILES, _most)), _most))
 
-application = Meter(Gateway(wsgi.application))
-application.start_reporting()
+_gateway = Gateway(wsgi.application)
+application = Meter(_gateway)
+application.start_reporting(_gateway.end_threads)

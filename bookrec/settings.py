@@ -118,13 +118,15 @@ CACHES = {
     "default": {"BACKEND": "bookrec.runtime.cache.ForgivingCache"}
     | (
         {
-            "SHARED": "bookrec.runtime.cache.SharedRedisCache",
+            "SHARED": "bookrec.runtime.redis_cache.SharedRedisCache",
+            "FAILURE": "redis.RedisError",
             "LOCATION": REDIS_URL,
             "OPTIONS": _timeouts,
         }
         if REDIS_URL
         else {
             "SHARED": "diskcache.DjangoCache",
+            "FAILURE": "diskcache.Timeout",
             "LOCATION": str(DATA_DIR / "cache"),
             "SHARDS": 1,
             "DATABASE_TIMEOUT": 5,

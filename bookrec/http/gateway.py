@@ -71,6 +71,10 @@ class Gateway:
         else:
             await send_answer(answer, send, self._answers)
 
+    def end_threads(self) -> None:
+        """They end when their work is done. New ones start as requests need them."""
+        self._threads = ThreadPoolExecutor(THREADS, "request")
+
     async def _in_thread[T](self, function: Callable[..., T], *arguments: Any) -> T:
         if self._waiting >= MOST_WAITING:
             raise Refused(503, "unavailable", BUSY)

@@ -5,31 +5,13 @@ import sqlite3
 import time
 from typing import Any
 
-from diskcache import Timeout
 from django.core.cache.backends.base import BaseCache
 from django.core.cache.backends.locmem import LocMemCache
-from django.core.cache.backends.redis import RedisCache
 from django.utils.module_loading import import_string
-from redis import Redis, RedisError
 
 RETRY_SECONDS = 5
-# Other programs may keep their keys in the same Redis database.
-KEY_PREFIX = "bookrec"
 
 logger = logging.getLogger(__name__)
-
-
-class SharedRedisCache(RedisCache):
-    """Django's own `clear` empties the whole database."""
-
-    def __init__(self, server: str, params: dict[str, Any]) -> None:
-        super().__init__(server, params | {"KEY_PREFIX": KEY_PREFIX})
-        self._url, self._client_options = server, params.get("OPTIONS", {})
-
-    def clear(self) -> None:
-        with Redis.from_url(self._url, **self._client_options) as client:
-            for key in client.scan_iter(self.make_key("*"), count=1000):
-                client.delete(key)
 
 
 def _forgiving(name: str) -> Any:
@@ -37,7 +19,7 @@ def _forgiving(name: str) -> Any:
         if time.monotonic() >= ForgivingCache.retry_at:
             try:
                 return getattr(self.shared, name)(*arguments, **options)
-            except (RedisError, sqlite3.Error, OSError, Timeout) as error:
+            except (self.failure, sqlite3.Error, OSError) as error:
                 logger.warning(
                     "The shared cache has failed, so this process uses its own: %s", error
                 )
@@ -65,6 +47,12 @@ class ForgivingCache(BaseCache):
             backend = import_string(self._params["SHARED"])
             self._opened[self._location] = backend(self._location, self._params)
         return self._opened[self._location]
+
+    @property
+    def failure(self) -> type[Exception]:
+        """What the shared cache's own library raises."""
+        failure: type[Exception] = import_string(self._params["FAILURE"])
+        return failure
 
     add, get, set, touch = map(_forgiving, ["add", "get", "set", "touch"])
     delete, incr, clear = map(_forgiving, ["delete", "incr", "clear"])

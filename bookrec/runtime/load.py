@@ -8,6 +8,8 @@ from enum import StrEnum
 
 from asgiref.typing import ASGIReceiveCallable, ASGISendCallable, ASGISendEvent, HTTPScope
 
+from bookrec.runtime import thrift
+
 Application = Callable[[HTTPScope, ASGIReceiveCallable, ASGISendCallable], Awaitable[None]]
 
 # Shares of one core. On a shared machine, a process with work waiting may get only half of one.
@@ -15,6 +17,8 @@ BUSY_SHARE, QUIET_SHARE = 0.35, 0.15
 BUSY_SECONDS, QUIET_SECONDS = 2, 60
 # A busy process closes the connection after one answer in this many.
 CLOSE_EVERY = 20
+# Each request that is open at once takes a thread, whose connections and caches hold some MB.
+CROWD = 3
 
 
 class Load(StrEnum):
@@ -31,7 +35,8 @@ class Meter:
     def __init__(self, application: Application) -> None:
         self._application, self._load = application, Load.WORKING
         self._requests = self._open = self._most_open = 0
-        self._busy_for = self._quiet_for = 0
+        self._busy_for = self._quiet_for = self._since_crowd = 0
+        self._had_crowd = False
 
     async def __call__(
         self, scope: HTTPScope, receive: ASGIReceiveCallable, send: ASGISendCallable
@@ -54,6 +59,8 @@ class Meter:
     def note_second(self, share: float) -> Load:
         """Another process would not help one request at a time, however much work that is."""
         is_busy = share > BUSY_SHARE and self._most_open > 1
+        self._had_crowd |= self._most_open >= CROWD
+        self._since_crowd = 0 if self._most_open >= CROWD else self._since_crowd + 1
         self._most_open = self._open
         self._busy_for = self._busy_for + 1 if is_busy else 0
         self._quiet_for = self._quiet_for + 1 if share < QUIET_SHARE else 0
@@ -65,11 +72,20 @@ class Meter:
             self._load = Load.BLOATED if "pandas" in sys.modules else Load.QUIET
         return self._load
 
-    def start_reporting(self) -> None:
-        threading.Thread(target=self._report, daemon=True).start()
+    def has_crowd_just_gone(self) -> bool:
+        """True once, a while after the last crowd of requests."""
+        return self._had_crowd and self._since_crowd == QUIET_SECONDS
 
-    def _report(self) -> None:
+    def start_reporting(self, end_threads: Callable[[], None]) -> None:
+        threading.Thread(target=self._report, args=[end_threads], daemon=True).start()
+
+    def _report(self, end_threads: Callable[[], None]) -> None:
         while True:
             before = time.process_time()
             time.sleep(1)
             print(self.note_second(time.process_time() - before), flush=True)
+            if self.has_crowd_just_gone():
+                end_threads()
+                # They need a moment to end.
+                time.sleep(1)
+                thrift.return_free_memory()

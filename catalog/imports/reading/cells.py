@@ -5,8 +5,6 @@ import re
 import unicodedata
 from datetime import date
 
-import ftfy
-
 from catalog.books.contributors import parse_contributors
 from catalog.books.models import MAX_NAME, MAX_TITLE
 from catalog.books.titles import display_title
@@ -21,7 +19,6 @@ _SOUND = re.compile(r"(?:[ -%'-~]++|&(?= )|[ÀÇÉà-öø-ÿß‘’“”–—
 # Book-Crossing encoded accents twice and lost a byte on the way, which ftfy cannot guess.
 _LOST_BYTE = re.compile("Ã[\x83ƒ]?\\?(?:Ã[\x82‚])?Â")
 _SHARP_S = re.compile(r"(?<=[a-z\x80-\xbf])Ã\?")
-_FTFY = ftfy.TextFixerConfig(unescape_html=True, uncurl_quotes=False, explain=False)
 _YEAR = re.compile(r"(?<!\d)(?<!^-)\d{4}(?!\d)")
 _COMPACT_DATE = re.compile(r"(\d{4})[01]\d(?:[0-3]\d)?")
 _SHORT_YEAR = re.compile(r"\d\d?[-/. ](?:\d\d?|[^\W\d]{3,9})[-/. ](\d\d)")
@@ -36,10 +33,17 @@ _MISSING = {"", "null", "nan", "n/a", "#n/a", "none", "-", "\\n", "#div/0!", "#r
 def text(cell: str, longest: int = MAX_CELL) -> str:
     _check_length(cell, longest)
     if not _SOUND.fullmatch(cell):
-        cell = ftfy.fix_text(_SHARP_S.sub("ÃŸ", _LOST_BYTE.sub("Ã", cell)), _FTFY)
+        cell = _fixed(_SHARP_S.sub("ÃŸ", _LOST_BYTE.sub("Ã", cell)))
     if cell.startswith("'") and inert(cell[1:]) == cell:
         cell = cell[1:]
     return " ".join(cell.split())
+
+
+def _fixed(cell: str) -> str:
+    # Imported here, to keep its tables out of the web processes.
+    import ftfy
+
+    return ftfy.fix_text(cell, unescape_html=True, uncurl_quotes=False)
 
 
 def _requoted(cell: str) -> str:

@@ -1,6 +1,5 @@
 """The quick ways of cleaning a cell agree with the libraries that they spare."""
 
-import ftfy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from stdnum import isbn
@@ -22,4 +21,4 @@ def test_text_that_passes_for_sound_is_not_changed_by_ftfy():
     for letter in map(chr, [*range(0x20, 0x250), *range(0x2010, 0x2030)]):
         for shape in ["{0}", "a{0} b", "A{0}B", "{0} {0}? {0}", "{0}amp;", "x {0}  {0}??", "{0}©"]:
             if cells._SOUND.fullmatch(text := shape.format(letter)):
-                assert ftfy.fix_text(text, cells._FTFY) == text
+                assert cells._fixed(text) == text
