@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 from bookrec.runtime import database, thrift
 from catalog.core import folders
 
-thrift.load_rest_framework_without_extras()
+thrift.import_without_extras()
 application = get_wsgi_application()
 
 # Otherwise the first visitor waits for every view to be imported.

@@ -5,19 +5,24 @@ import gc
 import sys
 from importlib import import_module
 
-# REST framework loads these if they are installed, for PostgreSQL's own fields, its test client
-# and its browsable pages. The API uses none of those, and they hold 11 MB.
-REST_FRAMEWORK_EXTRAS = ("django.contrib.postgres", "requests", "pygments")
+# These modules load extras that no request uses, if they are installed, and work without them.
+EXTRAS = {
+    # For PostgreSQL's own fields, its test client and its browsable pages: 14 MB.
+    "rest_framework.compat": ["django.contrib.postgres", "requests", "pygments"],
+    # A second copy of BLAS, for `np.convolve` and the like in compiled code: 8 MB.
+    "numba.np.arraymath": ["scipy.linalg.cython_blas"],
+}
 
 
-def load_rest_framework_without_extras() -> None:
-    """Other code can still import them afterwards."""
-    hidden = [name for name in REST_FRAMEWORK_EXTRAS if name not in sys.modules]
-    # An import fails for a name that stands there as None.
-    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
-    import_module("rest_framework.compat")
-    for name in hidden:
-        del sys.modules[name]
+def import_without_extras() -> None:
+    """Code that needs one of the extras can still import it afterwards."""
+    for module, extras in EXTRAS.items():
+        hidden = [name for name in extras if name not in sys.modules]
+        # An import fails for a name that stands there as None.
+        sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+        import_module(module)
+        for name in hidden:
+            del sys.modules[name]
 
 
 def return_free_memory() -> None:

@@ -68,6 +68,8 @@ class Statement:
             _Slot(places.get(param), param, piece)
             for param, piece in zip(params, pieces, strict=True)
         ]
+        # One that never connects. This thread's own would be kept open after the thread had ended.
+        self._compiler.connection = connections.create_connection("default")
         converters = self._compiler.get_converters([each for each, *_ in self._compiler.select])
         self._compiler.get_converters = lambda _: converters
 

@@ -1,6 +1,5 @@
 import zlib
 
-import numpy as np
 from django.db import migrations
 
 BEFORE = [("reader", "<i8"), ("book", "<i8"), ("score", "i1"), ("cohort", "i1")]
@@ -9,6 +8,9 @@ AFTER = [*BEFORE, ("day", "<i4")]
 
 def converter(old_layout, new_layout):
     def convert(apps, schema_editor):
+        # Imported here, since `serve` reads every migration at its start and would keep it.
+        import numpy as np
+
         published = apps.get_model("recommender", "PublishedVotes")
         for row in published.objects.using(schema_editor.connection.alias):
             old = np.frombuffer(zlib.decompress(row.records), old_layout)

@@ -53,9 +53,11 @@ def test_a_job_takes_its_process_and_its_libraries_away_with_it(tmp_path):
 def test_what_has_no_compiled_part_stays_out_too():
     schedule = "[import_string(name) for name in settings.SCHEDULE]"
     loading = f"from django.utils.module_loading import import_string\n{schedule}"
+    loading += "\nfrom django.core.cache import cache\ncache.get('anything')"
     modules = RealSite().ask("list(sys.modules)", after=f"import sys, bookrec.wsgi\n{loading}")
     assert "recommender.serving.personal" in modules
     assert not {"boto3", "openpyxl", *FOR_JOBS} & set(modules)
+    assert not {"ftfy", "psycopg", "pygments", "redis", "requests"} & set(modules)
 
 
 def test_a_killed_job_waits_is_reported_and_is_given_up():

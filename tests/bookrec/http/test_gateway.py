@@ -121,3 +121,26 @@ def test_the_oldest_unread_answer_makes_room(monkeypatch):
         assert not any(client.done.done() for client in idle[1:])
 
     run(scenario)
+
+
+def test_ending_the_threads_loses_no_request():
+    threads, may_answer = [], threading.Event()
+
+    def slow(environ, start_response):
+        threads.append(threading.current_thread())
+        may_answer.wait(10)
+        return echo(environ, start_response)
+
+    async def scenario():
+        application = gateway.Gateway(slow)
+        earlier = Client(application, "GET", "3")
+        await asyncio.sleep(0.05)
+        application.end_threads()
+        later = Client(application, "GET", "3")
+        may_answer.set()
+        await asyncio.gather(earlier.done, later.done)
+        assert (earlier.status, later.status) == (200, 200)
+        threads[0].join(10)
+        assert [thread.is_alive() for thread in threads] == [False, True]
+
+    run(scenario)

@@ -103,6 +103,18 @@ def test_only_requests_that_wait_for_each_other_make_a_process_busy(at_once, exp
     assert closes == ([(b"connection", b"close")] if expected == Load.BUSY else [])
 
 
+@pytest.mark.parametrize(("at_once", "times"), [(load.CROWD - 1, 0), (load.CROWD, 1)])
+def test_a_process_tidies_up_once_after_a_crowd(at_once, times):
+    meter, seconds = Meter(answer), []
+    ask(meter, at_once)
+    for second in range(3 * load.QUIET_SECONDS):
+        meter.note_second(0)
+        if meter.has_crowd_just_gone():
+            seconds.append(second)
+        ask(meter, 1)
+    assert seconds == [load.QUIET_SECONDS] * times
+
+
 def test_a_process_is_not_quiet_while_a_request_is_open():
     async def slow(scope, receive, send):
         assert {meter.note_second(0) for _ in range(2 * load.QUIET_SECONDS)} == {Load.WORKING}

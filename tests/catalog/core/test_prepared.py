@@ -1,4 +1,9 @@
+import gc
+import threading
+import weakref
+
 import pytest
+from django.db import connections
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -52,3 +57,18 @@ def test_the_tests_notice_a_query_that_branches_on_an_argument(shop):
 
     with pytest.raises(AssertionError):
         prepared(latest)(1965)
+
+
+def test_it_does_not_keep_the_connection_of_the_thread_that_compiled_it(shop):
+    compiled, used = prepared(query), []
+
+    def request():
+        assert compiled(list(Book.objects.values_list("id", flat=True)), [], "", 0, slice(3))
+        used.append(weakref.ref(connections["default"]))
+        connections["default"].close()
+
+    thread = threading.Thread(target=request)
+    thread.start()
+    thread.join()
+    gc.collect()
+    assert used[0]() is None
