@@ -157,6 +157,7 @@ JOB_HANDLERS = {
     "fetch": "catalog.imports.schedules.fetching.run_fetch",
     "reindex": "catalog.search.indexing.run_reindex",
     "rebuild": "recommender.building.rebuild.run_rebuild",
+    "text_model": "recommender.text.job.run_text_model",
     "evaluate": "recommender.studies.jobs.run_evaluation",
     "comparison": "recommender.studies.jobs.run_comparison",
     "survey": "recommender.studies.jobs.run_survey",

@@ -10,8 +10,9 @@ from catalog.readers.models import Standing
 from recommender.engine.personal.digest import signals_digest
 
 FOLDER_KIND = "builds"
+TEXT_FOLDER_KIND, TEXT_JOB_KIND = "text-model", "text_model"
 # Raise this when an array of a build is added, renamed or given another meaning.
-BUILD_FORMAT = 6
+BUILD_FORMAT = 7
 # After this long, a size of model that ran out of memory is tried again.
 SHORTAGE_LIFE = timedelta(days=30)
 
@@ -134,6 +135,29 @@ class PublishedVotes(models.Model):
 
     def __str__(self) -> str:
         return "Published votes"
+
+
+class TextModel(models.Model):
+    """The installed text model. There is one row, or none."""
+
+    name = models.TextField(help_text="On the hub, or the folder that it came from.")
+    digest = models.CharField(max_length=64, help_text="Of its files.")
+    is_multilingual = models.BooleanField(default=False)
+    installed_at = models.DateTimeField(auto_now=True)
+    folder = models.CharField(max_length=32)
+    vectors_folder = models.CharField(max_length=32, blank=True)
+    book_count = models.PositiveIntegerField(default=0, help_text="Those that have a vector.")
+
+    class Meta:
+        verbose_name_plural = "text model"
+        constraints = [models.CheckConstraint(condition=Q(id=1), name="one_text_model")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_stored(self) -> bool:
+        return folders.is_stored(TEXT_FOLDER_KIND, self.folder)
 
 
 class Burst(models.Model):

@@ -14,6 +14,7 @@ from playwright.sync_api import sync_playwright
 from rest_framework.test import APIClient
 
 from catalog.readers.models import Device, Reader
+from recommender.text.choosing import DEFAULT_MODEL
 from tests.support import data, services
 from tests.support.prepared import check_prepared_queries  # noqa: F401
 
@@ -137,6 +138,15 @@ def shared():
     if not (SHARED / "data").is_dir():
         pytest.skip("the public data sets are absent (BOOKREC_TEST_DATA)")
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def text_model():
+    """The default model's folder in the hub's cache, which keeps it between tests and runs."""
+    from huggingface_hub import hf_hub_download
+
+    hf_hub_download(DEFAULT_MODEL, "onnx/model_quantized.onnx")
+    return Path(hf_hub_download(DEFAULT_MODEL, "tokenizer.json")).parent
 
 
 @pytest.fixture

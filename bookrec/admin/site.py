@@ -67,6 +67,7 @@ class OperatorSite(admin.AdminSite):
         # These pages call workflows, which lie above the apps whose models they show.
         for name in ("books", "merges", "readers", "reports", "waiting"):
             import_module(f"bookrec.admin.{name}")
+        import_module("recommender.text.admin")
         activity = path("activity/", self.admin_view(self.activity), name="activity")
         return [activity, *super().get_urls()]
 

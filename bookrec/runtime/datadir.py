@@ -9,8 +9,18 @@ from pathlib import Path
 from django.core.exceptions import ImproperlyConfigured
 
 # What the site keeps in the folder. The folder itself may be shared, and so is left as it is.
-OWN_ENTRIES = ("secret-key", "broker", "cache", "files", "builds", "search", "blocks", "demo")
-OWN_LOCKS = ("migrate.lock", "builds.lock", "search.lock", "blocks.lock")
+OWN_ENTRIES = (
+    "secret-key",
+    "broker",
+    "cache",
+    "files",
+    "builds",
+    "search",
+    "blocks",
+    "text-model",
+    "demo",
+)
+OWN_LOCKS = ("migrate.lock", "builds.lock", "search.lock", "blocks.lock", "text-model.lock")
 
 
 def prepare(folder: Path) -> Path:

@@ -14,6 +14,9 @@ from catalog.core.restore_lock import using_site
 from catalog.jobs import processes, queue, retries
 from catalog.jobs.models import Job
 
+# The exit status after Ctrl-C.
+STOPPED = 130
+
 
 @contextmanager
 def progress_bar() -> Iterator[queue.Watcher]:
@@ -43,7 +46,9 @@ def run_and_wait(kind: str, payload: dict[str, Any]) -> Job:
         Job.objects.filter(id=job.id).unfinished().update(
             status=Job.Status.FAILED, error="Stopped by the operator.", finished_at=Now()
         )
-        raise CommandError("Stopped. Run the command again to finish.", returncode=130) from None
+        raise CommandError(
+            "Stopped. Run the command again to finish.", returncode=STOPPED
+        ) from None
     if job.status == Job.Status.FAILED:
         raise CommandError(job.error)
     return job

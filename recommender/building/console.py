@@ -1,13 +1,22 @@
 """Rebuilding from a command."""
 
-from catalog.jobs.console import run_and_wait
+from django.core.management import CommandError
+
+from catalog.jobs.console import STOPPED, run_and_wait
 from recommender.building.schedule import JOB_KIND
-from recommender.models import Build
+from recommender.models import TEXT_JOB_KIND, Build, TextModel
 
 
 def rebuild_and_describe(**options: bool) -> str:
-    job = run_and_wait(JOB_KIND, options)
     lines = []
+    if TextModel.objects.exists():
+        try:
+            run_and_wait(TEXT_JOB_KIND, {})
+        except CommandError as error:
+            if error.returncode == STOPPED:
+                raise
+            lines.append(str(error))
+    job = run_and_wait(JOB_KIND, options)
     for build in Build.objects.filter(id__in=job.result["builds"]).order_by("id"):
         stage = build.get_stage_display()
         lines.append(f"{stage}, in {build.seconds:.1f} s: {build.describe_sizes()}.")

@@ -27,6 +27,7 @@ def describe_data(snapshot: Snapshot, tuning: Tuning) -> dict[str, Any]:
     votes = snapshot.votes
     counts = {
         "books": len(snapshot.book_ids),
+        "text vectors": len(snapshot.facts.text_vectors.books),
         "votes": len(votes.books),
         "public votes": int(np.count_nonzero(votes.is_public)),
         "scores": int(np.count_nonzero(votes.scores)),

@@ -8,6 +8,7 @@ from django.utils import timezone
 from catalog.collections.models import Item
 from catalog.core import bulk
 from catalog.core.frames import read_frame
+from catalog.jobs import queue
 from catalog.jobs.models import Job
 from catalog.jobs.progress import Progress
 from catalog.ratings.models import SMALLEST_GROUP
@@ -24,7 +25,7 @@ from recommender.engine.arrays import Arrays, positions
 from recommender.engine.imported import index_imported
 from recommender.engine.personal.sizes import SIZES
 from recommender.engine.similar.stage import fit_similar_stage
-from recommender.models import Build, Tuning
+from recommender.models import TEXT_JOB_KIND, Build, Tuning
 
 
 def run_rebuild(job: Job, progress: Progress) -> dict[str, Any]:
@@ -65,6 +66,9 @@ def run_rebuild(job: Job, progress: Progress) -> dict[str, Any]:
     if job.payload.get("first_stage_only"):
         return {"builds": [similar.build.id]}
     second = _personal_stage(job, snapshot, tuning, similar, progress.span(0.1, 1))
+    if facts.text_vectors.missing:
+        # Only now, so that neither the lists nor the training's memory wait on the text model.
+        queue.enqueue_once(TEXT_JOB_KIND)
     return {"builds": [similar.build.id, second.id]}
 
 

@@ -22,11 +22,13 @@ from catalog.readers import hints
 from catalog.readers.models import Reader, Standing
 from recommender.building import ledger
 from recommender.building.background import borrow
+from recommender.building.subjects import form_of, subject_terms
 from recommender.engine import publishing, tallies
 from recommender.engine.arrays import Arrays, Bools, Ints, positions
 from recommender.engine.facts import Demographics, Editions, Facts
 from recommender.engine.twins import index_twins
 from recommender.engine.votes import ACCOUNTS, IMPORTED, PUBLIC, Votes
+from recommender.text.vectors import load_vectors
 
 
 @dataclass(frozen=True)
@@ -178,6 +180,8 @@ def _books() -> tuple[Ints, Facts]:
         f"{title_key(title)} {surnames.get(author, pk)}"
         for pk, title, author in zip(ids.tolist(), books.title, books.author.tolist(), strict=True)
     ]
+    found = map(cache(genres_of), books.subjects, books.class_numbers, books.audience, strict=True)
+    genres = list(map(tuple, found))
     return ids, Facts(
         authors=pd.factorize(books.author.mask(books.author == 0))[0],
         series=pd.factorize(books.series.map(series))[0],
@@ -189,12 +193,13 @@ def _books() -> tuple[Ints, Facts]:
         subjects=books.subjects.tolist(),
         descriptions=books.description.tolist(),
         editions=_editions(ids),
-        genres=list(
-            map(cache(genres_of), books.subjects, books.class_numbers, books.audience, strict=True)
-        ),
         audiences=books.audience.tolist(),
+        genres=genres,
+        subject_terms=list(map(cache(subject_terms), books.subjects, genres, strict=True)),
+        forms=np.array(list(map(cache(form_of), genres)), np.int8),
         withdrawn=np.flatnonzero(np.isin(ids, withdrawn_ids())),
         background=borrow(ids),
+        text_vectors=load_vectors(ids),
     )
 
 

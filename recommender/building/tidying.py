@@ -24,6 +24,8 @@ RECORD_LIFE = timedelta(days=30)
 def tidy() -> None:
     _remove_folders(models.FOLDER_KIND, models.Build.objects.values_list("folder", flat=True))
     _remove_folders(search.FOLDER_KIND, search.SearchIndex.objects.values_list("folder", flat=True))
+    text_folders = models.TextModel.objects.values_list("folder", "vectors_folder").first()
+    _remove_folders(models.TEXT_FOLDER_KIND, text_folders or ())
     _remove_folders(sharing.KIND, needed=())
 
     waiting = Import.objects.filter(finished_at=None).values_list("payload", flat=True)

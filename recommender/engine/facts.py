@@ -1,6 +1,7 @@
 """What the engine knows of books and readers, apart from their votes."""
 
 from collections.abc import Sequence
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,28 @@ class Editions(NamedTuple):
     # Numbered from 0, with -1 for none.
     publishers: Ints
     years: Ints
+
+
+class Form(IntEnum):
+    """Books of two forms are seldom alike, whatever they are about."""
+
+    UNKNOWN = 0
+    STORY = 1
+    NONFICTION = 2
+    COMICS = 3
+    POETRY = 4
+    PLAYS = 5
+
+
+class TextVectors(NamedTuple):
+    """What the text model made of the books that it has read."""
+
+    books: Ints = np.zeros(0, np.int64)
+    # For each of those, its row in the table, which stays on disk.
+    rows: Ints = np.zeros(0, np.int64)
+    table: Ints = np.zeros((0, 0), np.int8)
+    # How many more it has yet to read.
+    missing: int = 0
 
 
 class Facts(NamedTuple):
@@ -42,6 +65,10 @@ class Facts(NamedTuple):
     audiences: Sequence[str] = ()
     # What the site's background lends, if it has one. `Borrowed` reads it.
     background: Arrays = {}
+    # What books can share by their subjects, and each book's Form. These too may be empty.
+    subject_terms: Sequence[Sequence[str]] = ()
+    forms: Ints = np.zeros(0, np.int8)
+    text_vectors: TextVectors = TextVectors()
 
     @classmethod
     def blank(cls, count: int) -> Facts:

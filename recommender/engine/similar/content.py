@@ -13,6 +13,7 @@ from recommender.engine.facts import Facts
 
 # A common word lists only its best books, which bounds the cost of a look-up.
 BOOKS_PER_TERM = 400
+WORD_OPTIONS = {"stop_words": "english", "strip_accents": "unicode", "sublinear_tf": True}
 
 
 class ContentIndex(NamedTuple):
@@ -24,14 +25,13 @@ class ContentIndex(NamedTuple):
 
 def content_vectors(facts: Facts) -> tuple[Any, Ints]:
     """A sparse row of length 1 for each book, and the first term of each field."""
-    words = {"stop_words": "english", "strip_accents": "unicode", "sublinear_tf": True}
     labels = {"tokenizer": _labels, "token_pattern": None}
     fields = [
         0.8 * _one_hot(facts.authors),
         0.7 * _one_hot(facts.series),
-        0.8 * _tfidf(facts.titles, words),
-        0.8 * _tfidf(facts.subjects, labels),
-        0.6 * _tfidf(facts.descriptions, words),
+        0.8 * tfidf(facts.titles, WORD_OPTIONS),
+        0.8 * tfidf(facts.subjects, labels),
+        0.6 * tfidf(facts.descriptions, WORD_OPTIONS),
     ]
     vectors = sp.hstack(fields, format="csr", dtype=np.float32)
     if all(vectors.shape):
@@ -41,13 +41,17 @@ def content_vectors(facts: Facts) -> tuple[Any, Ints]:
 
 def index_content(facts: Facts, readers: Ints) -> ContentIndex:
     vectors, starts = content_vectors(facts)
+    return ContentIndex(SparseRows.of(vectors), best_books_by_term(vectors, readers), starts)
+
+
+def best_books_by_term(vectors: Any, readers: Ints) -> SparseRows:
     entries = vectors.tocoo()
     order = np.argsort(-entries.data * np.log(2 + readers[entries.row]), kind="stable")
     best = order[rank_within(entries.col[order]) < BOOKS_PER_TERM]
     postings = sp.csr_array(
         (entries.data[best], (entries.col[best], entries.row[best])), vectors.shape[::-1]
     )
-    return ContentIndex(SparseRows.of(vectors), SparseRows.of(postings), starts)
+    return SparseRows.of(postings)
 
 
 def _labels(text: str) -> list[str]:
@@ -60,7 +64,7 @@ def _one_hot(groups: Ints) -> Any:
     return sp.csr_array((np.ones(len(books), np.float32), (books, groups[books])), shape)
 
 
-def _tfidf(texts: Sequence[str], options: dict[str, Any]) -> Any:
+def tfidf(texts: Sequence[str], options: dict[str, Any]) -> Any:
     present = np.flatnonzero([bool(text) for text in texts])
     try:
         vectors = (

@@ -14,6 +14,7 @@ from recommender.engine.similar.by_measure import neighbours_by_measure
 from recommender.engine.similar.company import index_company
 from recommender.engine.similar.content import index_content
 from recommender.engine.similar.cosine import CosineOptions, ShareOut, neighbours_by_votes
+from recommender.engine.similar.text_index import index_text
 from recommender.engine.votes import INTEREST, LIKED, Votes
 
 MOST_POPULAR_SIZE = 600
@@ -77,6 +78,7 @@ def fit_similar_stage(
         **content.terms_of_book.named("terms_of_book"),
         **content.books_of_term.named("books_of_term"),
         "field_starts": content.field_starts,
+        **index_text(facts, readers),
         **series,
         **facts.background,
         **index_genres(facts, offered, 0 if is_fallback else threshold),

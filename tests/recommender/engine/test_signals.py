@@ -10,7 +10,7 @@ import scipy.sparse as sp
 from recommender.building import schedule
 from recommender.engine.background.digest import digest
 from recommender.engine.background.lending import lend
-from recommender.engine.facts import Demographics, Editions, Facts
+from recommender.engine.facts import Demographics, Editions, Facts, TextVectors
 from recommender.engine.personal import signals, training
 from recommender.engine.personal.fit_data import FitData
 from recommender.engine.personal.model import FittedModel
@@ -38,6 +38,7 @@ def facts_of(book_count):
         subjects=[f"subject{book % 2}" for book in books],
         editions=Editions(books, [f"{book % 3}14{book:07}" for book in books], books % 2, books),
         background=background_of(book_count),
+        text_vectors=TextVectors(books, books, np.eye(6, dtype=np.int8)[books % 6]),
     )
 
 

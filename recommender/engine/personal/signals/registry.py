@@ -16,6 +16,7 @@ SIGNALS = [
     "neighbours:Neighbours",
     "svd:Svd",
     "content:ContentMatch",
+    "meaning:Meaning",
     "tags:SharedTags",
     "popularity:BookPopularity",
     "demographics:DemographicLift",
