@@ -168,7 +168,7 @@ def _first_days() -> pd.Series[int]:
 
 
 def _books() -> tuple[Ints, Facts]:
-    numbers = {"author": np.int64, "year": np.int16, "volume": np.int32}
+    numbers = {"author": np.int64, "year": np.int16, "volume": np.int32, "pages": np.int16}
     names = ["title", "series", "subjects", "description", "class_numbers", "audience"]
     texts = dict.fromkeys(names, object)
     rows = Book.objects.in_catalog().values_list("id", *map(_or_zero, numbers), *texts)
@@ -197,6 +197,7 @@ def _books() -> tuple[Ints, Facts]:
         genres=genres,
         subject_terms=list(map(cache(subject_terms), books.subjects, genres, strict=True)),
         forms=np.array(list(map(cache(form_of), genres)), np.int8),
+        pages=books.pages.to_numpy(),
         withdrawn=np.flatnonzero(np.isin(ids, withdrawn_ids())),
         background=borrow(ids),
         text_vectors=load_vectors(ids),

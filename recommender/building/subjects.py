@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from catalog.books.genres import AUDIENCE_GENRES, COMICS, STORIES
-from catalog.books.subjects import parse_subject
+from catalog.books.subjects import Subject, parse_subject
 from catalog.core.text import words
 from recommender.engine.facts import Form
 
@@ -15,8 +15,19 @@ UNTELLING = {*AUDIENCE_GENRES.values(), "Classics", "Humour"}
 
 def subject_terms(subjects: str, genres: Sequence[str]) -> tuple[str, ...]:
     """All that two books can share by their subjects, in a form that ignores case and accents."""
-    terms = [term for subject in subjects.split(";") if subject for term in _terms_of(subject)]
-    return tuple(dict.fromkeys([*terms, *map(_folded, genres)]))
+    found = [subject for text in subjects.split(";") if text and (subject := parse_subject(text))]
+    topics = [
+        each for each in found if each.heading not in (*each.forms, *each.places, *each.periods)
+    ]
+    is_nonfiction = form_of(genres) in (Form.NONFICTION, Form.UNKNOWN)
+    terms = list(map(_folded, genres))
+    for subject in found:
+        if topics and is_nonfiction and subject.heading in subject.forms:
+            # Two "Handbooks" are alike only if they are handbooks of the same thing.
+            terms += [f"{_folded(topic.heading)}/{_folded(subject.heading)}" for topic in topics]
+        else:
+            terms += _terms_of(subject)
+    return tuple(dict.fromkeys(terms))
 
 
 def form_of(genres: Sequence[str]) -> Form:
@@ -29,11 +40,8 @@ def form_of(genres: Sequence[str]) -> Form:
 
 
 @lru_cache(maxsize=4096)
-def _terms_of(text: str) -> tuple[str, ...]:
+def _terms_of(subject: Subject) -> tuple[str, ...]:
     """A place, period or form counts only with its heading: much is of the 20th century."""
-    subject = parse_subject(text)
-    if subject is None:
-        return ()
     heading = _folded(subject.heading)
     narrowed = (f"{heading}/{_folded(part)}" for part in subject.parts[1:])
     return heading, *map(_folded, subject.subdivisions), *narrowed

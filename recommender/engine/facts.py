@@ -65,9 +65,10 @@ class Facts(NamedTuple):
     audiences: Sequence[str] = ()
     # What the site's background lends, if it has one. `Borrowed` reads it.
     background: Arrays = {}
-    # What books can share by their subjects, and each book's Form. These too may be empty.
+    # What books can share by their subjects, and each one's Form and pages. These too may be empty.
     subject_terms: Sequence[Sequence[str]] = ()
     forms: Ints = np.zeros(0, np.int8)
+    pages: Ints = np.zeros(0, np.int16)
     text_vectors: TextVectors = TextVectors()
 
     @classmethod

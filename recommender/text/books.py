@@ -10,7 +10,7 @@ from catalog.core.text import words
 
 BOOKS_A_QUERY = 2000
 ENGLISH_WORDS = frozenset(
-    words("the and of to is with for his her that this from by who their fiction history")
+    words("the and of to is are with its for his her that this from by who their fiction history")
 )
 # Of French, German, Spanish, Italian, Portuguese, Dutch, Swedish and Polish, and none of English.
 OTHER_WORDS = frozenset(
@@ -50,14 +50,14 @@ def book_texts(is_multilingual: bool) -> Iterator[BookText]:
 
 
 def is_english(language: str, text: str) -> bool:
-    """By the book's language if it has one, and by the text's script and commonest words."""
-    if language not in ("", "en"):
-        return False
+    """By the book's language if it has one, or else by the text's script and commonest words."""
+    if language:
+        return language == "en"
     found = words(text[:500])
     if 2 * sum(word.isascii() for word in found) < len(found):
         return False
     english = sum(word in ENGLISH_WORDS for word in found)
-    return english >= sum(word in OTHER_WORDS for word in found)
+    return english > sum(word in OTHER_WORDS for word in found)
 
 
 def _text(title: str, author: str | None, subjects: str, description: str) -> str:

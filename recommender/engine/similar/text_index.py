@@ -26,7 +26,7 @@ SAMPLE = 10_000
 # These bound the cost of the topics. Later sentences are mostly praise.
 BLURB_LENGTH, MOST_WORDS = 1000, 50_000
 # One blurb tells the plot. All of an author's blurbs tell what it is like to read them.
-AUTHOR_WEIGHT = 2
+AUTHOR_WEIGHT = 3
 SUBJECT_WEIGHT = 0.25
 # As if there were so many more books at the origin, lest a tiny catalog's mean be all they share.
 CENTRE_SHRINKAGE = 10
@@ -45,6 +45,7 @@ def index_text(facts: Facts, readers: Ints) -> Arrays:
     )
     arrays = {
         "text.forms": forms,
+        "text.pages": facts.pages if len(facts.pages) else np.zeros(count, np.int16),
         "text.is_described": is_described,
         **SparseRows.of(subjects).named("text.subjects"),
         **best_books_by_term(subjects, readers).named("text.books_of_subject"),

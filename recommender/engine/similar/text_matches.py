@@ -18,6 +18,8 @@ CHANCE = 0.2
 MEANING_SHARE = 2 / 3
 # What is left of a match between a novel and nonfiction, say.
 OTHER_FORM = 0.3
+# From a picture book to a short novel. Beyond these, length says nothing of whom a book is for.
+TELLING_PAGES = 32, 160
 # What subjects count for between two books whose descriptions say more.
 BESIDE_DESCRIPTIONS = 0.25
 AUTHOR, SERIES, TITLE, SUBJECTS, DESCRIPTION = range(len(CONTENT_FIELDS))
@@ -70,16 +72,24 @@ def match_content(arrays: Arrays, book: int, others: Ints) -> Matches:
         # Without descriptions, the vectors can only strengthen a subject that is shared.
         bare = ~are_described & (subjects > 0)
         evidence[:, SUBJECTS] = _either(evidence[:, SUBJECTS], close * bare)
-    # A word of the title may be chance, so it too only strengthens a match.
-    unlikeness = (1 - evidence.clip(0, 1)).prod(axis=1) ** (1 + words[:, TITLE])
+    # A word of the title may be chance, so it too only strengthens a match, for want of better.
+    unlikeness = (1 - evidence.clip(0, 1)).prod(axis=1) ** (1 + words[:, TITLE] * ~are_described)
 
-    forms, form = arrays["text.forms"][others], arrays["text.forms"][book]
-    is_other_form = (forms != form) & (forms != Form.UNKNOWN) & (form != Form.UNKNOWN)
     bases = np.where(evidence[:, DESCRIPTION] > evidence[:, SUBJECTS], DESCRIPTION, SUBJECTS)
     for field in (AUTHOR, SERIES):
         bases[evidence[:, field] > 0] = field
-    strengths = (1 - unlikeness) * np.where(is_other_form, OTHER_FORM, 1)
+    strengths = (1 - unlikeness) * _fitness(arrays, book, others)
     return Matches(others, np.maximum(strengths, evidence[:, [AUTHOR, SERIES]].max(axis=1)), bases)
+
+
+def _fitness(arrays: Arrays, book: int, others: Ints) -> Floats:
+    """Less than 1 for another form, and for a picture book beside a book with chapters."""
+    forms, form = arrays["text.forms"][others], arrays["text.forms"][book]
+    is_other_form = (forms != form) & (forms != Form.UNKNOWN) & (form != Form.UNKNOWN)
+    pages, own_pages = arrays["text.pages"][others], arrays["text.pages"][book]
+    ratios = pages.clip(*TELLING_PAGES) / own_pages.clip(*TELLING_PAGES)
+    by_length = np.where((pages > 0) & (own_pages > 0), np.minimum(ratios, 1 / ratios), 1)
+    return np.asarray(np.where(is_other_form, OTHER_FORM, 1) * np.sqrt(by_length))
 
 
 def _closeness(arrays: Arrays, book: int, others: Ints | slice) -> Floats | None:

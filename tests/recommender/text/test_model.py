@@ -227,7 +227,8 @@ def test_telemetry_is_off_before_the_libraries_load():
     ("language", "text", "expected"),
     [
         ("", "Les Misérables. The story of a convict and his pursuer.", True),
-        ("", "Neuromancer Cyberspace", True),
+        ("en", "Neuromancer Cyberspace", True),
+        ("", "Sarek Roman policier suédois", False),
         ("fr", "Germinal Mines", False),
         ("", "Die Geschichte von der Insel", False),
         ("", "Война и мир", False),

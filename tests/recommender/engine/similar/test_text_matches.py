@@ -53,6 +53,19 @@ def test_subdivisions_count_but_a_period_alone_does_not():
     assert found(arrays) == [(1, "subjects"), (2, "subjects")]
 
 
+def test_guides_are_alike_only_if_they_have_one_topic():
+    subjects = [f"{topic}; Guides pratiques" for topic in ("Impôts", "Impôts", "Tai-chi")]
+    arrays = index([*((f"Book{at}", each, "") for at, each in enumerate(subjects)), *NOVELS])
+    assert found(arrays) == [(1, "subjects")]
+
+
+def test_a_picture_book_is_a_weaker_match_for_a_book_with_chapters():
+    arrays = index([("", "Pigs", "")] * 4 + NOVELS)
+    arrays["text.pages"][:4] = 190, 32, 400, 0
+    picture_book, longer, unknown = match_content(arrays, 0, np.arange(1, 4)).strengths
+    assert 2 * picture_book < longer == unknown
+
+
 def test_a_title_word_alone_makes_no_match():
     books = [("Joy of Cooking", "", ""), ("The Joy Luck Club", "", ""), ("Stew", "", "")]
     assert found(index(books, authors=[0, 1, 0])) == [(2, "author")]
