@@ -62,7 +62,9 @@ class FitData:
         weights = 1 / (1 + book_counts / 20)
         readers = np.bincount(self.votes.books, minlength=len(self.authors))
         reads, likes = self.sum_by_book(weights), self.sum_by_book(weights * is_liked)
-        popularity = likes + 0.3 * reads + 0.02 * readers + 0.01
+        # Where few readers can be counted, a book's editions are the best sign of its fame.
+        editions = np.bincount(self.facts.editions.books, minlength=len(self.authors))
+        popularity = likes + 0.3 * reads + 0.02 * readers + 0.3 * np.sqrt(np.maximum(editions, 1))
         share = popularity / self.author_totals(popularity)
         fans = self.sum_by_book(
             is_fan * (0.4 + is_liked) / (1 + book_counts / 50) / np.sqrt(by_author)

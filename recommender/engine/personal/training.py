@@ -101,12 +101,10 @@ class Trainer:
     ) -> Iterator[Example]:
         votes, visible = self._votes, self._votes.where(~is_hidden)
         spans, visible_spans = votes.reader_spans(), visible.reader_spans()
-        # Nothing can be learned from a book that nobody else has read.
-        is_findable = is_hidden & (model.arrays["readers"][votes.books] > 0)
-        kinds = np.column_stack([is_findable & self._is_wanted, is_findable & ~self._is_wanted])
+        kinds = np.column_stack([is_hidden & self._is_wanted, is_hidden & ~self._is_wanted])
         main_scores = [f"{each.name}.{each.main_score}.relative" for each in all_signals()]
         is_main_score = np.isin(feature_names(), main_scores)
-        for reader in rng.permutation(np.unique(votes.readers[is_findable])):
+        for reader in rng.permutation(np.unique(votes.readers[is_hidden])):
             profile = Profile.among(visible, visible_spans, self._demographics, reader)
             if profile.dislikes.all():
                 continue

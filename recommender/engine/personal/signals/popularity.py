@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from recommender.engine.arrays import Arrays, rank_within
+from recommender.engine.arrays import Arrays, Bools, Ints, rank_within
 from recommender.engine.personal.fit_data import FitData
 from recommender.engine.personal.signals.interface import Candidates, Columns, Signal
 from recommender.engine.votes import LIKED
@@ -29,6 +29,8 @@ STATISTICS = (
     "editions",
     "is_unread",
 )
+# So many are kept, and a reader is offered the first few that they do not have.
+FAVOURITES, PROPOSALS = 200, 20
 
 
 class BookPopularity(Signal):
@@ -42,7 +44,16 @@ class BookPopularity(Signal):
     def fit(cls, data: FitData) -> Arrays:
         statistics = {**_of_books(data), **_of_scores(data), **_of_authors(data)}
         table = np.column_stack([statistics[name] for name in STATISTICS])
-        return {"popularity.statistics": table.astype(np.float32)}
+        favourites = np.argsort(-data.shared["weighted_popularity"], kind="stable")[:FAVOURITES]
+        favourites = favourites[data.shared["readers"][favourites] > 0]
+        return {
+            "popularity.statistics": table.astype(np.float32),
+            "popularity.favourites": favourites,
+        }
+
+    def propose(self, excluded: Bools) -> Ints:
+        books = self.model.arrays["popularity.favourites"]
+        return books[~excluded[books]][:PROPOSALS]
 
     def describe(self, candidates: Candidates) -> Columns:
         table = self.model.arrays["popularity.statistics"]
