@@ -1,6 +1,7 @@
 """Well-known recommenders. Their settings are the best of a small search on each kind of site."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +22,20 @@ Array = NDArray[Any]
 type Matrix = sp.csr_matrix[Any]
 # Takes readers' rows, and gives each a score for every book.
 Scorer = Callable[[Array], Array]
+# In the order in which `fit_peers` gives them.
+PEERS = (
+    "popular",
+    "plain-cosine",
+    "tuned-cosine",
+    "random-walk",
+    "content",
+    "blend",
+    "ease",
+    "implicit-als",
+)
 
 
-def write_peers(folder: Path) -> None:
+def write_peers(folder: Path, names: Collection[str] = PEERS) -> None:
     """Each list has the best ten, and then the best ten by authors who are new to the reader."""
     editions, votes, judged = Split.load(folder)
     books = editions.groupby("book").first().reindex(range(editions.book.max() + 1)).ffill()
@@ -34,7 +46,11 @@ def write_peers(folder: Path) -> None:
     wrote = sp.csr_matrix((np.ones(len(books)), (books.author.astype(int), books.index)))
     tie_break = (seen.getnnz(axis=0) * 1e-9).astype(np.float32)
     (folder / "lists").mkdir(exist_ok=True)
-    for name, scorer in fit_peers(train, books.astype({"author": int}), shape):
+    peers = fit_peers(train, books.astype({"author": int}), shape)
+    # Those after the last that is asked for are never fitted.
+    for name, scorer in islice(peers, 1 + max(map(PEERS.index, names))):
+        if name not in names:
+            continue
         best = []
         for who in np.array_split(ids.get_indexer(pd.Index(judged)), 10):
             scores = scorer(who).astype(np.float32) + tie_break
