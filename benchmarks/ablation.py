@@ -68,7 +68,7 @@ class Experiment:
         starts = tuple(f"{name}." for name in left_out)
         is_used = np.array([not f"{name}.".startswith(starts) for name in feature_names()])
         lists = self._lists._replace(features=self._lists.features * is_used)
-        ranker = network.stack([network.train(lists, seed) for seed in seeds])
+        ranker = network.combine([network.train(lists, seed) for seed in seeds], lists)
         ranker["ranker.spread"] = np.where(
             is_used, self._arrays["ranker.spread"], np.float32("inf")
         )

@@ -1,10 +1,13 @@
 """The ranker: small neural networks that score each candidate, trained on whole lists.
 
+The fewer lists there are, the more the networks give way to a weighted sum of the features.
+
 A network has two outputs: one for books that the reader liked, and one for other books that they
 read. The second only teaches, by giving the shared layers twice the examples. The loss of each is
 the cross-entropy between a softmax over a list's scores and the books hidden from it.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice, pairwise
 from threading import Event
@@ -14,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recommender.engine.arrays import Arrays, Floats
+from recommender.engine.personal.linear import fit_linear
 
 HIDDEN, OUTPUTS = (96, 32), 2
 EPOCHS, FEWEST_STEPS, BATCH = 6, 150, 64
@@ -25,6 +29,8 @@ STEP = np.float32(1 / 16)
 # Processors are many times slower on numbers close to underflow.
 TINY = 1e-18
 LISTS_FOR_SCALE = 2000
+# With so many lists the networks and the weighted sum count alike. The sum needs no more of them.
+LISTS_FOR_EVEN_SHARE = 1500
 
 # Each layer's weights and biases, and last the weights straight from inputs to outputs.
 Network = Sequence[Floats]
@@ -91,8 +97,16 @@ def _scale(examples: Sequence[Example]) -> tuple[Floats, Floats]:
     return centre.astype(np.float32), np.where(spread > 1e-4, spread, np.inf).astype(np.float32)
 
 
-def stack(networks: Sequence[Network]) -> dict[str, NDArray[Any]]:
-    return {f"ranker.{at}": np.stack(parts) for at, parts in enumerate(zip(*networks, strict=True))}
+def combine(networks: Sequence[Network], lists: Lists) -> dict[str, NDArray[Any]]:
+    """The arrays to store. The weighted sum joins the weights straight from inputs to outputs."""
+    count = len(lists.targets)
+    step = math.ceil(count / LISTS_FOR_EVEN_SHARE)
+    features, targets, offsets = (array[::step] for array in lists)
+    linear = fit_linear(features * STEP, targets.sum(axis=2), offsets)
+    share = count / (count + LISTS_FOR_EVEN_SHARE)
+    *hidden, weights, biases, direct = (np.stack(parts) for parts in zip(*networks, strict=True))
+    last = [share * weights, share * biases, share * direct + (1 - share) * linear[:, None]]
+    return {f"ranker.{at}": array for at, array in enumerate([*hidden, *last])}
 
 
 def train(lists: Lists, seed: int, abandoned: Event | None = None) -> Network:

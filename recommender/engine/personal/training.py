@@ -141,7 +141,7 @@ def fit_personal_stage(
         progress("Training the ranker", 0.7)
         signals = pool.submit(trainer.fit_signals, votes) if size.is_parallel else None
         train = partial(network.train, lists, abandoned=abandoned)
-        ranker |= network.stack(list(pool.map(train, range(NETWORKS))))
+        ranker |= network.combine(list(pool.map(train, range(NETWORKS))), lists)
         ranker["ranker.lists"] = np.array(len(lists.targets))
         del pooled, lists, train
         return read_only((signals.result() if signals else trainer.fit_signals(votes)) | ranker)
