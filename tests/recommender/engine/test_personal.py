@@ -101,6 +101,19 @@ def test_the_gradients_are_those_of_the_loss():
             assert abs((loss() - before) / 1e-6 - slope[at]) < 1e-3
 
 
+def test_a_few_lists_teach_the_ranker_the_one_feature_that_matters():
+    """The other hundred are noise, which the networks alone would learn by heart."""
+    rng = np.random.default_rng(0)
+    features = rng.normal(size=(440, 30, 101)).astype(np.float32)
+    answers = (features[..., 0] + rng.gumbel(size=(440, 30))).argmax(axis=1)
+    targets = np.eye(30)[answers, :, None] * [1, 0]
+    examples = zip(features[:40], targets, np.zeros((40, 30)), strict=False)
+    lists, ranker = network.pool_lists(examples, 40)
+    ranker |= network.combine([network.train(lists, seed=0)], lists)
+    unseen = features[40:].reshape(-1, 101)
+    assert np.corrcoef(network.score(ranker, unseen), unseen[:, 0])[0, 1] > 0.45
+
+
 def test_the_learned_ranker_beats_simple_scoring():
     """Readers keep to a genre, and like only one of its books in four.
 
