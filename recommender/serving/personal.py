@@ -13,6 +13,7 @@ from recommender.engine.arrays import Ints
 from recommender.engine.personal.profile import Profile
 from recommender.engine.personal.reasons import explain
 from recommender.engine.personal.recommend import recommend
+from recommender.engine.personal.selection import MOST_PER_AUTHOR, WINDOW
 from recommender.serving.current import CurrentBuild
 from recommender.serving.offers import Offered, Offers, RankedBooks
 from recommender.serving.personal_build import PersonalBuild
@@ -129,6 +130,12 @@ def _rank(build: PersonalBuild, profile: Profile) -> ScoredIds:
     return list(zip(build.ids(books), scores.tolist(), strict=True))
 
 
+def _crowds(book: Book, earlier: list[Recommendation]) -> bool:
+    """Whether it would be one too many by its author."""
+    authors = [each.book.author_id for each in earlier[1 - WINDOW :]]
+    return book.author_id is not None and authors.count(book.author_id) >= MOST_PER_AUTHOR
+
+
 def _with_reasons(
     build: PersonalBuild,
     profile: Profile,
@@ -141,6 +148,7 @@ def _with_reasons(
     numbers = build.known(list(scores))
     numbers = numbers[~profile.excluded(build.arrays)[numbers]]
     recommendations: list[Recommendation] = []
+    has_gap = False
     while len(numbers) and len(recommendations) < count:
         batch, numbers = np.split(numbers, [count - len(recommendations)])
         reasons = explain(build.model, profile, batch)
@@ -156,6 +164,10 @@ def _with_reasons(
                 reason = because(named.title, int(profile.scores[source])) + LINKS[basis]
             else:
                 basis, reason = GENERAL_REASONS.get(basis, GENERAL_REASONS["shelf"])
+            # Where a book has been deleted since the build, the others move closer together.
+            has_gap = has_gap or any(each not in books for each in ids)
+            if has_gap and _crowds(books[book_id], recommendations):
+                continue
             recommendations.append(
                 Recommendation(
                     books[book_id], scores[book_id], reason, basis, named.id if named else None
