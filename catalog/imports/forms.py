@@ -10,7 +10,8 @@ from catalog.imports.formats.base import RAW
 from catalog.imports.formats.columns import LOANS, TO_READ
 from catalog.imports.models import MAX_SCALE, Import, without_options
 from catalog.imports.questions import Questions, questions_about, unanswered
-from catalog.imports.reading.files import head_lines, open_parts, read_import, recognise_as_stated
+from catalog.imports.reading.files import open_parts, read_import, recognise_as_stated
+from catalog.imports.reading.layout import decode_lines
 from catalog.imports.reading.recognition import NotATable, RecognisedFile
 from catalog.imports.unmatched import find_unmatched
 from catalog.jobs.progress import Progress
@@ -190,7 +191,9 @@ def readings_of(payload: dict[str, Any]) -> tuple[dict[int, RecognisedFile], lis
         for at, part in enumerate(parts):
             others += part.unopened
             try:
-                readings[at] = recognise_as_stated(part.name, head_lines(part), at, payload)
+                readings[at] = recognise_as_stated(
+                    part.name, decode_lines(part.head(), part.encoding), at, payload
+                )
             except NotATable:
                 if not part.is_optional:
                     raise

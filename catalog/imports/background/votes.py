@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from catalog.imports.formats.columns import RATING_KINDS, TO_READ
 from catalog.imports.reading.cleaning import clean
 from catalog.imports.reading.containers import FilePart
-from catalog.imports.reading.encodings import encoding_of
 from catalog.imports.reading.files import CheckedImport, PartlyRead, open_parts
+from catalog.imports.reading.layout import encoding_of
 from catalog.imports.reading.tables import ImportTable
 from catalog.jobs.progress import Progress
 from catalog.ratings.models import MAX_SCORE
@@ -95,7 +95,7 @@ class VoteReader:
 
 def _lines_of(part: FilePart) -> Iterator[str]:
     """As `decode_lines` gives them."""
-    encoding, file = encoding_of(part.open()), part.open()
+    encoding, file = encoding_of(part.head()), part.open()
     texts, _ = webencodings.iter_decode(iter(lambda: file.read(2**20), b""), encoding)
     newlines, rest = io.IncrementalNewlineDecoder(None, translate=True), ""
     for text in texts:

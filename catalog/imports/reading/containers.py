@@ -49,6 +49,11 @@ class FilePart:
     # On the first part of a zip, the names of its members that can hold no table.
     unopened: Sequence[str] = ()
 
+    @property
+    def encoding(self) -> str:
+        """If it is known, as it is for a table that we wrote."""
+        return "utf-8" if self.converted_by else ""
+
     def head(self) -> bytes:
         with _unpacking(self.name):
             data = self.open().read(HEAD_BYTES)

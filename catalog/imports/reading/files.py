@@ -1,6 +1,5 @@
 """Reading and checking all of an import's files, before anything is written."""
 
-import io
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -15,7 +14,6 @@ from catalog.imports.formats.own_records import records_of
 from catalog.imports.reading import cells
 from catalog.imports.reading.cleaning import clean
 from catalog.imports.reading.containers import HEAD_BYTES, FilePart, parts_of
-from catalog.imports.reading.encodings import encoding_of
 from catalog.imports.reading.identifying import settle_shared_codes
 from catalog.imports.reading.layout import decode_lines
 from catalog.imports.reading.limits import ImportRefused, SizeLimit
@@ -117,14 +115,6 @@ def read_import(
     return contents
 
 
-def head_lines(part: FilePart) -> list[str]:
-    """Its first lines, in the encoding that the whole of it will be read in."""
-    head = part.head()
-    encoding = encoding_of(io.BytesIO(head))
-    # A few accents may be taken for another language's, which the rest of the file puts right.
-    return decode_lines(head, encoding if encoding == "UTF-8" else encoding_of(part.open()))
-
-
 def recognise_as_stated(
     name: str, lines: list[str], at: int, payload: dict[str, Any]
 ) -> RecognisedFile:
@@ -164,7 +154,8 @@ def _read_tables(payload: dict[str, Any], progress: Progress, heads_only: bool) 
         for at, part in enumerate(parts):
             progress(f"Reading {part.name}", at / len(parts))
             is_partial = not heads_only and _is_read_in_blocks(part, at, payload)
-            lines = head_lines(part) if heads_only or is_partial else decode_lines(part.read())
+            is_whole = not heads_only and not is_partial
+            lines = decode_lines(part.read() if is_whole else part.head(), part.encoding)
             try:
                 reading = recognise_as_stated(part.name, lines, at, payload)
             except NotATable:
@@ -196,8 +187,9 @@ def _read_tables(payload: dict[str, Any], progress: Progress, heads_only: bool) 
 def _is_read_in_blocks(part: FilePart, at: int, payload: dict[str, Any]) -> bool:
     if not payload.get("background"):
         return False
+    lines = decode_lines(part.head(), part.encoding)
     try:
-        return recognise_as_stated(part.name, head_lines(part), at, payload).kinds == [RATINGS]
+        return recognise_as_stated(part.name, lines, at, payload).kinds == [RATINGS]
     except NotATable:
         return False
 

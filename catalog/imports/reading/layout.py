@@ -8,11 +8,11 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
+import chardetng_py
 import webencodings
 
 from catalog.core.text import words
 from catalog.imports.formats.columns import header_key
-from catalog.imports.reading.encodings import encoding_of
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_LINES = 50
@@ -54,9 +54,13 @@ class Layout(NamedTuple):
         return _cells(lines[at], self.dialect), 1
 
 
+def encoding_of(data: bytes) -> str:
+    # The detector gives Python's name for Thai, and webencodings knows only the web's.
+    return chardetng_py.detect(data, allow_utf8=True).replace("cp874", "windows-874")
+
+
 def decode_lines(data: bytes, encoding: str = "") -> list[str]:
-    """Give the whole file's `encoding` if `data` is only its start."""
-    text, _ = webencodings.decode(data, encoding or encoding_of(io.BytesIO(data)))
+    text, _ = webencodings.decode(data, encoding or encoding_of(data))
     # Not StringIO, which takes four bytes for each character.
     data = text.removeprefix("\ufeff").encode()
     del text

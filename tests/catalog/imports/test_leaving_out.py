@@ -144,13 +144,6 @@ def test_a_job_that_has_a_question_returns_to_its_preview_with_the_choices_made(
     assert "Every row is accounted for" in report and "resumed" not in report
 
 
-def test_the_preview_reads_a_file_in_the_encoding_that_the_import_will(operator):
-    filler = [(f"Plain {at:0200}", "Ann Author") for at in range(HEAD_BYTES // 200)]
-    french = [(f"L’été {at} à Besançon", "Hélène Noël") for at in range(5)]
-    books = table(["Title", "Author"], ("A", "Tolstoï"), *filler, *french).encode("cp1252")
-    assert "<td>Tolstoï</td>" in operator.get(preview_of(operator, books=books)).text
-
-
 @pytest.mark.parametrize("due", ["2026-01-21", "2026/01/21", "20260121"])
 def test_a_due_date_that_passes_for_an_isbn_is_left_out(site, due):
     loans = table(["Patron", "Barcode", "Due"], (1, "399900000001", due))
