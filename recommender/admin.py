@@ -22,7 +22,10 @@ from catalog.readers.writes import set_standing
 from catalog.search.books import search_books
 from catalog.site.admin import SingleRowAdmin
 from recommender.building.schedule import JOB_KIND, retune
+from recommender.evaluation.splits import FEWEST_BOOKS
 from recommender.models import Build, Burst, Comparison, Evaluation, Measure, Survey, Trial, Tuning
+from recommender.studies.advice import what_would_help
+from recommender.studies.quality import explain
 
 BURST_BOOKS = 5
 
@@ -155,7 +158,20 @@ class StudyAdmin(ReadOnlyAdmin[Any]):
         return {"job": job, "report": job and job.result}
 
 
-admin.site.register([Evaluation, Comparison, Survey], StudyAdmin)
+admin.site.register([Comparison, Survey], StudyAdmin)
+
+
+@admin.register(Evaluation)
+class EvaluationAdmin(StudyAdmin):
+    def describe(self, request: HttpRequest, job: Job | None) -> dict[str, Any]:
+        has_figures = job and job.result.get("rows")
+        return {
+            "job": job,
+            "quality": explain(job.result) if job and has_figures else None,
+            "fewest_books": FEWEST_BOOKS,
+            # Not called, since the page reloads itself without it while a job runs.
+            "advice": what_would_help,
+        }
 
 
 @admin.register(Trial)

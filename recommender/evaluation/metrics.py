@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from recommender.engine.arrays import Ints
+from recommender.engine.arrays import Floats, Ints
 
 TOP = 10
 _DISCOUNTS = 1 / np.log2(np.arange(2, TOP + 2))
@@ -31,3 +31,8 @@ def popularity_bias(lists: Sequence[Ints], readers: Ints) -> float:
     head = np.argsort(-readers, kind="stable")[: -(-len(readers) // 100)]
     shown = np.concatenate(lists)
     return float(np.isin(shown, head).sum() / max(len(shown), 1))
+
+
+def margin(ours: Floats, theirs: Floats) -> float:
+    """Two standard errors of the mean difference between two methods, reader by reader."""
+    return float(2 * np.std(ours - theirs) / np.sqrt(len(ours)))

@@ -5,17 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recommender.engine.arrays import Ints
+from recommender.engine import twins
+from recommender.engine.arrays import Arrays, Floats, Ints
 from recommender.engine.facts import Demographics, Facts
 from recommender.engine.personal.model import FittedModel
 from recommender.engine.personal.profile import Profile
 from recommender.engine.personal.recommend import recommend
-from recommender.engine.personal.training import fit_personal_stage
+from recommender.engine.personal.sizes import Size
+from recommender.engine.personal.training import fit_personal_stage, read_only
 from recommender.engine.similar.stage import fit_similar_stage
 from recommender.engine.votes import INTEREST, Votes
 from recommender.evaluation import metrics
 from recommender.evaluation.metrics import TOP
-from recommender.evaluation.splits import hide_books
+from recommender.evaluation.splits import split_votes
 
 LIGHT_BELOW = 10
 
@@ -28,23 +30,44 @@ class RankingResult(NamedTuple):
     recall: float
     coverage: float
     popularity_bias: float
+    hit_rate: float
+
+
+class RankingReport(NamedTuple):
+    rows: list[RankingResult]
+    # As in `Split`.
+    first_day: int = 0
+    # By method, how far chance alone could put its NDCG from For you's.
+    margins: dict[str, float] = {}
+    # The popularity bias of the hidden books themselves.
+    readers_bias: float = 0
+
+
+class _Outcome(NamedTuple):
+    """The lists that one reader was shown, by method, and the books that were to be found."""
+
+    lists: dict[str, Ints]
+    wanted: Ints
+    is_light: bool
 
 
 def evaluate_ranking(
     facts: Facts,
     votes: Votes,
     demographics: Demographics,
+    twin_index: Arrays,
     smallest_group: int,
+    size: Size,
     seed: int,
     progress: Callable[[str, float], None],
-) -> list[RankingResult]:
-    """Empty if no reader has both a visible book and a hidden one that they liked."""
-    is_hidden = hide_books(votes, seed)
-    train, wanted = votes.where(~is_hidden), votes.where(is_hidden & votes.is_wanted())
-    judged = np.intersect1d(wanted.readers, train.readers)
-    if not len(judged):
-        return []
-    arrays = fit_similar_stage(facts, train, smallest_group, threshold=0)
+) -> RankingReport:
+    """It has no rows if no reader has both a visible book and a hidden one that they liked."""
+    is_wanted = votes.is_wanted() & ~np.isin(votes.books, facts.withdrawn)
+    split = split_votes(votes, is_wanted, seed)
+    if not len(split.readers):
+        return RankingReport([])
+    train, hidden = votes.where(~split.is_hidden), votes.where(split.is_hidden & is_wanted)
+    arrays = fit_similar_stage(facts, train, smallest_group, threshold=0) | dict(twin_index)
     arrays |= fit_personal_stage(
         facts,
         train,
@@ -52,37 +75,57 @@ def evaluate_ranking(
         arrays,
         smallest_group,
         lambda text, share: progress(text, 0.9 * share),
+        size,
     )
-    model = FittedModel(arrays)
+    model = FittedModel(read_only(arrays))
 
     progress("Recommending", 0.9)
-    spans, wanted_spans = train.reader_spans(), wanted.reader_spans()
-    profiles = [Profile.among(train, spans, demographics, reader) for reader in judged]
-    targets = [wanted.books[wanted_spans[reader] : wanted_spans[reader + 1]] for reader in judged]
-    lists = {name: [method(model, each) for each in profiles] for name, method in METHODS.items()}
-    is_light = np.array([len(profile.books) < LIGHT_BELOW for profile in profiles])
-    results = []
-    for group, members in {
-        "all": is_light | ~is_light,
-        "light": is_light,
-        "heavy": ~is_light,
-    }.items():
-        at = np.flatnonzero(members)
-        for name in METHODS if len(at) else ():
-            shown = [lists[name][each] for each in at]
-            pairs = [(lists[name][each], targets[each]) for each in at]
-            results.append(
-                RankingResult(
-                    group,
-                    name,
-                    len(at),
-                    float(np.mean([metrics.ndcg(*pair) for pair in pairs])),
-                    float(np.mean([metrics.recall(*pair) for pair in pairs])),
-                    metrics.coverage(shown, votes.shape[1]),
-                    metrics.popularity_bias(shown, arrays["readers"]),
-                )
-            )
-    return results
+    spans, hidden_spans = train.reader_spans(), hidden.reader_spans()
+    outcomes = []
+    for reader in split.readers:
+        profile = Profile.among(train, spans, demographics, reader)
+        own_twins = twins.books_with(arrays, twins.keys_of(arrays, profile.books))
+        profile = profile._replace(withheld=np.concatenate([facts.withdrawn, own_twins]))
+        lists = {name: method(model, profile) for name, method in METHODS.items()}
+        wanted = hidden.books[hidden_spans[reader] : hidden_spans[reader + 1]]
+        outcomes.append(_Outcome(lists, wanted, len(profile.books) < LIGHT_BELOW))
+    groups = {
+        "all": outcomes,
+        "light": [each for each in outcomes if each.is_light],
+        "heavy": [each for each in outcomes if not each.is_light],
+    }
+    return RankingReport(
+        [
+            _result(group, method, members, arrays["readers"])
+            for group, members in groups.items()
+            for method in METHODS
+            if members
+        ],
+        split.first_day,
+        {
+            name: metrics.margin(_ndcgs("for-you", outcomes), _ndcgs(name, outcomes))
+            for name in METHODS
+        },
+        metrics.popularity_bias([each.wanted for each in outcomes], arrays["readers"]),
+    )
+
+
+def _result(group: str, method: str, outcomes: list[_Outcome], readers: Ints) -> RankingResult:
+    shown, ndcgs = [each.lists[method] for each in outcomes], _ndcgs(method, outcomes)
+    return RankingResult(
+        group,
+        method,
+        len(outcomes),
+        float(ndcgs.mean()),
+        float(np.mean([metrics.recall(each.lists[method], each.wanted) for each in outcomes])),
+        metrics.coverage(shown, len(readers)),
+        metrics.popularity_bias(shown, readers),
+        float(np.mean(ndcgs > 0)),
+    )
+
+
+def _ndcgs(method: str, outcomes: list[_Outcome]) -> Floats:
+    return np.array([metrics.ndcg(each.lists[method], each.wanted) for each in outcomes])
 
 
 def _for_you(model: FittedModel, profile: Profile) -> Ints:
@@ -99,8 +142,9 @@ def _popularity(model: FittedModel, profile: Profile) -> Ints:
 
 
 def _unread(books: Ints, profile: Profile) -> Ints:
-    books = books[: TOP + len(profile.books)]
-    return books[~np.isin(books, profile.books)][:TOP]
+    excluded = np.concatenate([profile.books, profile.withheld])
+    books = books[: TOP + len(excluded)]
+    return books[~np.isin(books, excluded)][:TOP]
 
 
 METHODS = {"for-you": _for_you, "cosine": _cosine, "popularity": _popularity}

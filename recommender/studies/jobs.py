@@ -8,9 +8,11 @@ from catalog.jobs.models import Job
 from catalog.jobs.progress import Progress
 from catalog.jobs.queue import JobError
 from catalog.ratings.models import SMALLEST_GROUP
+from recommender.building import sizing
 from recommender.building.snapshot import take_snapshot
 from recommender.engine import tallies
 from recommender.engine.arrays import positions
+from recommender.engine.personal.sizes import SIZES
 from recommender.engine.predict.interface import Ratings
 from recommender.engine.similar.by_measure import neighbours_by_measure
 from recommender.engine.similar.cosine import CosineOptions, neighbours_by_votes
@@ -18,7 +20,6 @@ from recommender.engine.similar.similarity import MEASURES
 from recommender.evaluation.ranking import evaluate_ranking
 from recommender.evaluation.ratings import FEWEST_RATINGS, Plan
 from recommender.evaluation.reports import comparison_report, data_report
-from recommender.evaluation.splits import FEWEST_BOOKS
 
 TRIAL_BOOKS, TRIAL_LENGTH = 4, 10
 
@@ -26,17 +27,17 @@ TRIAL_BOOKS, TRIAL_LENGTH = 4, 10
 def run_evaluation(job: Job, progress: Progress) -> dict[str, Any]:
     progress("Reading the catalog")
     snapshot, seed = take_snapshot(), job.payload.get("seed", 0)
-    results = evaluate_ranking(
+    report = evaluate_ranking(
         snapshot.facts,
         snapshot.training_votes,
         snapshot.demographics,
+        snapshot.twins,
         SMALLEST_GROUP,
+        SIZES[sizing.choose_size(snapshot.votes, job.kills)],
         seed,
         progress.span(0.05, 1),
     )
-    if not results:
-        raise JobError(f"Too few ratings: this needs readers with at least {FEWEST_BOOKS} books.")
-    return {"rows": [result._asdict() for result in results]}
+    return report._asdict() | {"rows": [row._asdict() for row in report.rows]}
 
 
 def run_comparison(job: Job, progress: Progress) -> dict[str, Any]:

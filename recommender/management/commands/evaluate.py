@@ -14,7 +14,9 @@ from catalog.workflows.setup import migrate
 from recommender.engine.predict.methods import METHODS
 from recommender.evaluation.ratings import FEWEST_RATINGS, SWEEPS, Plan
 from recommender.evaluation.reports import comparison_report
+from recommender.evaluation.splits import FEWEST_BOOKS
 from recommender.models import Comparison, Evaluation
+from recommender.studies.quality import describe_split
 from recommender.studies.rating_files import STATED, read_ratings
 
 RANKING_HEADER = "Readers  Method       Number  NDCG@10  Recall@10  Coverage  Popularity bias"
@@ -62,13 +64,22 @@ class Command(BaseCommand):
                 flag = name.replace("_", "-")
                 raise CommandError(f"--{flag} must be from {lowest} to {highest:,}.")
         if options["what"] == "ranking":
-            migrate()
-            rows = run_and_wait(Evaluation.KIND, {"seed": options["seed"]}).result["rows"]
+            rows = self._measure_lists(options["seed"])
             lines = [RANKING_HEADER, *(RANKING_ROW.format(**row) for row in rows)]
         else:
             rows = self._compare(options)
             lines = [RATINGS_HEADER, *map(_ratings_line, rows)]
         self.stdout.write(json.dumps(rows) if options["json"] else "\n".join(lines))
+
+    def _measure_lists(self, seed: int) -> list[dict[str, Any]]:
+        migrate()
+        report = run_and_wait(Evaluation.KIND, {"seed": seed}).result
+        if not report["rows"]:
+            raise CommandError(
+                f"Too few ratings: this needs readers with at least {FEWEST_BOOKS} books."
+            )
+        self.stderr.write(describe_split(report), str)
+        return list(report["rows"])
 
     def _compare(self, options: dict[str, Any]) -> list[dict[str, Any]]:
         options["methods"] = _methods(options["methods"])
