@@ -11,7 +11,8 @@ from catalog.ratings.models import Rating
 from catalog.readers.models import Standing
 from catalog.site.models import Site
 from recommender.evaluation.splits import DATED_SHARE
-from recommender.models import Burst
+from recommender.models import Burst, TextModel
+from recommender.text.books import is_english
 
 # With fewer votes than this, most books lack the three readers who would link them to others.
 FEW_VOTES = 1000
@@ -19,6 +20,7 @@ FEW_VOTES = 1000
 MANY_VOTES = 200_000
 # A catalog is short of something if more than this share of its books lack it.
 LACKING_SHARE = 0.25
+LANGUAGE_SAMPLE = 500
 
 
 class Advice(NamedTuple):
@@ -48,13 +50,11 @@ def what_would_help() -> list[Advice]:
             "and loans with no scores do well."
         )
         advice.append(Advice("Bring in loans or ratings", reason, "Import them", importing))
-    if votes["all"] < MANY_VOTES and not Background.objects.exists():
-        reason = (
-            "A site of this size can learn from public data which books go together, without "
-            "showing any of it. It helps as far as that data has your books or their authors."
-        )
-        url = reverse("admin:imports_background_changelist")
-        advice.append(Advice("Add a background", reason, "Borrow from public data", url))
+    # The offered public data and text model are English, and do less for other catalogs.
+    borrowing = _background(votes["all"]) + _text_model()
+    is_english_catalog = _is_mostly_english()
+    if is_english_catalog:
+        advice += borrowing
     if books["no_subjects"] > LACKING_SHARE * books["all"]:
         reason = (
             f"Books with none: {books['no_subjects']:,} of {books['all']:,}. Subjects lead "
@@ -79,7 +79,38 @@ def what_would_help() -> list[Advice]:
         else:
             link = "Let Open Library fill them in", reverse("admin:site_site_changelist")
         advice.append(Advice("Add descriptions", reason, *link))
-    return advice
+    return advice if is_english_catalog else advice + borrowing
+
+
+def _is_mostly_english() -> bool:
+    newest = Book.objects.in_catalog().order_by("-id")[:LANGUAGE_SAMPLE]
+    rows = newest.values_list("language", "title", "description")
+    found = [
+        is_english(language, f"{title} {description}") for language, title, description in rows
+    ]
+    return 2 * sum(found) > len(found)
+
+
+def _background(vote_count: int) -> list[Advice]:
+    if vote_count >= MANY_VOTES or Background.objects.exists():
+        return []
+    reason = (
+        "A site of this size can learn from public data which books go together, without "
+        "showing any of it. It helps as far as that data has your books or their authors."
+    )
+    url = reverse("admin:imports_background_changelist")
+    return [Advice("Add a background", reason, "Borrow from public data", url)]
+
+
+def _text_model() -> list[Advice]:
+    if TextModel.objects.exists():
+        return []
+    reason = (
+        "It reads descriptions and subjects for their meaning, and so finds books that are alike "
+        "before anyone has read both. The usual model knows only English."
+    )
+    url = reverse("admin:recommender_textmodel_changelist")
+    return [Advice("Set up the text model", reason, "Go to the text model", url)]
 
 
 def _held_ratings() -> list[Advice]:

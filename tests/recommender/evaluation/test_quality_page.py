@@ -16,7 +16,7 @@ from catalog.imports.models import Background
 from catalog.jobs.models import Job
 from catalog.site.models import Site
 from recommender.engine.personal import training
-from recommender.models import Burst, Evaluation
+from recommender.models import Burst, Evaluation, TextModel
 from tests.support.data import books_file, code, import_files, ratings_file, table
 
 PAGE = "/admin/recommender/evaluation/"
@@ -58,7 +58,11 @@ def test_dated_loans_are_split_by_time_and_drawn(operator, monkeypatch):
         for reader in range(150)
         for at in rng.choice(20, 8, replace=False)
     ]
-    import_files(books_file(*BOOKS), table(["User-ID", "ISBN", "Date"], *loans))
+    import_files(
+        books_file(*BOOKS),
+        table(["User-ID", "ISBN", "Date"], *loans),
+        options=["--unrated", "loans"],
+    )
     rows, remarks = evaluate()
     assert all(row.keys() >= RELEASED_KEYS for row in rows)
     assert "October 2023" in remarks and remarks.splitlines()[-1] in text(operator)
@@ -109,13 +113,18 @@ def test_advice_follows_the_site_and_leads_to_where_it_is_done(operator):
     burst = Burst.objects.create(day=date(2024, 1, 1), reader_ids=[1, 2])
     steps = advice(operator)
     lacking = {"Add a background", "Add subjects", "Add dates", "Add descriptions"}
-    assert steps.keys() >= lacking | {"Vouch for members whom you trust"}
+    assert steps.keys() >= lacking | {"Vouch for members whom you trust", "Set up the text model"}
     assert all(operator.get(url, follow=True).status_code == 200 for url in steps.values())
     assert "Books with none: 3 of 3" in text(operator)
+
+    assert list(steps)[2:4] == ["Add a background", "Set up the text model"]
+    Book.objects.update(language="fr")
+    assert list(advice(operator))[-2:] == ["Add a background", "Set up the text model"]
 
     Site.objects.update_or_create(id=1, defaults={"use_open_library": True})
     assert advice(operator)["Add descriptions"] == "/admin/imports/import/add/"
     burst.delete()
+    TextModel.objects.create(id=1, name="A model")
     Book.objects.update(subjects="Ships", description="At sea.")
     Background.objects.create(title="Public", books=1, ratings=1, digest=b"")
     assert list(advice(operator)) == ["Bring in loans or ratings", "Add dates"]
