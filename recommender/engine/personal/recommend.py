@@ -3,6 +3,7 @@
 import numpy as np
 
 from recommender.engine.arrays import Bools, Floats, Ints
+from recommender.engine.background.borrowed import Borrowed
 from recommender.engine.personal import network
 from recommender.engine.personal.model import FittedModel
 from recommender.engine.personal.profile import NO_BOOKS, Profile
@@ -10,6 +11,7 @@ from recommender.engine.personal.selection import select
 from recommender.engine.personal.shortlist import Shortlist
 from recommender.engine.personal.signals.demographics import group_tastes
 from recommender.engine.personal.simple import simple_scores
+from recommender.engine.personal.simple_background import with_background
 
 # How far the popular books that fill a list up lie below the rest, in log odds.
 FILL_GAP = 0.5
@@ -33,7 +35,8 @@ def _scored(model: FittedModel, profile: Profile, excluded: Bools) -> tuple[Ints
         # This also holds for a reader with no books.
         return NO_BOOKS, np.zeros(0)
     if not model.has_ranker:
-        return simple_scores(model, profile, excluded)
+        scored, borrowed = simple_scores(model, profile, excluded), Borrowed.among(model.arrays)
+        return with_background(borrowed, profile, excluded, *scored) if borrowed else scored
     shortlist = Shortlist(model, profile, excluded)
     if not len(shortlist.books):
         return NO_BOOKS, np.zeros(0)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from recommender.engine import popularity, tallies
 from recommender.engine.arrays import Floats, Ints, SparseRows, rank_within
+from recommender.engine.background.borrowed import Borrowed
 from recommender.engine.facts import Facts
 from recommender.engine.genres import index_genres
 from recommender.engine.series import index_series
@@ -19,6 +20,8 @@ from recommender.engine.votes import INTEREST, LIKED, Votes
 
 MOST_POPULAR_SIZE = 600
 WALL_SIZE = 48
+# The best-known book of a background counts as much as about three likes here.
+LIKES_FOR_RENOWN = 0.3
 # A book is not recommended if its mean is this far below the site's, after shrinking.
 DISLIKED_BELOW, DISLIKED_SHRINKAGE = 2.0, 10
 
@@ -53,10 +56,14 @@ def fit_similar_stage(
     shortfall = counts * sums.sum() / max(int(counts.sum()), 1) - sums
     is_disliked = shortfall / (counts + DISLIKED_SHRINKAGE) > DISLIKED_BELOW
     weighted_likes = histogram[:, LIKED:] @ INTEREST[LIKED:] + 0.3 * histogram[:, 0]
-    # Among books that nobody has read, the newest come first.
-    favourites = np.lexsort((-np.arange(len(weighted_likes)), -weighted_likes))
+    appeal, volumes = weighted_likes, series["volumes"]
+    if borrowed := Borrowed.among(facts.background):
+        appeal = appeal + LIKES_FOR_RENOWN * borrowed.renown
+        volumes = np.where(volumes > 0, volumes, borrowed.volumes)
+    # Among books that nobody has read or heard of, the newest come first.
+    favourites = np.lexsort((-np.arange(len(appeal)), -appeal))
     favourites = favourites[~is_disliked[favourites] & ~np.isin(favourites, facts.withdrawn)]
-    openers = favourites[series["volumes"][favourites] <= 1]
+    openers = favourites[volumes[favourites] <= 1]
     return {
         "authors": facts.authors,
         "title_groups": facts.title_groups,
@@ -66,7 +73,7 @@ def fit_similar_stage(
         "popularity": weighted_likes.astype(np.float32),
         "is_disliked": is_disliked,
         "most_popular": favourites[:MOST_POPULAR_SIZE],
-        "wall": _varied(openers[:MOST_POPULAR_SIZE], weighted_likes, facts.authors, cosine),
+        "wall": _varied(openers[:MOST_POPULAR_SIZE], appeal, facts, cosine),
         "threshold": np.array(threshold),
         "is_early": counts <= threshold,
         "is_fallback": np.array(is_fallback),
@@ -85,13 +92,15 @@ def fit_similar_stage(
     }
 
 
-def _varied(books: Ints, weighted_likes: Floats, authors: Ints, cosine: SparseRows) -> Ints:
+def _varied(books: Ints, appeal: Floats, facts: Facts, cosine: SparseRows) -> Ints:
     """Well-liked books, one an author, each as unlike those before it as can be."""
-    books = books[(authors[books] < 0) | (rank_within(authors[books]) == 0)]
+    books = books[(facts.authors[books] < 0) | (rank_within(facts.authors[books]) == 0)]
     alike = cosine.block(books, books)
+    if borrowed := Borrowed.among(facts.background):
+        alike = np.where(alike.any(axis=1, keepdims=True), alike, borrowed.links(books, books))
     alike /= np.maximum(alike.max(axis=1, initial=0, keepdims=True), 1e-9)
     alike = np.maximum(alike, alike.T)
-    scores, chosen = np.log1p(weighted_likes[books]).astype(np.float64), []
+    scores, chosen = np.log1p(appeal[books]).astype(np.float64), []
     for _ in range(min(WALL_SIZE, len(books))):
         best = int(scores.argmax())
         chosen.append(best)
