@@ -68,13 +68,13 @@ def _by_isbn(stored: Arrays, book_ids: Ints) -> Ints:
     rows = editions.code.map(pd.Series(stored["isbn_rows"], stored["isbns"]))
     # Rows are in order of popularity, so of two works the better known wins.
     best = rows.groupby(editions.book).min()
-    return best.reindex(book_ids).fillna(-1).to_numpy(np.int64, copy=True)
+    return np.array(best.reindex(book_ids).fillna(-1), np.int64)
 
 
 def _by_title(stored: Arrays, books: pd.DataFrame) -> list[int]:
     keys = pd.DataFrame({"key": stored["keys"], "row": stored["key_rows"]})
     # A key that several works have is the name of their series.
-    row_of = dict(keys.drop_duplicates("key", keep=False).itertuples(index=False))
+    row_of: dict[int, int] = dict(keys.drop_duplicates("key", keep=False).itertuples(index=False))
     surnames = {key.rpartition(" ")[2] for key in stored["author_keys"].tolist()}
 
     def row(title: str, others: str, author: str) -> int:

@@ -49,7 +49,7 @@ def read_works(contents: CheckedImport) -> Works:
             (stated[row] for row in work.members if stated[row][0]), (work.series, work.volume)
         )
         series.append(f"{series_key(name)} {author}")
-        volumes.append(min(int(volume), MOST_VOLUMES) if name and pd.notna(volume) else 0)
+        volumes.append(min(int(volume or 0), MOST_VOLUMES) if name and pd.notna(volume) else 0)
         names = {work.title}
         for row in work.members:
             of_code |= dict.fromkeys([codes[row], *more_codes[row]], number)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from recommender.engine.arrays import Bools, Floats, Ints
-from recommender.engine.background.borrowed import Borrowed
+from recommender.engine.borrowed import Borrowed
 from recommender.engine.personal import network
 from recommender.engine.personal.model import FittedModel
 from recommender.engine.personal.profile import NO_BOOKS, Profile

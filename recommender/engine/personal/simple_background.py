@@ -3,7 +3,7 @@
 import numpy as np
 
 from recommender.engine.arrays import Bools, Floats, Ints, sum_by
-from recommender.engine.background.borrowed import Borrowed
+from recommender.engine.borrowed import Borrowed
 from recommender.engine.personal.profile import Profile
 from recommender.engine.votes import INTEREST
 

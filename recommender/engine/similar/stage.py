@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from recommender.engine import popularity, tallies
 from recommender.engine.arrays import Floats, Ints, SparseRows, rank_within
-from recommender.engine.background.borrowed import Borrowed
+from recommender.engine.borrowed import Borrowed
 from recommender.engine.facts import Facts
 from recommender.engine.genres import index_genres
 from recommender.engine.series import index_series
