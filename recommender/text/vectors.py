@@ -1,5 +1,6 @@
 """The stored vectors. Each is kept under a digest of its book's text, so none is ever stale."""
 
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ class Inventory(NamedTuple):
 
 def take_inventory(model: TextModel) -> Inventory:
     pairs = ((each.book_id, each.digest) for each in book_texts(model.is_multilingual))
-    book_ids, digests = np.fromiter(pairs, np.dtype((np.int64, 2))).reshape(-1, 2).T
+    book_ids, digests = np.fromiter(chain.from_iterable(pairs), np.int64).reshape(-1, 2).T
     path = folders.fetch(TEXT_FOLDER_KIND, model.vectors_folder) if model.vectors_folder else None
     if path is None:
         return Inventory(book_ids, digests, np.full(len(book_ids), -1), np.zeros((0, 0), np.int8))

@@ -54,9 +54,9 @@ def index_text(facts: Facts, readers: Ints) -> Arrays:
     if len(books) >= FEWEST_DESCRIBED:
         words = sp.hstack([_words(facts, books), SUBJECT_WEIGHT * subjects[books]], "csr")
         arrays["text.topics"] = _finished(_topics(words, voices[books]), books, voices)
-    books, rows, table, _ = facts.text_vectors
-    if len(books):
-        arrays["text.meanings"] = _finished(_meanings(table, rows), books, voices)
+    read = facts.text_vectors
+    if len(read.books):
+        arrays["text.meanings"] = _finished(_meanings(read.table, read.rows), read.books, voices)
     return arrays
 
 

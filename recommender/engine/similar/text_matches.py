@@ -48,7 +48,7 @@ def neighbours_by_content(arrays: Arrays, book: int, most: int = 200) -> Matches
     found = match_content(arrays, book, others[others != book])
     order = np.lexsort((-arrays["readers"][found.books], -found.strengths))[:most]
     order = order[found.strengths[order] >= WEAKEST]
-    return Matches(*(column[order] for column in found))
+    return Matches(found.books[order], found.strengths[order], found.bases[order])
 
 
 def match_content(arrays: Arrays, book: int, others: Ints) -> Matches:
@@ -103,11 +103,11 @@ def _closeness(arrays: Arrays, book: int, others: Ints | slice) -> Floats | None
     if topics is None:
         return meanings
     # Topics are few, so their cosines run high, and alone they are less to be trusted.
-    alone = 0.9 * topics * np.abs(topics)
+    alone: Floats = 0.9 * topics * np.abs(topics)
     if meanings is None:
         return alone
     both = MEANING_SHARE * meanings + (1 - MEANING_SHARE) * topics
-    return np.select([meanings == 0, topics == 0], [alone, meanings], both)
+    return np.asarray(np.select([meanings == 0, topics == 0], [alone, meanings], both))
 
 
 def _sharing_terms(arrays: Arrays, by_book: str, by_term: str, book: int) -> tuple[Ints, Floats]:

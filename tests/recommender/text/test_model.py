@@ -4,6 +4,8 @@ import io
 import shutil
 import subprocess
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +27,7 @@ from recommender.text.books import is_english
 from recommender.text.encoder import Encoder
 from tests.support import data
 
+ROOT = Path(__file__).parents[3]
 PAGE = "/admin/recommender/textmodel/"
 HEADER = ["ISBN", "Title", "Author", "Description", "Language"]
 # The books of a pair have no telling word in common.
@@ -174,6 +177,23 @@ def test_what_is_no_model_is_refused_and_the_old_one_stays(installed, text_model
     assert TextModel.objects.values().get() == before
 
 
+def test_a_hub_that_lacks_the_model_gives_a_clear_error(tmp_path):
+    class Empty(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            self.send_error(404)
+
+    with HTTPServer(("127.0.0.1", 0), Empty) as hub:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        # The hub's address is read when its client is imported.
+        places = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}"}
+        places |= {"BOOKREC_DATA_DIR": str(tmp_path), "HF_HOME": str(tmp_path / "hub")}
+        arguments = [sys.executable, "manage.py", "install_model"]
+        result = subprocess.run(arguments, cwd=ROOT, env=places, capture_output=True, text=True)
+        hub.shutdown()
+    assert result.returncode == 1
+    assert "The download failed" in result.stderr and "Traceback" not in result.stderr
+
+
 def test_one_button_installs_and_another_removes(site, operator, text_model):
     import_books(rebuild=True)
     assert "23 MB from huggingface.co" in operator.get(PAGE).text
@@ -218,9 +238,7 @@ def test_a_vector_depends_on_its_text_alone(text_model, tmp_path):
 def test_telemetry_is_off_before_the_libraries_load():
     script = "import os, recommender.text, sys; assert 'onnxruntime' not in sys.modules; "
     script += "assert os.environ['ORT_DISABLE_TELEMETRY'] == '1'"
-    subprocess.run(
-        [sys.executable, "-c", script], check=True, env={}, cwd=Path(__file__).parents[3]
-    )
+    subprocess.run([sys.executable, "-c", script], check=True, env={}, cwd=ROOT)
 
 
 @pytest.mark.parametrize(
