@@ -12,7 +12,7 @@ from recommender.engine.personal.digest import signals_digest
 FOLDER_KIND = "builds"
 TEXT_FOLDER_KIND, TEXT_JOB_KIND = "text-model", "text_model"
 # Raise this when an array of a build is added, renamed or given another meaning.
-BUILD_FORMAT = 7
+BUILD_FORMAT = 8
 # After this long, a size of model that ran out of memory is tried again.
 SHORTAGE_LIFE = timedelta(days=30)
 

@@ -17,7 +17,12 @@ from recommender.serving.offers import Offers, RankedBooks
 from recommender.serving.popular import decades, genres, popular_books
 from recommender.serving.predicted import predicted_score
 from recommender.serving.recommendations import stars_in_words
-from recommender.serving.similar import MOST_PER_AUTHOR, more_by_author, similar_books
+from recommender.serving.similar import (
+    MOST_PER_AUTHOR,
+    more_by_author,
+    popular_instead,
+    similar_books,
+)
 
 ROW = 12
 ROW_KINDS = ["for-you", "looked-at", "top", "read"]
@@ -79,6 +84,7 @@ def home(viewer: Viewer, looked_at: list[int]) -> HomeScreen:
 def book_screen(viewer: Viewer, book: Book) -> BookScreen:
     build, offers = CurrentBuild.now(), Offers(viewer)
     similar = similar_books(build, offers, book, ROW).recommendations
+    similar = similar or popular_instead(build, offers, book, ROW)
     in_series = [other for other in _series_of(book) if other == book or not other.is_withdrawn]
     shown = {each.book.id for each in similar} | {other.id for other in in_series}
     by_author = more_by_author(build, offers, book, ROW + MOST_PER_AUTHOR + len(in_series))

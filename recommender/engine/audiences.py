@@ -19,9 +19,9 @@ def infer_audiences(facts: Facts, authors: Ints) -> Ints:
     apparent = np.where((stated == UNKNOWN) & has_subjects, ADULTS, stated)
     counts = np.zeros((authors.max(initial=0) + 1, len(NUMBERS)), np.int32)
     np.add.at(counts, (authors, apparent), apparent != UNKNOWN)
-    # A tie goes to the younger audience, for which there is a mark.
-    usual = counts.argmax(axis=1)[authors]
-    return np.where(stated == UNKNOWN, usual, stated).astype(np.int8)
+    has_majority = 2 * counts.max(axis=1) > counts.sum(axis=1)
+    is_inferred = (stated == UNKNOWN) & has_majority[authors]
+    return np.where(is_inferred, counts.argmax(axis=1)[authors], apparent).astype(np.int8)
 
 
 def are_apart(audiences: Ints, own: Ints) -> Bools:

@@ -8,10 +8,11 @@ import numpy as np
 from django.core.cache import cache
 
 from catalog.books.models import Book
+from catalog.books.queries import ids_in_catalog
 from catalog.readers.models import Reader
 from recommender.engine.arrays import Ints
 from recommender.engine.personal.profile import Profile
-from recommender.engine.personal.reasons import explain
+from recommender.engine.personal.reasons import Reason, explain
 from recommender.engine.personal.recommend import recommend
 from recommender.engine.personal.selection import MOST_PER_AUTHOR, WINDOW
 from recommender.serving.current import CurrentBuild
@@ -31,7 +32,7 @@ LINKS = {
     "author": " · same author",
     "readers": "",
     "similar-author": " · similar author",
-    "content": " · similar title or subject",
+    "content": " · similar subject",
 }
 GENERAL_REASONS = {
     "country": ("country", "Popular with readers in your country"),
@@ -92,7 +93,13 @@ def going_with(
         return Offered([], None)
     books = build.known(list(dict.fromkeys(book_ids)))
     withheld = build.withheld_from(np.array(book_ids, np.int64))
-    profile = Profile(books, np.zeros(len(books), np.int64), withheld=withheld)
+    # A book that a reader added is not for everybody to be told of.
+    new_ids = [
+        pk for pk, number in zip(book_ids, build.numbers(book_ids), strict=True) if number < 0
+    ]
+    new = np.array(ids_in_catalog(new_ids) if new_ids else [], np.int64)
+    sources = build.new_sources(new, np.zeros_like(new))
+    profile = Profile(books, np.zeros_like(books), withheld=withheld, new_sources=sources)
     ranking = _rank(build, profile)
 
     def recommend_at(places: Ints) -> list[Recommendation]:
@@ -152,16 +159,15 @@ def _with_reasons(
     while len(numbers) and len(recommendations) < count:
         batch, numbers = np.split(numbers, [count - len(recommendations)])
         reasons = explain(build.model, profile, batch)
-        at = [reason.source for reason in reasons if reason.source is not None]
-        source_ids = dict(zip(at, build.ids(profile.books[at]), strict=True))
+        sources = [_source(build, profile, reason) for reason in reasons]
         ids = build.ids(batch)
-        books = Book.objects.by_id([*ids, *source_ids.values()])
-        for book_id, (basis, source) in zip(ids, reasons, strict=True):
-            named = books.get(source_ids[source]) if source is not None else None
+        books = Book.objects.by_id([*ids, *(pk for pk, _ in sources)])
+        for book_id, (basis, *_), (source_id, score) in zip(ids, reasons, sources, strict=True):
+            named = books.get(source_id)
             if book_id not in books:
                 continue
-            if named and source is not None:
-                reason = because(named.title, int(profile.scores[source])) + LINKS[basis]
+            if named:
+                reason = because(named.title, score) + LINKS[basis]
             else:
                 basis, reason = GENERAL_REASONS.get(basis, GENERAL_REASONS["shelf"])
             # Where a book has been deleted since the build, the others move closer together.
@@ -174,6 +180,15 @@ def _with_reasons(
                 )
             )
     return recommendations
+
+
+def _source(build: PersonalBuild, profile: Profile, reason: Reason) -> tuple[int, int]:
+    """The id of the book that a reason names, or 0, and the reader's score for it."""
+    if reason.new_source:
+        return reason.new_source.book_id, reason.new_source.score
+    if reason.source is None:
+        return 0, 0
+    return build.ids(profile.books[[reason.source]])[0], int(profile.scores[reason.source])
 
 
 def _rated(title: str, score: int) -> str:

@@ -5,16 +5,22 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from catalog.books.models import Book
 from catalog.readers import hints
 from catalog.readers.models import Reader
 from recommender.building.builds import open_arrays
 from recommender.engine.arrays import Arrays, Ints
 from recommender.engine.personal.model import FittedModel
-from recommender.engine.personal.profile import Profile
+from recommender.engine.personal.profile import NewSource, Profile
 from recommender.models import Build
 from recommender.serving.current import CurrentBuild, latest_folders
+from recommender.serving.new_books import unscored_sources
 from recommender.serving.shelves import shelves_of
 from recommender.serving.twins import twins_in_build
+
+# Bounds the cost of a request, for a reader who has added hundreds of books.
+MOST_NEW_SOURCES = 12
+NEW_SOURCES_KEPT = 1000
 
 
 @dataclass(frozen=True)
@@ -48,11 +54,29 @@ class PersonalBuild(CurrentBuild):
         """What is not offered to somebody who has these: their twins, and withdrawn books."""
         return np.concatenate([self._withdrawn_numbers, twins_in_build(self, book_ids)])
 
+    @cached_property
+    def _new_sources(self) -> dict[int, NewSource]:
+        """By book. They last until a book changes, since that opens the build anew."""
+        return {}
+
+    def new_sources(self, book_ids: Ints, scores: Ints) -> tuple[NewSource, ...]:
+        """For the first few of these books, which the build lacks."""
+        rated = dict(zip(book_ids[:MOST_NEW_SOURCES].tolist(), scores.tolist(), strict=False))
+        found = {pk: each for pk in rated if (each := self._new_sources.get(pk))}
+        if missing := [pk for pk in rated if pk not in found]:
+            made = unscored_sources(self, Book.objects.in_order(missing))
+            found |= {each.book_id: each for each in made}
+            if len(self._new_sources) > NEW_SOURCES_KEPT:
+                self._new_sources.clear()
+            self._new_sources.update(found)
+        return tuple(found[pk]._replace(score=score) for pk, score in rated.items() if pk in found)
+
     def profile_of(self, reader: Reader) -> Profile:
         """From the reader's rows as they stand, so that a new rating counts at once."""
         own = shelves_of(reader)
         numbers = self.numbers(own.books)
         used = (numbers >= 0) & own.is_used
+        is_new = (numbers < 0) & own.is_used
         return Profile(
             numbers[used],
             own.scores[used],
@@ -63,6 +87,7 @@ class PersonalBuild(CurrentBuild):
             country=hints.country_number(reader.location),
             withheld=self.withheld_from(np.concatenate([own.books, own.dismissed])),
             days=own.days[used],
+            new_sources=self.new_sources(own.books[is_new], own.scores[is_new]),
         )
 
 

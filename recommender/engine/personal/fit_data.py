@@ -88,6 +88,7 @@ class FitData:
         books, author_count = np.arange(len(self.authors)), self.author_votes.shape[1]
         best = SparseRows.best_of(self.authors, books, share, author_count, BOOKS_PER_AUTHOR)
         return {
+            "author_numbers": self.authors,
             # In place of the first stage's count, which would give a fold's hidden votes away.
             "readers": readers,
             **best.named("books_of_author"),

@@ -4,6 +4,7 @@ import numpy as np
 
 from recommender.engine.arrays import Arrays, Bools, Ints
 from recommender.engine.facts import Demographics
+from recommender.engine.similar.lists import Alike
 from recommender.engine.votes import DISLIKED, INTEREST, Votes
 
 NO_BOOKS = np.zeros(0, np.int64)
@@ -11,6 +12,19 @@ NO_BOOKS = np.zeros(0, np.int64)
 MOST_SOURCES = 400
 # Of those, so many are matched by their words.
 MOST_TITLES = 100
+
+
+class NewSource(NamedTuple):
+    """A reader's book that the build lacks, with the build's books that are like it."""
+
+    book_id: int
+    score: int
+    audience: int
+    alike: Alike
+
+    @property
+    def is_disliked(self) -> bool:
+        return 0 < self.score <= DISLIKED
 
 
 class Profile(NamedTuple):
@@ -30,6 +44,7 @@ class Profile(NamedTuple):
     withheld: Ints = NO_BOOKS
     # For each of `books`, as in `Votes.days`. None if there are no dates.
     days: Ints | None = None
+    new_sources: tuple[NewSource, ...] = ()
 
     @classmethod
     def among(cls, votes: Votes, spans: Ints, demographics: Demographics, reader: int) -> Profile:

@@ -3,9 +3,11 @@
 import numpy as np
 
 from recommender.engine.arrays import Bools, Floats, Ints
+from recommender.engine.audiences import are_apart
 from recommender.engine.borrowed import Borrowed
 from recommender.engine.personal import network
 from recommender.engine.personal.model import FittedModel
+from recommender.engine.personal.new_sources import new_dislike_penalties, with_new_sources
 from recommender.engine.personal.profile import NO_BOOKS, Profile
 from recommender.engine.personal.selection import select
 from recommender.engine.personal.shortlist import Shortlist
@@ -19,15 +21,22 @@ FILL_GAP = 0.5
 
 def recommend(model: FittedModel, profile: Profile, count: int) -> tuple[Ints, Floats]:
     """Books, best first, and scores that descend from 1."""
-    excluded = profile.excluded(model.arrays)
-    books, scores = _scored(model, profile, excluded)
+    excluded = profile.excluded(model.arrays) | _for_other_audience(model, profile)
+    books, scores = with_new_sources(profile, excluded, *_scored(model, profile, excluded))
     fill, popularity = _popular(model, profile)
     spare = np.flatnonzero(~excluded[fill] & ~np.isin(fill, books))[: max(3 * count, 150)]
     floor = scores.min() - FILL_GAP if len(scores) else 0
     books = np.concatenate([books, fill[spare]])
     scores = np.concatenate([scores, floor + popularity[spare] - popularity.max(initial=0)])
+    scores -= new_dislike_penalties(profile, books)
     books, scores = select(model, profile, excluded, books, scores, count)
     return books, np.exp(scores - scores.max(initial=-np.inf))
+
+
+def _for_other_audience(model: FittedModel, profile: Profile) -> Bools:
+    audiences = model.arrays["audiences"]
+    own = np.r_[audiences[profile.books], [each.audience for each in profile.new_sources]]
+    return are_apart(audiences, own)
 
 
 def _scored(model: FittedModel, profile: Profile, excluded: Bools) -> tuple[Ints, Floats]:

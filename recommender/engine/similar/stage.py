@@ -85,6 +85,7 @@ def fit_similar_stage(
         **content.terms_of_book.named("terms_of_book"),
         **content.books_of_term.named("books_of_term"),
         "field_starts": content.field_starts,
+        **content.description_vocabulary.named("description_vocabulary"),
         **index_text(facts, readers),
         **series,
         **facts.background,

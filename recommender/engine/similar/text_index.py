@@ -12,10 +12,12 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from recommender.engine.arrays import Arrays, Floats, Ints, SparseRows
+from recommender.engine.arrays import Arrays, Bools, Floats, Ints, SparseRows
 from recommender.engine.facts import Facts, Form
 from recommender.engine.similar.content import WORD_OPTIONS, best_books_by_term, tfidf
+from recommender.engine.similar.text_matches import subjects_length
 from recommender.engine.similar.text_vectors import quantised, unit_rows
+from recommender.engine.similar.vocabulary import Vocabulary
 
 # Few dimensions keep what kind of book it is, and lose names and turns of phrase.
 TOPICS, MEANINGS = 24, 48
@@ -34,7 +36,7 @@ CENTRE_SHRINKAGE = 10
 
 def index_text(facts: Facts, readers: Ints) -> Arrays:
     count = len(facts.authors)
-    subjects = _subjects(facts)
+    subjects, is_shared, vocabulary = _subjects(facts)
     is_described = np.array([bool(text) for text in facts.descriptions], bool)
     forms = _forms(facts)
     # An author's essays say little of their novels.
@@ -49,10 +51,13 @@ def index_text(facts: Facts, readers: Ints) -> Arrays:
         "text.is_described": is_described,
         **SparseRows.of(subjects).named("text.subjects"),
         **best_books_by_term(subjects, readers).named("text.books_of_subject"),
+        **vocabulary.named("subject_vocabulary"),
     }
     books = np.flatnonzero(is_described)
     if len(books) >= FEWEST_DESCRIBED:
-        words = sp.hstack([_words(facts, books), SUBJECT_WEIGHT * subjects[books]], "csr")
+        words = sp.hstack(
+            [_words(facts, books), SUBJECT_WEIGHT * subjects[books][:, is_shared]], "csr"
+        )
         arrays["text.topics"] = _finished(_topics(words, voices[books]), books, voices)
     read = facts.text_vectors
     if len(read.books):
@@ -72,21 +77,23 @@ def _forms(facts: Facts) -> Ints:
     return np.where(facts.forms == Form.UNKNOWN, usual, facts.forms).astype(np.int8)
 
 
-def _subjects(facts: Facts) -> Any:
-    """Each term weighs by its rarity, and a row of common ones stays far short of length 1."""
+def _subjects(facts: Facts) -> tuple[Any, Bools, Vocabulary]:
+    """Each term weighs by its rarity, and a row of common ones stays far short of length 1.
+
+    Also tells which terms two books share. The others can only match a book that comes later.
+    """
     count = len(facts.authors)
     if not any(facts.subject_terms):
-        return sp.csr_array((count, 0), dtype=np.float32)
-    terms = sp.csr_array(
-        CountVectorizer(analyzer=tuple, dtype=np.float32).fit_transform(facts.subject_terms)
-    )
+        return sp.csr_array((count, 0), dtype=np.float32), np.zeros(0, bool), Vocabulary()
+    counter = CountVectorizer(analyzer=tuple, dtype=np.float32)
+    terms = sp.csr_array(counter.fit_transform(facts.subject_terms))
     holders = terms.sum(axis=0)
-    terms = terms[:, holders > 1]
-    terms.data *= np.log((count + 1) / holders[holders > 1])[terms.indices]
-    # As if every book also had a subject of its own, which is half as rare as can be.
-    lengths = np.sqrt(terms.power(2).sum(axis=1) + (np.log(count + 1) / 2) ** 2)
+    rarities = np.log((count + 1) / holders)
+    terms.data *= rarities[terms.indices]
+    lengths = subjects_length(terms.power(2) @ (holders > 1), count)
     terms.data /= np.repeat(lengths, np.diff(terms.indptr))
-    return terms.sorted_indices()
+    vocabulary = Vocabulary.of(counter.get_feature_names_out(), rarities)
+    return terms.sorted_indices(), holders > 1, vocabulary
 
 
 def _words(facts: Facts, books: Ints) -> Any:

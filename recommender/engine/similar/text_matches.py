@@ -78,18 +78,24 @@ def match_content(arrays: Arrays, book: int, others: Ints) -> Matches:
     bases = np.where(evidence[:, DESCRIPTION] > evidence[:, SUBJECTS], DESCRIPTION, SUBJECTS)
     for field in (AUTHOR, SERIES):
         bases[evidence[:, field] > 0] = field
-    strengths = (1 - unlikeness) * _fitness(arrays, book, others)
+    form, pages = arrays["text.forms"][book], arrays["text.pages"][book]
+    strengths = (1 - unlikeness) * fitness(arrays, form, pages, others)
     return Matches(others, np.maximum(strengths, evidence[:, [AUTHOR, SERIES]].max(axis=1)), bases)
 
 
-def _fitness(arrays: Arrays, book: int, others: Ints) -> Floats:
+def fitness(arrays: Arrays, form: int, own_pages: int, others: Ints) -> Floats:
     """Less than 1 for another form, and for a picture book beside a book with chapters."""
-    forms, form = arrays["text.forms"][others], arrays["text.forms"][book]
+    forms = arrays["text.forms"][others]
     is_other_form = (forms != form) & (forms != Form.UNKNOWN) & (form != Form.UNKNOWN)
-    pages, own_pages = arrays["text.pages"][others], arrays["text.pages"][book]
-    ratios = pages.clip(*TELLING_PAGES) / own_pages.clip(*TELLING_PAGES)
+    pages = arrays["text.pages"][others]
+    ratios = pages.clip(*TELLING_PAGES) / np.clip(own_pages, *TELLING_PAGES)
     by_length = np.where((pages > 0) & (own_pages > 0), np.minimum(ratios, 1 / ratios), 1)
     return np.asarray(np.where(is_other_form, OTHER_FORM, 1) * np.sqrt(by_length))
+
+
+def subjects_length(squares: Floats, book_count: int) -> Floats:
+    """As if every book also had a subject of its own, which is half as rare as can be."""
+    return np.asarray(np.sqrt(squares + (np.log(book_count + 1) / 2) ** 2))
 
 
 def _closeness(arrays: Arrays, book: int, others: Ints | slice) -> Floats | None:

@@ -49,15 +49,16 @@ def test_hidden_ratings_wait_for_a_group_and_a_rebuild(tally):
 
 def test_a_hidden_reader_does_not_complete_a_pair_of_books(tally, api):
     def basis():
-        return api.get(f"/api/v1/books/{book('Emma').id}/similar/").json()["results"][0]["basis"]
+        entries = api.get(f"/api/v1/books/{book('Emma').id}/similar/").json()["results"]
+        return [each["basis"] for each in entries]
 
     def import_hidden(*ratings):
         import_files(ratings_file(*ratings), public=False, rebuild=True, options=["--source", "b"])
 
     import_files(ratings_file(*[(reader, at, 8) for reader in (1, 2) for at in (0, 1)]))
     import_hidden((1, 0, 8), (1, 1, 8), (2, 0, 8), (3, 0, 8), (4, 1, 8), (5, 1, 8))
-    assert basis() == "popular"
+    assert basis() == []
     import_hidden((2, 1, 8), (3, 1, 8))
-    assert basis() == "popular"
+    assert basis() == []
     import_hidden((6, 1, 8))
-    assert basis() == "readers"
+    assert basis() == ["readers"]

@@ -19,14 +19,17 @@ def test_similar_books_come_from_readers_and_then_from_content(shop, api):
         "Children of Dune": "series",
         "The Santaroga Barrier": "author",
     }
-    assert similar(api, "The Great Barrier Reef") == {"The Santaroga Barrier": "title"}
+    # It shares a word of its title with The Santaroga Barrier, and nothing else.
+    assert similar(api, "The Great Barrier Reef") == {}
 
 
-def test_a_deleted_book_goes_at_once_and_a_new_one_gets_a_labelled_fallback(shop, api):
+def test_a_deleted_book_goes_at_once_and_a_new_one_gets_a_labelled_fallback(shop, api, client):
     delete_books(Book.objects.filter(title="Foundation"))
     assert "Foundation" not in [*similar(api, "Dune"), *titles(api.get("/api/v1/popular/"))]
     writes.save_edited_book(Book(title="Middlemarch"))
-    assert set(similar(api, "Middlemarch").values()) == {"popular"}
+    assert similar(api, "Middlemarch") == {}
+    page = client.get(book("Middlemarch").get_absolute_url()).text
+    assert "<h2>Popular books</h2>" in page and "Nothing like it is known yet." in page
 
 
 def test_one_author_does_not_fill_the_list(site, api, client):
