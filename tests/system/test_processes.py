@@ -19,7 +19,7 @@ pytestmark = [
 ]
 
 # What only jobs need, and what only they and the web processes need.
-FOR_JOBS = {"pandas", "sklearn", "matplotlib"}
+FOR_JOBS = {"pandas", "sklearn", "matplotlib", "onnxruntime", "huggingface_hub"}
 FOR_LISTS = {"llvmlite", "scipy"}
 
 
