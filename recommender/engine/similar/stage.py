@@ -69,6 +69,7 @@ def fit_similar_stage(
         "title_groups": facts.title_groups,
         "is_bundle": facts.is_bundle,
         "years": facts.years,
+        "edition_counts": np.bincount(facts.editions.books, minlength=len(readers)).astype("i4"),
         "readers": readers,
         "popularity": weighted_likes.astype(np.float32),
         "is_disliked": is_disliked,

@@ -101,6 +101,17 @@ def test_the_gradients_are_those_of_the_loss():
             assert abs((loss() - before) / 1e-6 - slope[at]) < 1e-3
 
 
+def test_with_no_votes_to_count_editions_and_a_short_backlist_decide():
+    """The reader has books 0 and 2. Book 5 has three editions, and its author has four others."""
+    books = np.array([0, 1, 2, 3, 4, 5, 5, 5, 6])
+    editions = Editions(books, [f"014{at:07}" for at in range(9)], books * 0, books * 0)
+    facts = Facts.blank(7)._replace(authors=np.array([0, 0, 1, 1, 1, 1, 1]), editions=editions)
+    votes = votes_of(np.isin(np.arange(7), [0, 2])[None], is_public=False)
+    model = FittedModel(fit_similar_stage(facts, votes, 3, 15))
+    shown, scores = recommend(model, Profile(np.array([0, 2]), np.array([8, 8])), 3)
+    assert shown.tolist() == [5, 1, 3] and scores[1] > scores[2]
+
+
 def test_a_few_lists_teach_the_ranker_the_one_feature_that_matters():
     """The other hundred are noise, which the networks alone would learn by heart."""
     rng = np.random.default_rng(0)
