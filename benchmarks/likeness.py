@@ -11,10 +11,12 @@ shown    different books in all the lists
 """
 
 import argparse
+import os
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+import django
 import httpx
 import numpy as np
 import pandas as pd
@@ -109,11 +111,15 @@ def similar(api: httpx.Client, isbn: str) -> list[Work]:
 def judge_site(site: Path, catalog: Path, goodbooks: Path, seeds: list[int]) -> pd.DataFrame:
     judge, port, scores = Judge(goodbooks), free_port(), {}
     known = known_books(catalog, judge)
-    serve = ["bookrec", "serve", "--role", "web", "--port", str(port)]
-    env = {"BOOKREC_DATA_DIR": str(site), "DATABASE_URL": "", "REDIS_URL": ""}
+    os.environ.update(DJANGO_SETTINGS_MODULE="bookrec.settings", BOOKREC_DATA_DIR=str(site))
+    os.environ.update(BOOKREC_API_RATE="off", DATABASE_URL="", REDIS_URL="")
+    django.setup()
+    from bookrec.management.commands.serve import web_command
+
     address = f"http://127.0.0.1:{port}/api/v1/"
     with (
-        running(serve, port, BOOKREC_API_RATE="off", **env),
+        # With no worker, which would start a training.
+        running(web_command("127.0.0.1", port), port),
         httpx.Client(base_url=address, trust_env=False, timeout=60) as api,
     ):
         for seed in seeds:

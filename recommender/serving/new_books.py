@@ -29,7 +29,7 @@ def unscored_sources(build: CurrentBuild, books: list[Book]) -> list[NewSource]:
     sources = []
     for book, new in zip(books, _described(build, books), strict=True):
         # Copied, so that the rest is not kept with them.
-        alike = Alike(*(column[:NEIGHBOURS].copy() for column in books_like_new(build.arrays, new)))
+        alike = Alike._make(each[:NEIGHBOURS].copy() for each in books_like_new(build.arrays, new))
         sources.append(NewSource(book.id, 0, infer_audience(build.arrays, new), alike))
     return sources
 

@@ -47,6 +47,9 @@ def similar_books(
         recommendations = [
             Recommendation(other, 0, REASONS["author"], "author") for other in by_author
         ]
+    if not recommendations and not build.arrays:
+        # Nothing can be known until the first stage ends, so this list falls back as all do.
+        recommendations = popular_instead(build, offers, book, length)
     recommendations = _varied(offers, book, recommendations)
     end = offers.reach([each.book.id for each in recommendations], LONGEST)
     return offers.page(RankedBooks.of(recommendations[:end]), count, start)

@@ -75,7 +75,7 @@ def combine(arrays: Arrays, read: ReadAlikes, content: Matches, audience: int) -
 def _are_needless(scores: Floats, by_subjects: Bools) -> Bools:
     """Matches by subjects that are broad, or not half as good as the best, if there are better."""
     ranked = np.sort(scores[by_subjects])[::-1]
-    least = min(ranked.max(initial=0), BEST_COUNTS) / 2
+    least = min(float(ranked.max(initial=0)), BEST_COUNTS) / 2
     # One narrow match would leave too short a list.
     if len(ranked) > BROAD_COUNT and ranked[1] > BROAD_MARGIN * ranked[BROAD_COUNT]:
         least = max(least, BROAD_MARGIN * ranked[BROAD_COUNT])
