@@ -26,7 +26,7 @@ from recommender.engine.personal.sizes import FOLDS, FULL, Size
 from recommender.engine.votes import Votes
 
 MOST_READERS = 20_000
-# On samples of Book-Crossing, about this many lists put the ranker just ahead of simple scoring.
+# With fewer lists, simple scoring is used.
 FEWEST_LISTS = 250
 LIST_LENGTH = 64
 NETWORKS = 4
@@ -34,6 +34,8 @@ NETWORKS = 4
 OUTPUT_WEIGHTS = (1, 0.7)
 # More would mostly wait for the interpreter.
 THREADS = 2
+# Fewer lists will do if so many different books were read that none is learned by heart.
+FEWEST_AMONG_MANY, MANY_BOOKS = 50, 200
 
 Report = Callable[[str, float], None]
 
@@ -130,11 +132,12 @@ def fit_personal_stage(
 ) -> dict[str, NDArray[Any]]:
     """Arrays to use on top of the first stage's. Empty if there is too little to learn from."""
     trainer = Trainer(facts, votes, demographics, first_stage, smallest_group, size)
-    if (most_lists := trainer.most_lists()) < FEWEST_LISTS:
+    fewest = FEWEST_AMONG_MANY if len(np.unique(votes.books)) >= MANY_BOOKS else FEWEST_LISTS
+    if (most_lists := trainer.most_lists()) < fewest:
         return {}
     abandoned = Event()
     with _threads(abandoned) as pool:
-        pooled = network.pool_lists(trainer.examples(pool, progress), most_lists, FEWEST_LISTS)
+        pooled = network.pool_lists(trainer.examples(pool, progress), most_lists, fewest)
         if pooled is None:
             return {}
         lists, ranker = pooled

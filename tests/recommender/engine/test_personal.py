@@ -125,6 +125,18 @@ def test_a_few_lists_teach_the_ranker_the_one_feature_that_matters():
     assert np.corrcoef(network.score(ranker, unseen), unseen[:, 0])[0, 1] > 0.45
 
 
+def test_a_club_learns_from_books_that_only_one_member_has_read():
+    """Each of twenty private readers has half of the books of an author of their own."""
+    books, nobody = np.arange(400), np.zeros(20, np.int64)
+    read = (books // 20 == np.arange(20)[:, None]) & (books % 2 == 0)
+    votes, facts = votes_of(read, is_public=False), Facts.blank(400)._replace(authors=books // 20)
+    first_stage = fit_similar_stage(facts, votes, 3, 15)
+    ranker = training.fit_personal_stage(facts, votes, Demographics(nobody, nobody), first_stage, 3)
+    assert ranker["ranker.lists"] == 100
+    shown, _ = recommend(FittedModel(first_stage | ranker), Profile(books[:2], books[:2] * 0), 3)
+    assert (shown // 20).tolist() == [0, 0, 0]
+
+
 def test_the_learned_ranker_beats_simple_scoring():
     """Readers keep to a genre, and like only one of its books in four.
 
