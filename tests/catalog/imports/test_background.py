@@ -127,7 +127,7 @@ def test_it_outlasts_a_backup_and_a_restore(club, api, operator, tmp_path):
     assert similar(api, "Solaris") == before
 
 
-def test_two_readers_leave_no_trace(site):
+def test_two_readers_make_no_link_and_no_renown(site):
     borrow(*THEIRS)
     before = digest()
     pair = [(reader, at, 9) for reader in (98, 99) for at in (0, 6)]
