@@ -4,6 +4,12 @@ import numpy as np
 
 from recommender.engine.arrays import Arrays, Bools, Floats, Ints, SparseRows
 
+# Two books with this likeness are half way to a perfect match, and with less than the other they
+# are not called alike.
+HALF_LIKENESS, WEAKEST_LIKENESS = 0.2, 0.05
+# What is left of a match that rests on the book's author alone.
+BY_AUTHOR = 0.8
+
 
 class Borrowed:
     """Over the arrays that `lend` gives. A book that is not matched goes by its author."""
@@ -33,7 +39,16 @@ class Borrowed:
         rows = self._rows[books]
         links = np.zeros((len(books), len(others)), np.float32)
         links[rows >= 0] = self._alike.block(rows[rows >= 0], others)
+        links[links < WEAKEST_LIKENESS] = 0
         return links
+
+    def matches(self, book: int) -> tuple[Ints, Floats]:
+        """The books that are like this one, ascending, with strengths from 0 to 1."""
+        books, likeness = self.alike(np.array([book]), np.ones(1))
+        strengths = likeness / (likeness + HALF_LIKENESS)
+        strengths *= 1 if self.is_matched[book] else BY_AUTHOR
+        is_kept = (likeness >= WEAKEST_LIKENESS) & (books != book)
+        return books[is_kept], strengths[is_kept]
 
     def taste(self, books: Ints, weights: Floats, others: Ints) -> Floats:
         """For each of the others, its cosine to these books as a whole, or 0 if it is unknown."""

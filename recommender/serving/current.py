@@ -92,6 +92,10 @@ class CurrentBuild:
         ids: list[int] = self.arrays["book_ids"][numbers].tolist()
         return ids
 
+    def worded(self, reason: str) -> str:
+        """With the name of the site's background in the place of "{background}"."""
+        return reason.format(background=self.arrays.get("background.title", ""))
+
     def readers_of(self, book_ids: list[int] | Ints) -> Ints:
         numbers = self.numbers(book_ids)
         readers = np.zeros(len(numbers), np.int64)

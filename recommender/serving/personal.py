@@ -32,12 +32,15 @@ LINKS = {
     "author": " · same author",
     "readers": "",
     "similar-author": " · similar author",
+    "background": " · alike according to {background}",
+    "background-author": " · like its author’s other books, according to {background}",
     "content": " · similar subject",
 }
 GENERAL_REASONS = {
     "country": ("country", "Popular with readers in your country"),
     "age": ("age", "Popular with readers of your age"),
     "popular": ("popular", "Popular with readers here"),
+    "renown": ("background", "Well known according to {background}"),
     "known-author": ("author", "By an author you have read"),
     "new": ("new", "Newly added, with no ratings counted yet"),
     "start": ("start", "The start of a series that fits your books"),
@@ -167,9 +170,10 @@ def _with_reasons(
             if book_id not in books:
                 continue
             if named:
-                reason = because(named.title, score) + LINKS[basis]
+                reason = because(named.title, score) + build.worded(LINKS[basis])
             else:
                 basis, reason = GENERAL_REASONS.get(basis, GENERAL_REASONS["shelf"])
+                reason = build.worded(reason)
             # Where a book has been deleted since the build, the others move closer together.
             has_gap = has_gap or any(each not in books for each in ids)
             if has_gap and _crowds(books[book_id], recommendations):

@@ -24,6 +24,8 @@ SPARE = 6
 REASONS = {
     "readers": "Read by the same readers",
     "similar-author": "The two authors have the same readers",
+    "background": "Alike according to {background}",
+    "background-author": "Like this author’s other books, according to {background}",
     "author": "By the same author",
     "series": "In the same series",
     "subjects": "On the same subjects",
@@ -105,7 +107,7 @@ def _recommendations(
         at = place_of[other.id]
         basis = BASES[alike.bases[at]]
         recommendations.append(
-            Recommendation(other, float(alike.scores[at]), REASONS[basis], basis)
+            Recommendation(other, float(alike.scores[at]), build.worded(REASONS[basis]), basis)
         )
     return recommendations
 

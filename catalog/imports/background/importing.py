@@ -1,12 +1,14 @@
 """The import job, for a background. It writes nothing until its last moment."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from django.conf import settings
 from django.core.files import File
 from django.utils.module_loading import import_string
@@ -17,6 +19,7 @@ from catalog.imports.background.votes import VoteReader
 from catalog.imports.background.works import read_works
 from catalog.imports.download import fetch
 from catalog.imports.formats import registry
+from catalog.imports.formats.columns import RATING_KINDS
 from catalog.imports.models import Background
 from catalog.imports.questions import lasting_answers, questions_about, unanswered
 from catalog.imports.reading.files import read_import
@@ -42,6 +45,11 @@ def import_background(job: Job, progress: Progress) -> dict[str, Any]:
         raise ImportRefused("A background needs its table of books in the same import.")
     progress("Merging editions into books", 0.2)
     works = read_works(contents)
+    for table in tables:
+        if table.kind not in (*RATING_KINDS, "books") and not table.rejected:
+            # To spare memory, since only the number of its rows is still needed.
+            table.rows = pd.DataFrame(index=pd.RangeIndex(len(table.rows)))
+            table.text = replace(table.text, lines=[])
     votes = VoteReader(works.of_code)
     votes.read(contents, job.payload, progress.span(0.3, 0.8))
     questions = questions_about(contents, [], job.payload)
@@ -60,7 +68,7 @@ def import_background(job: Job, progress: Progress) -> dict[str, Any]:
     }
     credit, title = contents.credit, contents.title
     # The tables hold more memory than all that follows.
-    del contents, tables
+    del contents, tables, table
 
     progress("Finding which books are alike", 0.8)
     scores = votes.scores(len(works.authors))

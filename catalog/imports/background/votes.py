@@ -21,7 +21,7 @@ from catalog.imports.reading.tables import ImportTable
 from catalog.jobs.progress import Progress
 from catalog.ratings.models import MAX_SCORE
 
-BLOCK_LINES = 100_000
+BLOCK_LINES = 50_000
 
 
 class VoteReader:
@@ -64,7 +64,7 @@ class VoteReader:
         header = list(islice(lines, reading.layout.start))
         # Only the rejected lines are kept, for the file of rejected rows.
         table.text.lines, table.rejected, table.remarks = list(header), {}, {}
-        kept = 0
+        kept = before = 0
         while block := list(islice(lines, BLOCK_LINES)):
             progress(f"Reading {part.name}", 1 - 1 / (1 + kept / 2_000_000))
             # A quoted cell may go on in the next line.
@@ -74,11 +74,11 @@ class VoteReader:
             clean(read, source, table.scale or MAX_SCORE, self._work_of_code)
             self._add(table, read.rows)
             kept += len(read.rows)
-            before = len(table.text.lines) - len(header)
-            table.text.lines += [""] * len(block)
             for line, cause in read.rejected.items():
                 table.rejected[before + line] = cause
+                table.text.lines += [""] * (before + line - len(table.text.lines))
                 table.text.lines[before + line - 1] = read.text.lines[line - 1]
+            before += len(block)
         table.rows = pd.DataFrame(index=pd.RangeIndex(kept))
 
     def _add(self, table: ImportTable, rows: pd.DataFrame) -> None:

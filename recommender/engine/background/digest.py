@@ -15,7 +15,7 @@ from recommender.engine.arrays import Arrays, Floats, Ints, SparseRows
 from recommender.engine.similar.cosine import CosineOptions, cosine_neighbours
 from recommender.engine.votes import INTEREST
 
-MOST_WORKS = 20_000
+MOST_WORKS, MOST_RATINGS = 20_000, 3_000_000
 SHELF_FACTORS, READER_FACTORS = 64, 32
 # Shelves say what a book is. Its readers also say when it was in fashion.
 READERS_WEIGHT = 0.5
@@ -45,6 +45,8 @@ def digest(scores: Matrix, shelves: Matrix, authors: Ints, smallest_group: int) 
     if not len(works):
         return {"works": works}
 
+    # A sample of the readers bounds the memory that the cosine takes.
+    scores = scores[:: 1 + scores.nnz // MOST_RATINGS]
     interest = sp.csr_array(
         (INTEREST[scores.data - 1], scores.indices, scores.indptr), scores.shape
     )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from recommender.engine.arrays import Floats, Ints, SparseRows
+from recommender.engine.borrowed import Borrowed
 from recommender.engine.personal.model import FittedModel
 from recommender.engine.personal.profile import MOST_TITLES, NewSource, Profile
 from recommender.engine.personal.signals.demographics import group_tastes
@@ -110,6 +111,15 @@ def _by_few_readers(model: FittedModel, sources: Ints, books: Ints) -> Floats:
     return _if_alike(model, sources, books, shared / np.outer(readers[sources], readers[books]))
 
 
+def _by_background(
+    model: FittedModel, sources: Ints, books: Ints, by_author: bool = False
+) -> Floats:
+    """From the sources that the background knows, or else from those whose authors it knows."""
+    if not (borrowed := Borrowed.among(model.arrays)):
+        return np.zeros((len(sources), len(books)))
+    return borrowed.links(sources, books) * (borrowed.is_matched[sources, None] != by_author)
+
+
 def _if_alike(model: FittedModel, sources: Ints, books: Ints, links: Floats) -> Floats:
     likeness = links * by_readers.agreement(model.arrays, sources, books)
     return np.asarray(likeness * (likeness >= WEAKEST_NAMED))
@@ -120,9 +130,11 @@ LINKS: list[tuple[str, Callable[[FittedModel, Ints, Ints], Floats]]] = [
     ("series", partial(_same, "series_of")),
     ("author", partial(_same, "authors")),
     ("readers", _by_readers),
+    ("background", _by_background),
     ("content", _by_content),
     ("similar-author", _by_similar_author),
     ("readers", _by_few_readers),
+    ("background-author", partial(_by_background, by_author=True)),
 ]
 
 
@@ -137,5 +149,8 @@ def _general(model: FittedModel, profile: Profile, book: int) -> Reason:
         if taste.lifts[book] > 0.3 and book in taste.favourites:
             return Reason(kind)
     if book in arrays["most_popular"]:
+        borrowed = Borrowed.among(arrays)
+        if borrowed and borrowed.renown[book] and not arrays["readers"][book]:
+            return Reason("renown")
         return Reason("popular" if arrays["readers"][book] else "new")
     return Reason("start" if arrays["volumes"][book] == 1 else "shelf")

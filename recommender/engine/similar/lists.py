@@ -6,12 +6,13 @@ import numpy as np
 
 from recommender.engine.arrays import Arrays, Bools, Floats, Ints
 from recommender.engine.audiences import are_apart
+from recommender.engine.borrowed import Borrowed
 from recommender.engine.facts import CONTENT_FIELDS
 from recommender.engine.similar import text_matches
 from recommender.engine.similar.by_readers import ReadAlikes, neighbours_by_readers
-from recommender.engine.similar.text_matches import SERIES, SUBJECTS, WEAKEST, Matches
+from recommender.engine.similar.text_matches import AUTHOR, SERIES, SUBJECTS, WEAKEST, Matches
 
-BASES = (*CONTENT_FIELDS, "readers", "similar-author")
+BASES = (*CONTENT_FIELDS, "readers", "similar-author", "background", "background-author")
 READERS, SIMILAR_AUTHOR = BASES.index("readers"), BASES.index("similar-author")
 # A likeness by readers of this much counts as a match of one half by content.
 HALF_LIKENESS = 0.01
@@ -44,8 +45,26 @@ def books_like(arrays: Arrays, book: int) -> Alike:
     is_foreign = (areas != area) & (areas > 0) & (area > 0) & ~read.share_readers
     read = read._replace(likeness=read.likeness * np.where(is_foreign, OTHER_LANGUAGE, 1))
     books = np.union1d(read.books, text_matches.neighbours_by_content(arrays, book).books)
-    content = text_matches.match_content(arrays, book, books)
+    if borrowed := Borrowed.among(arrays):
+        content = _with_background(arrays, borrowed, book, books)
+    else:
+        content = text_matches.match_content(arrays, book, books)
     return combine(arrays, read, content, arrays["audiences"][book])
+
+
+def _with_background(arrays: Arrays, borrowed: Borrowed, book: int, books: Ints) -> Matches:
+    """The matches by content of these books, and of those that the background adds."""
+    lent, strengths = borrowed.matches(book)
+    content = text_matches.match_content(arrays, book, np.union1d(books, lent))
+    by_background = np.zeros(len(content.books))
+    by_background[np.searchsorted(content.books, lent)] = strengths
+    is_named = (content.strengths >= WEAKEST) & np.isin(content.bases, (AUTHOR, SERIES))
+    basis = BASES.index("background" if borrowed.is_matched[book] else "background-author")
+    return Matches(
+        content.books,
+        1 - (1 - content.strengths.clip(max=1)) * (1 - by_background),
+        np.where((by_background > 0) & ~is_named, basis, content.bases),
+    )
 
 
 def combine(arrays: Arrays, read: ReadAlikes, content: Matches, audience: int) -> Alike:
