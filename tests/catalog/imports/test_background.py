@@ -87,7 +87,7 @@ def test_it_adds_nothing_that_anyone_sees_but_its_credit(site, api, client, tmp_
 def test_books_like_this_go_by_code_title_or_author_and_say_so(club, api):
     reason = "Alike according to elsewhere"
     found = similar(api, "Der Wüstenplanet")
-    assert found == {"Foundation: A Novel": reason, "Solaris": reason}
+    assert found == {"Foundation": reason, "Solaris": reason}
     reason = "Like this author’s other books, according to elsewhere"
     assert similar(api, "Villette") == {"Emma": reason, "Middlemarch": reason}
     assert not any("elsewhere" in each for each in similar(api, "Dune").values())
@@ -100,7 +100,7 @@ def test_a_first_reader_gets_a_list_whose_reasons_name_it(club, reader, api_as):
     reason = "Because you gave Solaris five stars · alike according to elsewhere"
     assert sorted(found[:2]) == [
         ("Der Wüstenplanet", reason, "background"),
-        ("Foundation: A Novel", reason, "background"),
+        ("Foundation", reason, "background"),
     ]
     assert found[2] == ("Emma", "Well known according to elsewhere", "background")
 
