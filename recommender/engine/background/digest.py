@@ -53,9 +53,9 @@ def digest(scores: Matrix, shelves: Matrix, authors: Ints, smallest_group: int) 
     found = cosine_neighbours(interest, CosineOptions(min_shared=smallest_group))
     cosine = sp.csr_array(found[::-1], (len(authors),) * 2)[works][:, works]
     by_shelves = _factors(_by_rarity(shelves[works]), SHELF_FACTORS)
-    by_readers = _factors(
-        cosine + cosine.T + sp.diags_array(cosine.max(axis=1).toarray()), READER_FACTORS
-    )
+    # A work is as close to itself as to its nearest neighbour.
+    links = cosine + cosine.T
+    by_readers = _factors(links + sp.diags_array(links.max(axis=1).toarray()), READER_FACTORS)
     vectors = normalize(np.hstack([by_shelves, READERS_WEIGHT * by_readers]))
 
     has_author = np.flatnonzero(authors[works] >= 0)
