@@ -54,6 +54,7 @@ class Experiment:
         if pooled is None:
             raise SystemExit("The split has nothing to learn from.")
         self._lists, scaling = pooled
+        self._decay = trainer.weight_decay(len(self._lists.targets))
         self._arrays = first_stage | trainer.fit_signals(votes) | scaling
 
         codes = {book.id: book.export_code for book in Book.objects.in_catalog()}
@@ -67,11 +68,13 @@ class Experiment:
         """A row for each reader. A name in `left_out` is a signal, or the start of features."""
         starts = tuple(f"{name}." for name in left_out)
         is_used = np.array([not f"{name}.".startswith(starts) for name in feature_names()])
+        # The lists hold only the features that vary.
+        is_used = is_used[np.isfinite(self._arrays["ranker.spread"])]
         lists = self._lists._replace(features=self._lists.features * is_used)
-        ranker = network.combine([network.train(lists, seed) for seed in seeds], lists)
-        ranker["ranker.spread"] = np.where(
-            is_used, self._arrays["ranker.spread"], np.float32("inf")
-        )
+        networks = [network.train(lists, seed, decay=self._decay) for seed in seeds]
+        for first, *_, direct in networks:
+            first[~is_used] = direct[~is_used] = 0
+        ranker = network.combine(networks, lists)
         model = FittedModel(self._arrays | ranker)
         with ExitStack() as patches:
             for signal in all_signals():

@@ -35,12 +35,16 @@ def describe_data(snapshot: Snapshot, tuning: Tuning) -> dict[str, Any]:
     return {
         "counts": counts,
         "tuning": [tuning.similarity, tuning.popular_threshold],
+        "has_dates": snapshot.training_votes.has_dates,
         "background": int(snapshot.facts.background.get("background.id", 0)),
     }
 
 
 def has_changed_greatly(then: dict[str, Any], now: dict[str, Any]) -> bool:
     if then["tuning"] != now["tuning"] or then.get("background", 0) != now["background"]:
+        return True
+    # With dates, the ranker learns another lesson from other features.
+    if then.get("has_dates", False) != now["has_dates"]:
         return True
     return any(
         abs(now["counts"][name] - count) > max(GREAT_SHARE * count, GREAT_COUNT)

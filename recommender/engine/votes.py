@@ -75,6 +75,11 @@ class Votes(NamedTuple):
         return np.zeros(len(self.books), np.int32) if self.given_days is None else self.given_days
 
     @property
+    def has_dates(self) -> bool:
+        """Whether most votes have one."""
+        return bool(np.count_nonzero(self.days) > len(self.books) / 2)
+
+    @property
     def is_public(self) -> Bools:
         return np.asarray(self.cohorts == PUBLIC)
 

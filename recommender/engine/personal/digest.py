@@ -9,5 +9,6 @@ from pathlib import Path
 def signals_digest() -> str:
     """Of the code that makes the ranker's features. Importing that would load Numba and SciPy."""
     folder = Path(__file__).parent
-    files = [folder / "fit_data.py", folder / "shortlist.py", *sorted(folder.glob("signals/*.py"))]
+    shared = ("fit_data.py", "recency.py", "shortlist.py", "topics.py")
+    files = [*(folder / name for name in shared), *sorted(folder.glob("signals/*.py"))]
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

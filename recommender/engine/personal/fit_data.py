@@ -6,7 +6,9 @@ from recommender.engine import tallies
 from recommender.engine.arrays import Arrays, Bools, Floats, Ints, SparseRows, sum_by
 from recommender.engine.authors import number_authors, votes_by_author
 from recommender.engine.facts import Demographics, Facts
+from recommender.engine.personal.recency import latest_day
 from recommender.engine.personal.sizes import FULL, Size
+from recommender.engine.personal.topics import Topics, index_topics
 from recommender.engine.votes import LIKED, Votes
 
 BOOKS_PER_AUTHOR = 60
@@ -29,10 +31,12 @@ class FitData:
         first_stage: Arrays,
         smallest_group: int,
         size: Size = FULL,
+        topics: Topics | None = None,
     ) -> None:
         self.facts, self.demographics, self.size = facts, demographics, size
         self.first_stage, self.smallest_group = first_stage, smallest_group
         self.votes = votes = tallies.showable(votes, smallest_group)
+        self.topics, self.latest_day = topics or index_topics(facts), latest_day(votes)
         self.book_counts = np.bincount(votes.readers, minlength=votes.shape[0])
         self.authors = number_authors(facts.authors)
         by_author = votes_by_author(votes, self.authors)
@@ -55,7 +59,7 @@ class FitData:
         return sum_by(self.authors, of_books, 0)[self.authors]
 
     def _shared_arrays(self) -> Arrays:
-        """One value for each book. They are kept in the build, beside the signals' own."""
+        """Mostly one value for each book. They are kept in the build, beside the signals' own."""
         book_counts, by_author = self.book_counts[self.votes.readers], self.books_by_author
         is_liked, is_fan = self.votes.scores >= LIKED, by_author > 1
         # Most readers have few books, but most votes come from those who have many.
@@ -89,6 +93,7 @@ class FitData:
         best = SparseRows.best_of(self.authors, books, share, author_count, BOOKS_PER_AUTHOR)
         return {
             "author_numbers": self.authors,
+            "latest_day": np.array(self.latest_day),
             # In place of the first stage's count, which would give a fold's hidden votes away.
             "readers": readers,
             **best.named("books_of_author"),

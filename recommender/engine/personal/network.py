@@ -68,7 +68,7 @@ def pool_lists(
     if len(first) < fewest:
         return None
     centre, spread = _scale(first)
-    length, width = first[0][0].shape
+    length, width = len(first[0][0]), np.count_nonzero(np.isfinite(spread))
     lists = Lists(
         np.empty((most, length, width), np.int8),
         np.empty((most, length, OUTPUTS), np.float32),
@@ -109,7 +109,9 @@ def combine(networks: Sequence[Network], lists: Lists) -> dict[str, NDArray[Any]
     return {f"ranker.{at}": array for at, array in enumerate([*hidden, *last])}
 
 
-def train(lists: Lists, seed: int, abandoned: Event | None = None) -> Network:
+def train(
+    lists: Lists, seed: int, abandoned: Event | None = None, decay: float = WEIGHT_DECAY
+) -> Network:
     """AdamW, with a rate that warms up and then falls to nothing."""
     rng = np.random.default_rng(seed)
     sizes = [lists.features.shape[2], *HIDDEN, OUTPUTS]
@@ -131,7 +133,7 @@ def train(lists: Lists, seed: int, abandoned: Event | None = None) -> Network:
             mean += 0.1 * (slope - mean) + TINY
             square += 0.01 * (slope * slope - square) + TINY
             scale = np.sqrt(square / (1 - 0.99**step)) + 1e-8
-            weights -= rate * (mean / scale + WEIGHT_DECAY * weights)
+            weights -= rate * (mean / scale + decay * weights)
     return network
 
 
@@ -163,4 +165,7 @@ def _forward(network: Network, inputs: Floats) -> list[Floats]:
 
 
 def _standardise(features: Floats, centre: Floats, spread: Floats) -> Floats:
-    return np.clip((features - centre) / spread, -FEATURE_LIMIT, FEATURE_LIMIT)
+    """Without the features that never varied, which would only cost memory and time."""
+    used = np.isfinite(spread)
+    scaled = (features[:, used] - centre[used]) / spread[used]
+    return np.clip(scaled, -FEATURE_LIMIT, FEATURE_LIMIT)

@@ -8,6 +8,8 @@ from recommender.engine.votes import Votes
 
 # Each fold hides another fifth of the training readers' books.
 FOLDS = 5
+# With dates, the folds stop at so many different days instead.
+CUTS = 8
 
 
 class Size(NamedTuple):
@@ -49,7 +51,8 @@ def peak_megabytes(size: Size, votes: Votes) -> float:
     """Of the whole process. The factors are rough, from profiles of Book-Crossing."""
     book_count = votes.shape[1]
     lengths = np.bincount(votes.readers)
-    lists = min(size.lists, int(np.minimum(lengths[lengths > 1], FOLDS).sum()))
+    folds = CUTS if votes.has_dates else FOLDS
+    lists = min(size.lists, int(np.minimum(lengths[lengths > 1], folds).sum()))
     libraries = 280
     data = 1.8e-3 * book_count + 2.5e-4 * len(votes.books)
     ease = 5e-6 * min(size.ease_books, book_count) ** 2

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import partial
 from itertools import islice
 from threading import Event
 from typing import Any
@@ -12,24 +12,29 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from recommender.engine.arrays import Arrays, Bools, Floats, Ints, positions, rank_within
-from recommender.engine.facts import Demographics, Facts
+from recommender.engine.arrays import Arrays, Floats, positions
+from recommender.engine.facts import Demographics, Editions, Facts
 from recommender.engine.personal import network
 from recommender.engine.personal.fit_data import FitData
+from recommender.engine.personal.folds import Fold, folds_by_chance, folds_in_time
 from recommender.engine.personal.model import FittedModel
 from recommender.engine.personal.network import Example
 from recommender.engine.personal.profile import Profile
 from recommender.engine.personal.shortlist import Shortlist, feature_names
 from recommender.engine.personal.signals.interface import Signal
 from recommender.engine.personal.signals.registry import all_signals
-from recommender.engine.personal.sizes import FOLDS, FULL, Size
+from recommender.engine.personal.sizes import FULL, Size
+from recommender.engine.personal.topics import index_topics
 from recommender.engine.votes import Votes
 
-MOST_READERS = 20_000
 # With fewer lists, simple scoring is used.
 FEWEST_LISTS = 250
+# In time, the candidates of most readers miss all of their next books, and so make no list.
+FEWEST_IN_TIME = 4 * FEWEST_LISTS
 LIST_LENGTH = 64
 NETWORKS = 4
+# These break ties by a book's place in the catalog. See `_without_hindsight`.
+BY_POSITION = ["popularity.rank_in_author"]
 # Of the network's outputs: books that the reader liked, and others that they read.
 OUTPUT_WEIGHTS = (1, 0.7)
 # More would mostly wait for the interpreter.
@@ -52,23 +57,31 @@ class Trainer:
         smallest_group: int,
         size: Size = FULL,
     ) -> None:
-        self._facts, self._votes, self._demographics = facts, votes, demographics
+        self._facts = _without_hindsight(facts) if votes.has_dates else facts
+        self._votes, self._demographics = votes, demographics
         self._first_stage, self._smallest_group, self._size = first_stage, smallest_group, size
-        self._is_wanted = votes.is_wanted()
+        self._is_wanted, self._topics = votes.is_wanted(), index_topics(self._facts)
         self._fitted_once: dict[str, Arrays] = {}
-
-    @cached_property
-    def folds(self) -> Ints:
-        return _assign_folds(self._votes, self._is_wanted, np.random.default_rng(0))
+        in_time = list(folds_in_time(votes)) if votes.has_dates else []
+        self._is_in_time = self._count_lists(in_time) >= FEWEST_IN_TIME
+        self.folds = in_time if self._is_in_time else list(folds_by_chance(votes))
 
     def most_lists(self) -> int:
+        return min(self._size.lists, self._count_lists(self.folds))
+
+    def weight_decay(self, list_count: int) -> float:
+        """Folds in time share many answers, which a network with few lists learns by heart."""
+        if not self._is_in_time:
+            return network.WEIGHT_DECAY
+        return float(np.clip(20_000 / list_count, network.WEIGHT_DECAY, 5))
+
+    def _count_lists(self, folds: list[Fold]) -> int:
         """A reader gives one at most in each fold that hides some of their books."""
-        pairs = self._votes.readers.astype(np.int64) * FOLDS + self.folds
-        return min(self._size.lists, len(np.unique(pairs[self.folds >= 0])))
+        return sum(len(np.unique(self._votes.readers[fold.is_answer])) for fold in folds)
 
     def fit_signals(self, votes: Votes) -> dict[str, NDArray[Any]]:
         given = self._demographics, self._first_stage, self._smallest_group, self._size
-        data = FitData(self._facts, votes, *given)
+        data = FitData(self._facts, votes, *given, self._topics)
         arrays = dict(data.shared)
         for signal in all_signals():
             arrays |= signal.fit(data) if signal.uses_votes else self._fit_once(signal, data)
@@ -76,21 +89,19 @@ class Trainer:
 
     def examples(self, pool: Executor, progress: Report) -> Iterator[Example]:
         """Fold by fold. The signals are fitted without its votes, which are the right answers."""
-        upcoming = None
-        for fold in range(FOLDS):
-            progress("Learning from hidden books", 0.7 * fold / FOLDS)
-            model = upcoming.result() if upcoming else self._model_without(fold)
-            if self._size.is_parallel and fold + 1 < FOLDS:
-                upcoming = pool.submit(self._model_without, fold + 1)
-            yield from islice(
-                self._examples(model, self.folds == fold, np.random.default_rng(fold)),
-                self._size.lists // FOLDS,
-            )
+        upcoming, folds = None, self.folds
+        for at, fold in enumerate(folds):
+            progress("Learning from hidden books", 0.7 * at / len(folds))
+            model = upcoming.result() if upcoming else self._model_of(fold)
+            if self._size.is_parallel and at + 1 < len(folds):
+                upcoming = pool.submit(self._model_of, folds[at + 1])
+            examples = self._examples(model, fold, np.random.default_rng(at))
+            yield from islice(examples, self._size.lists // len(folds))
             # Or it would be held while the next is fitted.
-            del model
+            del model, examples
 
-    def _model_without(self, fold: int) -> FittedModel:
-        fitted = self.fit_signals(self._votes.where(self.folds != fold))
+    def _model_of(self, fold: Fold) -> FittedModel:
+        fitted = self.fit_signals(self._votes.where(fold.is_known))
         return FittedModel(read_only({**self._first_stage, **fitted}))
 
     def _fit_once(self, signal: type[Signal], data: FitData) -> Arrays:
@@ -99,18 +110,19 @@ class Trainer:
         return self._fitted_once[signal.name]
 
     def _examples(
-        self, model: FittedModel, is_hidden: Bools, rng: np.random.Generator
+        self, model: FittedModel, fold: Fold, rng: np.random.Generator
     ) -> Iterator[Example]:
-        votes, visible = self._votes, self._votes.where(~is_hidden)
+        votes, visible = self._votes, self._votes.where(fold.is_known)
         spans, visible_spans = votes.reader_spans(), visible.reader_spans()
-        kinds = np.column_stack([is_hidden & self._is_wanted, is_hidden & ~self._is_wanted])
+        kinds = fold.is_answer[:, None] & np.column_stack([self._is_wanted, ~self._is_wanted])
         main_scores = [f"{each.name}.{each.main_score}.relative" for each in all_signals()]
         is_main_score = np.isin(feature_names(), main_scores)
-        for reader in rng.permutation(np.unique(votes.readers[is_hidden])):
+        is_withheld = np.isin(feature_names(), BY_POSITION) & votes.has_dates
+        for reader in rng.permutation(np.unique(votes.readers[fold.is_answer])):
             profile = Profile.among(visible, visible_spans, self._demographics, reader)
             if profile.dislikes.all():
                 continue
-            shortlist = Shortlist(model, profile, profile.excluded(model.arrays))
+            shortlist = Shortlist(model, profile, profile.excluded(model.arrays) | ~fold.may_teach)
             span = slice(spans[reader], spans[reader + 1])
             at = positions(votes.books[span], shortlist.books)
             hits = kinds[span][at] & (at >= 0)[:, None]
@@ -118,6 +130,7 @@ class Trainer:
                 # As in NDCG, many hidden books make a reader count for little more than few.
                 targets = hits / np.maximum(kinds[span].sum(axis=0), 1) ** 0.85 * OUTPUT_WEIGHTS
                 features = shortlist.features()
+                features[:, is_withheld] = 0
                 yield _sample(features, features[:, is_main_score].sum(axis=1), targets, rng)
 
 
@@ -143,7 +156,8 @@ def fit_personal_stage(
         lists, ranker = pooled
         progress("Training the ranker", 0.7)
         signals = pool.submit(trainer.fit_signals, votes) if size.is_parallel else None
-        train = partial(network.train, lists, abandoned=abandoned)
+        decay = trainer.weight_decay(len(lists.targets))
+        train = partial(network.train, lists, abandoned=abandoned, decay=decay)
         ranker |= network.combine(list(pool.map(train, range(NETWORKS))), lists)
         ranker["ranker.lists"] = np.array(len(lists.targets))
         del pooled, lists, train
@@ -162,18 +176,18 @@ def _threads(abandoned: Event) -> Iterator[ThreadPoolExecutor]:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _assign_folds(votes: Votes, is_wanted: Bools, rng: np.random.Generator) -> Ints:
-    """For each vote, the fold that hides it, or -1 if its reader is not used for training."""
-    lengths = np.bincount(votes.readers, minlength=votes.shape[0])
-    wants = np.bincount(votes.readers, is_wanted, votes.shape[0])
-    # Hiding the books of every heavy reader would weaken the models for little gain.
-    chances = np.where(lengths < 4, 0.5, 150 / np.maximum(lengths, 1)) * (lengths > 1) * (wants > 0)
-    chosen = rng.permutation(np.flatnonzero(rng.random(len(lengths)) < chances))[:MOST_READERS]
-    order = rng.permutation(len(votes.readers))
-    places = np.empty(len(order), np.int64)
-    places[order] = rank_within(votes.readers[order])
-    folds = (places + rng.integers(FOLDS, size=len(lengths))[votes.readers]) % FOLDS
-    return np.where(np.isin(votes.readers, chosen), folds, -1)
+def _without_hindsight(facts: Facts) -> Facts:
+    """One edition for each book, and of its ISBN only the digit that tells the language.
+
+    A library's records are often listed, and numbered, as they come to be lent. A book's other
+    editions and its neighbours by number would then give later loans away.
+    """
+    books, codes, publishers, years = facts.editions
+    firsts = np.unique(books, return_index=True)[1]
+    languages = [codes[at][-10:][:1] for at in firsts]
+    return facts._replace(
+        editions=Editions(books[firsts], languages, publishers[firsts], years[firsts])
+    )
 
 
 def _sample(

@@ -2,7 +2,7 @@
 
 import io
 import shutil
-from datetime import timedelta
+from datetime import date, timedelta
 
 import pytest
 from django.core.management import call_command
@@ -20,6 +20,7 @@ from catalog.search.indexing import reindex
 from catalog.workflows.erasing import delete_account
 from catalog.workflows.merging import merge_books, undo_merge
 from recommender.building import ledger, schedule
+from recommender.building.snapshot import take_snapshot
 from recommender.models import Burst, Measure, Tuning
 from recommender.serving.current import CurrentBuild
 from tests.support.data import (
@@ -256,3 +257,15 @@ def test_an_upgraded_site_rebuilds_and_its_regulars_have_standing():
     )
     call_command("migrate", verbosity=0)
     assert list(accounts_with_standing()) == [regular] and schedule.is_due()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_upgrade_keeps_the_published_votes_and_gives_them_their_dates(shown):
+    lend(*[(reader, EMMA, 8) for reader in range(1, 4)])
+    assert shown() == (3, [8, 8, 8])
+    lend((4, EMMA, 2))
+    Rating.objects.update(finished_on=date(2023, 6, 13))
+    MigrationExecutor(connection).migrate([("recommender", "0008_kinds_of_build")])
+    call_command("migrate", verbosity=0)
+    assert shown() == (3, [8, 8, 8])
+    assert take_snapshot().votes.days.tolist() == [date(2023, 6, 15).toordinal()] * 3

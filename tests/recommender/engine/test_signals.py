@@ -36,6 +36,7 @@ def facts_of(book_count):
         years=(1990 + books % 7).astype(np.int16),
         titles=[f"word{book % 5} other{book % 3}" for book in books],
         subjects=[f"subject{book % 2}" for book in books],
+        subject_terms=[[f"subject{book % 2}"] for book in books],
         editions=Editions(books, [f"{book % 3}14{book:07}" for book in books], books % 2, books),
         background=background_of(book_count),
         text_vectors=TextVectors(books, books, np.eye(6, dtype=np.int8)[books % 6]),
@@ -52,11 +53,12 @@ def background_of(book_count):
     return lend({**digested, **in_series}, books, np.full(book_count, -1))
 
 
-def votes_of(scores, is_public=True):
+def votes_of(scores, is_public=True, is_dated=True):
     readers, books = np.nonzero(scores != UNREAD)
     cohorts = np.broadcast_to(np.where(is_public, PUBLIC, IMPORTED), len(scores))
     given = scores[readers, books].astype(np.int8)
-    return Votes(readers, books, given, cohorts[readers], scores.shape)
+    days = 738_000 + 7 * books if is_dated else None
+    return Votes(readers, books, given, cohorts[readers], scores.shape, days)
 
 
 def random_scores(reader_count=120, book_count=24):
@@ -217,7 +219,7 @@ def test_a_new_signal_is_one_file_and_one_line(add_toy):
         books = rng.choice(book_count, 2)
         shelf[[*books, *(book_count - 1 - books), *rng.choice(book_count, 8)]] = 9
     # Hidden, so that no pair links the twins unless three readers share it.
-    data = fit_data(votes_of(scores, is_public=False), Facts.blank(book_count))
+    data = fit_data(votes_of(scores, is_public=False, is_dated=False), Facts.blank(book_count))
     books = np.flatnonzero(data.shared["readers"])[:40]
 
     def twins_found():

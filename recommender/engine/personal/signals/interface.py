@@ -11,6 +11,7 @@ from recommender.engine.arrays import Arrays, Bools, Floats, Ints, sum_by
 from recommender.engine.personal.fit_data import FitData
 from recommender.engine.personal.model import FittedModel
 from recommender.engine.personal.profile import NO_BOOKS, Profile
+from recommender.engine.personal.recency import ages_of_sources, freshness
 from recommender.engine.votes import INTEREST, LIKED
 
 # By name: a value for each candidate, or one value for them all.
@@ -25,6 +26,8 @@ class Seeds:
         self.profile, self.books = profile, profile.books[sources]
         self.interest: Floats = INTEREST[profile.scores[sources]]
         self.is_liked: Bools = profile.scores[sources] >= LIKED
+        self.ages = ages_of_sources(profile, int(model.arrays["latest_day"]))
+        self.recent_interest: Floats = self.interest * freshness(self.ages)
         authors = model.arrays["author_numbers"][self.books]
         self.authors, positions = np.unique(authors, return_inverse=True)
         self.author_interest = sum_by(positions, self.interest, len(self.authors))
