@@ -160,8 +160,8 @@ def _ratings(book_ids: Ints, readers: pd.DataFrame, is_young: bool) -> pd.DataFr
 
 def _first_days() -> pd.Series[int]:
     """By rating that has a date, as an ordinal. Borrowing a book again does not move it."""
-    ratings = Rating.objects.reads().annotate(day=Coalesce("started_on", "finished_on"))
-    rows = ratings.filter(day__isnull=False).values_list("id", "day")
+    ratings = Rating.objects.reads().exclude(started_on=None, finished_on=None)
+    rows = ratings.values_list("id", Coalesce("started_on", "finished_on"))
     dated = read_frame(rows, id=np.int64, day=object).set_index("id")
     ordinals = {day: date.fromisoformat(str(day)).toordinal() for day in dated.day.unique()}
     return dated.day.map(ordinals).astype(np.int32)

@@ -29,8 +29,8 @@ from recommender.engine.votes import Votes
 
 # With fewer lists, simple scoring is used.
 FEWEST_LISTS = 250
-# In time, the candidates of most readers miss all of their next books, and so make no list.
-FEWEST_IN_TIME = 4 * FEWEST_LISTS
+# Folds in time need more: they share answers, and most readers' candidates miss all of theirs.
+FEWEST_IN_TIME = 1000
 LIST_LENGTH = 64
 NETWORKS = 4
 # These break ties by a book's place in the catalog. See `_without_hindsight`.

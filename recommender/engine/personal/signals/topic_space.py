@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from recommender.engine.arrays import Arrays
+from recommender.engine.arrays import Arrays, Floats
 from recommender.engine.personal.fit_data import FitData
 from recommender.engine.personal.signals.interface import Candidates, Columns, Signal
 from recommender.engine.similar.text_vectors import quantised, unit_rows
@@ -47,7 +47,7 @@ class TopicSpace(Signal):
             weights[:MOST_BOOKS] / weights[:MOST_BOOKS].sum()
             for weights in (self.seeds.interest, self.seeds.recent_interest)
         )
-        columns = {}
+        columns: dict[str, Floats | float] = {}
         for name, size in SIZES.items():
             directions = unit_rows(own[:, :size])
             cosines = directions @ unit_rows(theirs[:, :size]).T
@@ -55,5 +55,5 @@ class TopicSpace(Signal):
             columns[f"recent.{name}"] = recent @ np.maximum(cosines, 0) ** 3
             columns[f"best.{name}"] = cosines.max(axis=0)
             # How closely the reader keeps to one topic.
-            columns[f"focus.{name}"] = np.linalg.norm(interest @ directions)
+            columns[f"focus.{name}"] = float(np.linalg.norm(interest @ directions))
         return columns
