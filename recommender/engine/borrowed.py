@@ -6,9 +6,9 @@ from recommender.engine.arrays import Arrays, Bools, Floats, Ints, SparseRows
 
 # Two books with this likeness are half way to a perfect match, and with less than the other they
 # are not called alike.
-HALF_LIKENESS, WEAKEST_LIKENESS = 0.2, 0.05
+HALF_LIKENESS, WEAKEST_LIKENESS = 0.08, 0.05
 # What is left of a match that rests on the book's author alone.
-BY_AUTHOR = 0.8
+BY_AUTHOR = 0.7
 
 
 class Borrowed:

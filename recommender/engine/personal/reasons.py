@@ -117,7 +117,8 @@ def _by_background(
     """From the sources that the background knows, or else from those whose authors it knows."""
     if not (borrowed := Borrowed.among(model.arrays)):
         return np.zeros((len(sources), len(books)))
-    return borrowed.links(sources, books) * (borrowed.is_matched[sources, None] != by_author)
+    is_used = borrowed.is_matched[sources, None] != by_author
+    return np.where(is_used, borrowed.links(sources, books), 0)
 
 
 def _if_alike(model: FittedModel, sources: Ints, books: Ints, links: Floats) -> Floats:
