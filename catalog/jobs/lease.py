@@ -75,7 +75,8 @@ class Lease:
         self._thread.join()
         try:
             # The job may have ended because its connection did.
-            connection.close_if_unusable_or_obsolete()
+            if connection.connection and not connection.is_usable():
+                connection.close()
             self._held.end_attempt(status, **fields)
         except DatabaseError as error:
             logger.warning("Could not record a job's end, so it will run again: %s", error)

@@ -1,4 +1,6 @@
 import zlib
+from collections.abc import Callable
+from typing import Any
 
 from django.db import migrations
 
@@ -6,8 +8,11 @@ BEFORE = [("reader", "<i8"), ("book", "<i8"), ("score", "i1"), ("cohort", "i1")]
 AFTER = [*BEFORE, ("day", "<i4")]
 
 
-def converter(old_layout, new_layout):
-    def convert(apps, schema_editor):
+type Layout = list[tuple[str, str]]
+
+
+def converter(old_layout: Layout, new_layout: Layout) -> Callable[[Any, Any], None]:
+    def convert(apps: Any, schema_editor: Any) -> None:
         # Imported here, since `serve` reads every migration at its start and would keep it.
         import numpy as np
 

@@ -70,7 +70,7 @@ def test_a_new_reader_picks_five_books_and_sees_fitting_recommendations(page, de
         with page.expect_response(re.compile("find=")):
             page.get_by_label("Find a favourite").fill(title)
         page.wait_for_function("() => !document.querySelector('.htmx-request, .htmx-settling')")
-        page.get_by_label(f"I loved {title}", exact=True).click()
+        page.get_by_role("button", name=f"I loved {title}", exact=True).click()
         expect(page.get_by_label(f"Remove my rating of {title}")).to_be_visible()
     page.get_by_role("link", name="Show my recommendations").click()
 

@@ -32,6 +32,8 @@ def test_the_schedule_rebuilds_and_ctrl_c_stops_everything(tmp_path):
         wait_until(lambda: top()["reason"] == "Among the top rated")
         ann = {"username": "ann", "password": PASSWORD, "visibility": "public"}
         token = site.api("auth/signup/", "POST", ann)["token"]
+        vouching = site.run("shell", "-c", "Reader.objects.update(standing='vouched')")
+        assert vouching.returncode == 0, vouching.stderr
         dune = site.api("books/?q=dune")["results"][0]["id"]
         site.api(f"me/ratings/{dune}/", "PUT", {"score": 8}, token)
         # Only a rebuild can put it on this list.

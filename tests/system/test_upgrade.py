@@ -56,6 +56,11 @@ class UpgradedSite:
     def __init__(self, site, is_restored):
         self.site, self.is_restored = site, is_restored
         self.web = httpx.Client(base_url=site.url, trust_env=False, timeout=60)
+        # The next login hashes the password as a newer Django does, which ends older sessions.
+        cookie = {"Cookie": f"sessionid={RECORDED['session']}"}
+        self.old_login = httpx.get(
+            f"{site.url}/account/", headers=cookie, trust_env=False, timeout=60
+        )
         self.answers = {
             (name, path): self.api(name, path)
             for name, answers in RECORDED["answers"].items()
@@ -273,8 +278,7 @@ def test_the_staff_keep_their_rights_and_every_page_of_the_admin_opens(upgraded)
 
 
 def test_a_login_survives_an_upgrade_but_not_a_restore(upgraded):
-    page = upgraded.web.get("/account/", headers={"Cookie": f"sessionid={RECORDED['session']}"})
-    assert page.status_code == (302 if upgraded.is_restored else 200)
+    assert upgraded.old_login.status_code == (302 if upgraded.is_restored else 200)
 
 
 def test_an_invitation_still_lets_someone_in(upgraded):

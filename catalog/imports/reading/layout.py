@@ -55,8 +55,9 @@ class Layout(NamedTuple):
 
 
 def encoding_of(data: bytes) -> str:
+    name: str = chardetng_py.detect(data, allow_utf8=True)
     # The detector gives Python's name for Thai, and webencodings knows only the web's.
-    return chardetng_py.detect(data, allow_utf8=True).replace("cp874", "windows-874")
+    return name.replace("cp874", "windows-874")
 
 
 def decode_lines(data: bytes, encoding: str = "") -> list[str]:

@@ -12,6 +12,7 @@ from recommender.engine.background.digest import digest
 from recommender.engine.background.lending import lend
 from recommender.engine.facts import Demographics, Editions, Facts, TextVectors
 from recommender.engine.personal import signals, training
+from recommender.engine.personal.digest import signals_digest
 from recommender.engine.personal.fit_data import FitData
 from recommender.engine.personal.model import FittedModel
 from recommender.engine.personal.profile import Profile
@@ -206,8 +207,10 @@ def add_toy(tmp_path, monkeypatch):
         (tmp_path / "toy.py").write_text(TOY)
         monkeypatch.setattr(signals, "__path__", [*signals.__path__, str(tmp_path)])
         monkeypatch.setattr(registry, "SIGNALS", [*registry.SIGNALS, "toy:Toy"])
+        signals_digest.cache_clear()
 
     yield add
+    signals_digest.cache_clear()
     sys.modules.pop(f"{signals.__name__}.toy", None)
 
 
