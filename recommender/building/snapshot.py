@@ -177,8 +177,8 @@ def _books() -> tuple[Ints, Facts]:
     series = {name: series_key(name) or None for name in books.series.unique()}
     surnames = {pk: key.rpartition(" ")[2] for pk, key in Author.objects.values_list("id", "key")}
     works = [
-        f"{title_key(title)} {surnames.get(author, pk)}"
-        for pk, title, author in zip(ids.tolist(), books.title, books.author.tolist(), strict=True)
+        f"{title_key(title)} {surnames.get(author, '')}"
+        for title, author in zip(books.title, books.author.tolist(), strict=True)
     ]
     found = map(cache(genres_of), books.subjects, books.class_numbers, books.audience, strict=True)
     genres = list(map(tuple, found))

@@ -47,7 +47,7 @@ class Facts(NamedTuple):
     # Numbered from 0, with -1 for none.
     authors: Ints
     series: Ints
-    # Equal for books that may be one work, under the same title and surname.
+    # Equal for books that may be one work, under the same title and the same surname or none.
     title_groups: Ints
     # Boxed sets and omnibuses.
     is_bundle: Bools

@@ -18,7 +18,7 @@ EDGE = 0.001
 def with_new_sources(
     profile: Profile, excluded: Bools, books: Ints, scores: Floats
 ) -> tuple[Ints, Floats]:
-    """The neighbours of such books take a share of the places, as those have of the reader's."""
+    """The neighbours of such books share in the places as those do in the reader's interest."""
     pleasing = [each for each in profile.new_sources if not each.is_disliked]
     merits: dict[int, float] = {}
     for source in pleasing:
@@ -30,7 +30,9 @@ def with_new_sources(
     added = sorted(merits, key=merits.__getitem__, reverse=True)
     if not len(books):
         return np.array(added), np.log([merits[book] for book in added])
-    gap = min(np.count_nonzero(~profile.dislikes) / len(pleasing), WIDEST_GAP - 1)
+    known_interest = float(INTEREST[profile.scores[~profile.dislikes]].sum())
+    new_interest = sum(float(INTEREST[each.score]) for each in pleasing)
+    gap = min(known_interest / new_interest, WIDEST_GAP - 1)
     places = ((np.arange(len(added)) + 0.5) * gap).astype(int).clip(max=len(books) - 1)
     offered = np.sort(scores)[::-1][places] + np.linspace(EDGE, 0, len(added), endpoint=False)
     best = dict(zip(books.tolist(), scores.tolist(), strict=True))

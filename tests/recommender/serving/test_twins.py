@@ -86,3 +86,12 @@ def test_no_book_is_like_its_own_twin(offered, api):
         for path in (f"books/{pk}/similar/", f"suggestions/?books={pk}"):
             found = titles(api.get(f"/api/v1/{path}"))
             assert found and twin not in found
+
+
+def test_nor_is_another_edition_of_a_book_that_has_no_author(site, reader, api_as):
+    books = [("The Pocket Atlas", ""), ("The Pocket Atlas", ""), ("Harbour Charts", "")]
+    ratings = [(who, at, 9) for who in range(6) for at in range(len(books))]
+    import_files(books_file(*books), ratings_file(*ratings), rebuild=True)
+    first, _ = Book.objects.filter(title="The Pocket Atlas")
+    rate(reader, first, 9)
+    assert titles(api_as(reader).get("/api/v1/me/recommendations/")) == ["Harbour Charts"]
