@@ -88,7 +88,7 @@ def _is_mostly_english() -> bool:
     found = [
         is_english(language, f"{title} {description}") for language, title, description in rows
     ]
-    return 2 * sum(found) > len(found)
+    return found.count(True) >= found.count(False)
 
 
 def _background(vote_count: int) -> list[Advice]:

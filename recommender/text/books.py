@@ -49,15 +49,16 @@ def book_texts(is_multilingual: bool) -> Iterator[BookText]:
                 yield BookText(book_id, _text(title, author, subjects, description))
 
 
-def is_english(language: str, text: str) -> bool:
-    """By the book's language if it has one, or else by the text's script and commonest words."""
+def is_english(language: str, text: str) -> bool | None:
+    """By the book's language, or else the text's script and commonest words. None if unclear."""
     if language:
         return language == "en"
     found = words(text[:500])
     if 2 * sum(word.isascii() for word in found) < len(found):
         return False
     english = sum(word in ENGLISH_WORDS for word in found)
-    return english > sum(word in OTHER_WORDS for word in found)
+    other = sum(word in OTHER_WORDS for word in found)
+    return None if english == other else english > other
 
 
 def _text(title: str, author: str | None, subjects: str, description: str) -> str:
