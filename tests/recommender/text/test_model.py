@@ -246,7 +246,7 @@ def test_telemetry_is_off_before_the_libraries_load():
     [
         ("", "Les Misérables. The story of a convict and his pursuer.", True),
         ("en", "Neuromancer Cyberspace", True),
-        ("", "Sarek Roman policier suédois", False),
+        ("", "Sarek Roman policier suédois", None),
         ("fr", "Germinal Mines", False),
         ("", "Die Geschichte von der Insel", False),
         ("", "Война и мир", False),
