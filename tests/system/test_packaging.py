@@ -17,7 +17,8 @@ ROOT = Path(__file__).parents[2]
 
 
 def pins(file_name):
-    return set((ROOT / file_name).read_text().splitlines())
+    """Without the markers, since a development tool may need a package on more platforms."""
+    return {line.partition(" ;")[0] for line in (ROOT / file_name).read_text().splitlines()}
 
 
 def names(requirements):
