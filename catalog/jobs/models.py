@@ -21,9 +21,21 @@ class JobQuerySet(models.QuerySet["Job"]):
 
     def end_attempt(self, status: Job.Status, **fields: Any) -> int:
         finished_at = Now() if status in Job.ENDINGS else None
+        fields = _without_nul(fields)
         return self.update(
             status=status, activity="", leased_until=None, finished_at=finished_at, **fields
         )
+
+
+def _without_nul(value: Any) -> Any:
+    """A job's report may quote a damaged file, and PostgreSQL stores no text with a NUL in it."""
+    if isinstance(value, str):
+        return value.replace("\0", "")
+    if isinstance(value, dict):
+        return {_without_nul(key): _without_nul(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_without_nul(each) for each in value]
+    return value
 
 
 class Job(models.Model):

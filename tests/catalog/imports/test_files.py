@@ -268,6 +268,13 @@ def test_a_damaged_file_is_imported_or_refused_whole(site, content):
         assert "0.csv" in str(refusal) and catalog_rows() == before
 
 
+def test_a_header_with_a_nul_can_be_quoted_in_a_report_or_a_refusal(site):
+    [report] = import_files(b"Title,Author,Sh\0elf\nEmma,Jane Austen,A")
+    assert report["left_out_columns"] == ["Shelf"]
+    with pytest.raises(CommandError, match="has the columns"):
+        import_files(b"ISBN,Title,Ye\0ar")
+
+
 def test_loans_link_by_isbn_unless_their_own_id_is_known(site):
     catalog = table(["Barcode", "Title", "Author"], (2, "Ulysses", "James Joyce"))
     loans = table(["Patron", "Barcode", "ISBN"], (7, 1, code(0)), (7, 2, "0486424499"))
